@@ -1,0 +1,1 @@
+//! Tells a coding agent to report results and not narrate.

@@ -1,0 +1,1 @@
+//! Runs host-adapter plugins in OpenCode V1 and V2.

@@ -1,0 +1,1 @@
+//! A host-neutral plugin trait for coding agents, with its runtime and settings loader.

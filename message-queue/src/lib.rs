@@ -1,0 +1,1 @@
+//! Holds messages to a coding agent until its running turn ends.

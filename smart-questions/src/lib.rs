@@ -1,0 +1,1 @@
+//! Picks a coding agent's recommended answer after a countdown.

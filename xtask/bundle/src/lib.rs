@@ -1,0 +1,1 @@
+//! Frugal's plugins for OpenCode, as one program.

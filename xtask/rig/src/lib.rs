@@ -1,0 +1,1 @@
+//! Real OpenCode hosts, a scripted provider and a terminal driver.
