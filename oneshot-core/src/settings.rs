@@ -1,0 +1,41 @@
+//! What the user can set.
+
+use serde::{Deserialize, Serialize};
+
+/// Settings of the `oneshot` plugin. Every field is optional.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    /// Retries in a row that a session may make. 0 allows none.
+    pub max_retries: u32,
+    /// Identical requests this soon after the first share its call. 0 turns sharing off.
+    pub batch_window_ms: u64,
+    /// The most requests that share one call, the first included.
+    pub max_batch_size: usize,
+    /// The most replies kept for replay. 0 turns replay off.
+    pub cache_max_size: usize,
+    /// How long a reply may be replayed.
+    pub cache_ttl_ms: u64,
+    /// How often changed metrics are logged. 0 turns the log line off.
+    pub periodic_metrics_interval_ms: u64,
+    /// If set, only these agents get the one-shot instruction. `["*"]` means all.
+    pub one_shot_agents: Option<Vec<String>>,
+    /// Agents that never get the one-shot instruction.
+    pub exclude_agents: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_retries: 1,
+            batch_window_ms: 75,
+            max_batch_size: 10,
+            cache_max_size: 1000,
+            cache_ttl_ms: 3_600_000,
+            periodic_metrics_interval_ms: 60_000,
+            one_shot_agents: None,
+            exclude_agents: Vec::new(),
+        }
+    }
+}

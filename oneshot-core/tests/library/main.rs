@@ -1,0 +1,12 @@
+//! The library, with no host.
+
+mod replies;
+mod small_parts;
+mod streams;
+mod traffic;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn quick() -> Config {
+    Config { cases: 128, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
