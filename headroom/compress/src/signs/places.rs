@@ -1,0 +1,103 @@
+//! Source locations and stack frames.
+
+use super::words::terms;
+use crate::document::{is_number, starts_with_any};
+
+/// A file with a line number: `a.rs:12:5`, `a.ts(12,5)`, `A.java:[12,5]`, `"a.py", line 12` or `a.pl line 12`.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub file: &'a str,
+    pub start: usize,
+    /// The offset after the line and column numbers.
+    pub end: usize,
+}
+
+pub(crate) fn place(text: &str) -> Option<Place<'_>> {
+    terms(text).find_map(|(start, file)| {
+        let after = &text[start + file.len()..];
+        if !after.starts_with([':', '(', '"']) && !after.starts_with(" line ") {
+            return None;
+        }
+        let numbers = [":[", ":line ", ":", "(", "\", line ", " line "]
+            .iter()
+            .find_map(|joint| after.strip_prefix(joint))?;
+        let length =
+            numbers.bytes().take_while(|byte| byte.is_ascii_digit() || b":,)]".contains(byte)).count();
+        let found = numbers.starts_with(|c: char| c.is_ascii_digit())
+            && is_file(file)
+            && !text[..start].ends_with("http:");
+        found.then_some(Place { file, start, end: text.len() - numbers.len() + length })
+    })
+}
+
+pub(crate) fn is_file(name: &str) -> bool {
+    let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension.len() <= 7
+            && extension.starts_with(char::is_alphabetic)
+            && extension.chars().all(char::is_alphanumeric)
+    });
+    has_extension && !name.starts_with("//") || name.starts_with("///") || name.ends_with("akefile")
+}
+
+/// Whether `body`, without its indentation, is a frame of a stack trace.
+pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
+    let (first, rest) = body.split_once(' ').unwrap_or((body, ""));
+    let rest = rest.trim_start();
+    match first {
+        "at" | "by" | "from" => {
+            has_place || rest.starts_with("0x") || rest.ends_with(')') || rest.contains(':')
+        }
+        "File" | "❯" => has_place,
+        "..." => rest.ends_with(" more") || rest.ends_with(" omitted"),
+        _ if first.strip_prefix('#').is_some_and(is_number) => has_place || rest.starts_with("0x"),
+        _ if first.strip_suffix(':').is_some_and(is_number) => rest.starts_with("0x") || rest.contains("::"),
+        _ => {
+            has_place
+                && (rest.starts_with("+0x")
+                    || body.ends_with(')') && rest.starts_with('(')
+                    || body.contains(":in "))
+        }
+    }
+}
+
+const LIBRARY_PATHS: &[&str] = &[
+    "node_modules/",
+    "node:",
+    "site-packages/",
+    "dist-packages/",
+    "/lib/python",
+    "<frozen ",
+    "/rustc/",
+    "/.cargo/",
+    "/usr/",
+    "/gems/",
+    "/go/src/",
+    "/pkg/mod/",
+    "/vendor/",
+    "sysdeps/",
+    "csu/",
+    "nptl/",
+    "vg_replace",
+    "libsanitizer",
+    "java.base/",
+    "(<anonymous>)",
+    "(Native Method)",
+];
+const LIBRARY_PACKAGES: &[&str] = &[
+    "java.",
+    "javax.",
+    "jdk.",
+    "sun.",
+    "org.junit.",
+    "junit.",
+    "org.apache.",
+    "org.springframework.",
+    "System.",
+    "kotlin.",
+];
+
+/// Whether a location lies in a runtime or a dependency, which is seldom where a fault is mended.
+pub(super) fn is_library(body: &str) -> bool {
+    LIBRARY_PATHS.iter().any(|path| body.contains(path))
+        || body.strip_prefix("at ").is_some_and(|name| starts_with_any(name, LIBRARY_PACKAGES))
+}

@@ -1,0 +1,174 @@
+//! The vocabulary by which tools report trouble, success and totals.
+
+use super::Level;
+use crate::document::{is_number, starts_with_any};
+
+/// Runs of letters and digits with their offsets. A path or a dotted name is one term.
+pub(crate) fn terms(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    const IN_TERM: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'\\');
+            byte += 1;
+        }
+        table
+    };
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + bytes[at..].iter().position(|&byte| IN_TERM[byte as usize])?;
+            at = start + bytes[start..].iter().take_while(|&&byte| IN_TERM[byte as usize]).count();
+            let dots = bytes[start..at].iter().rev().take_while(|byte| matches!(byte, b'.' | b'-')).count();
+            if at - dots > start {
+                return Some((start, &text[start..at - dots]));
+            }
+        }
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Word {
+    Failure,
+    Warning,
+    Trouble,
+    Success,
+    /// A log level that vouches for its line.
+    Calm,
+    Counted,
+    Other,
+}
+
+fn meaning(term: &str) -> Word {
+    let mut buffer = [0; 14];
+    if term.len() > 5 && (term.ends_with("Error") || term.ends_with("Exception") || term.ends_with("Failure"))
+    {
+        let name = term.rsplit('.').next().unwrap_or(term);
+        return if name.starts_with(char::is_uppercase) { Word::Failure } else { Word::Other };
+    }
+    let Some(lower) = buffer.get_mut(..term.len()) else { return Word::Other };
+    lower.copy_from_slice(term.as_bytes());
+    lower.make_ascii_lowercase();
+    match &*lower {
+        b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure"
+        | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit"
+        | b"severe" | b"emerg" | b"segfault" | b"segmentation" | b"aborted" | b"crashed" | b"sigsegv"
+        | b"sigabrt" | b"sigkill" | b"sigfpe" | b"sigbus" | b"oomkilled" | b"assertion" | b"errored"
+        | b"unhandled" | b"uncaught" => Word::Failure,
+        b"warn" | b"warning" | b"warnings" | b"deprecated" => Word::Warning,
+        b"cannot" | b"couldn" | b"unable" | b"denied" | b"refused" | b"invalid" | b"timeout" | b"timed"
+        | b"missing" | b"undefined" | b"unresolved" | b"unexpected" | b"conflict" | b"conflicts"
+        | b"rejected" | b"killed" | b"lost" | b"leak" | b"leaked" | b"corrupt" | b"corrupted"
+        | b"mismatch" | b"overflow" | b"deadlock" | b"unreachable" | b"unavailable" | b"unhealthy"
+        | b"unauthorized" | b"forbidden" | b"exceeded" | b"died" | b"exhausted" | b"broken" | b"illegal"
+        | b"violation" | b"violates" | b"unmet" | b"expired" | b"retrying" | b"uninitialised"
+        | b"uninitialized" | b"incompatible" | b"vulnerable" | b"abort" | b"aborting" | b"nan"
+        | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad" | b"stalled" | b"malformed" => {
+            Word::Trouble
+        }
+        b"ok" | b"pass" | b"passed" | b"passing" | b"success" | b"successful" | b"successfully"
+        | b"succeeded" => Word::Success,
+        b"info" | b"debug" | b"trace" => Word::Calm,
+        b"tests" | b"test" | b"total" | b"skipped" | b"pending" | b"problems" | b"issues" | b"files"
+        | b"packages" | b"examples" | b"suites" | b"assertions" | b"rows" | b"vulnerabilities"
+        | b"offenses" | b"specs" => Word::Counted,
+        _ if term.len() > 4 && term.starts_with('E') && is_errno(term) => Word::Trouble,
+        _ => Word::Other,
+    }
+}
+
+fn is_errno(term: &str) -> bool {
+    starts_with_any(
+        &term[1..],
+        &["NO", "ACCES", "PERM", "CONN", "ADDR", "TIMEDOUT", "INVAL", "EXIST", "PIPE", "ISDIR"],
+    )
+}
+
+const FAILURE_WORDS: &[&str] = &["错误", "失败", "异常", "錯誤", "失敗", "エラー", "오류", "실패", "шибка"];
+
+/// What a line's words say.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub level: Level,
+    /// The offset of the word that set the level.
+    pub focus: Option<usize>,
+    /// It counts tests, problems or the like.
+    pub totals: bool,
+    /// It says that something succeeded.
+    pub success: bool,
+    /// The failure word is in capitals, so it is a verdict and no part of a test's name.
+    pub shouted: bool,
+}
+
+pub(super) fn read(text: &str) -> Reading {
+    let mut reading = Reading::default();
+    let (mut previous, mut calm) = ("", false);
+    for (at, term) in terms(text) {
+        let before = std::mem::replace(&mut previous, term);
+        if !term.as_bytes()[0].is_ascii_alphabetic() {
+            continue;
+        }
+        let word = match (before, term) {
+            ("not", "ok") => Word::Failure,
+            ("not" | "Not", "found" | "Found" | "defined" | "exist" | "permitted")
+            | ("No" | "no", "such" | "space")
+            | ("Could" | "could", "not")
+            | ("Can" | "can", "t")
+            | ("of", "memory") => Word::Trouble,
+            _ => meaning(term),
+        };
+        let after = &text[at + term.len()..];
+        if word == Word::Other || after.starts_with("::") || text[..at].ends_with("::") {
+            continue;
+        }
+        let value = value_after(after);
+        let leading_count = is_number(before) && text[..at].trim_end_matches(' ').ends_with(before);
+        let counts = matches!(word, Word::Failure | Word::Warning | Word::Success | Word::Counted);
+        let bare_count = after.strip_prefix(' ').is_some_and(is_number) && at <= 4;
+        reading.totals |= counts && (leading_count && at < 60 || bare_count || value.is_some_and(is_number));
+        let none = match value {
+            Some(value) => !is_number(value) || value == "0",
+            None => {
+                leading_count && before == "0" || after == " 0" || matches!(before, "no" | "No" | "without")
+            }
+        };
+        let level = match word {
+            _ if none => Level::Plain,
+            Word::Failure if calm && !term.starts_with(char::is_uppercase) => Level::Trouble,
+            Word::Failure => Level::Failure,
+            Word::Warning => Level::Warning,
+            Word::Trouble => Level::Trouble,
+            _ => Level::Plain,
+        };
+        calm |= word == Word::Calm && term.starts_with(char::is_uppercase)
+            || word == Word::Warning && !reading.totals;
+        reading.success |= word == Word::Success;
+        reading.shouted |= level == Level::Failure && (term == "ok" || !term.contains(char::is_lowercase));
+        if level > reading.level {
+            (reading.level, reading.focus) = (level, Some(at));
+        }
+    }
+    if reading.level < Level::Failure && !text.is_ascii() {
+        if let Some(at) = FAILURE_WORDS.iter().find_map(|word| text.find(word)) {
+            (reading.level, reading.focus) = (Level::Failure, Some(at));
+        } else if text.contains("警告") {
+            reading.level = Level::Warning;
+        }
+    }
+    reading
+}
+
+/// The count or empty value in `Failures: 0`, `errors=2` or `"error": null`.
+fn value_after(after: &str) -> Option<&str> {
+    let rest = after.trim_start_matches('"').strip_prefix([':', '='])?.trim_start();
+    if starts_with_any(rest, &["\"\"", "[]", "{}", "<nil>"]) {
+        return Some("");
+    }
+    let (value, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphanumeric).count());
+    let opens_sentence = rest.strip_prefix(' ').is_some_and(|rest| {
+        let next = rest.split(' ').next().unwrap_or(rest);
+        next.starts_with(char::is_alphabetic) && !next.contains([':', '='])
+    });
+    let is_value = is_number(value) || matches!(value, "null" | "nil" | "None" | "none" | "false");
+    (is_value && !opens_sentence).then_some(value)
+}
