@@ -2,7 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::tally::{tally, with_counts};
+use crate::{
+    crop,
+    tally::{tally, with_counts},
+    tokens,
+};
 
 /// With fewer rows, nothing can be called ordinary.
 pub(crate) const MIN_ROWS: usize = 10;
@@ -104,7 +108,7 @@ impl<'a> Column<'a> {
 }
 
 /// The size of a cell such as `12`, `"4.5"`, `took=30ms` or `1.2G`.
-fn quantity(cell: &str) -> Option<f64> {
+pub(crate) fn quantity(cell: &str) -> Option<f64> {
     let cell = cell.rsplit_once('=').map_or(cell, |pair| pair.1);
     let cell = cell.trim_matches(['"', '(', ')', '[', ']', '<', '>', ',', '$']);
     let digits = cell.bytes().take_while(|byte| byte.is_ascii_digit() || b".-".contains(byte)).count();
@@ -117,4 +121,29 @@ fn quantity(cell: &str) -> Option<f64> {
         _ => return None,
     };
     Some(cell[..digits].parse::<f64>().ok()? * scale)
+}
+
+/// A note on the columns that say something, those with odd rows first, in about `budget` tokens.
+pub(crate) fn describe(columns: &[(&str, Vec<&str>, Column<'_>)], budget: usize) -> String {
+    let mut ranked: Vec<_> = columns.iter().collect();
+    ranked.sort_by_key(|(_, _, column)| {
+        (column.counts.len() < 2, column.odd.is_empty(), column.counts.is_empty(), column.counts.len())
+    });
+    let notes = ranked.into_iter().filter_map(|(name, cells, column)| {
+        Some(format!("; {}: {}", crop::head(name, 40), column.summary(cells, 24)?))
+    });
+    let mut spent = 0;
+    let fits = |note: &String| {
+        let fits = spent == 0 || spent + tokens::estimate(note) <= budget;
+        spent += if fits { tokens::estimate(note) } else { 0 };
+        fits
+    };
+    notes.filter(fits).collect()
+}
+
+/// Whether these values are names worth listing, and not serial numbers or one value repeated.
+pub(crate) fn are_names(cells: &[&str]) -> bool {
+    let stems = cells.iter().take(60).map(|cell| cell.trim_end_matches(|c: char| !c.is_alphabetic()));
+    let wordy = |stem: &&str| stem.bytes().filter(u8::is_ascii_digit).count() * 4 < stem.len();
+    tally(stems.filter(wordy)).len() * 3 >= cells.len().min(60) * 2
 }

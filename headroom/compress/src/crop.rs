@@ -67,3 +67,11 @@ pub(crate) fn bulk(text: &str) -> String {
 pub(crate) fn is_drawn(c: char) -> bool {
     matches!(c, '\u{2500}'..='\u{259f}' | '⎯')
 }
+
+/// Narrows the padding between a table's columns to two spaces.
+pub(crate) fn unpadded(text: &str) -> String {
+    let body = text.trim_start();
+    let cells: Vec<_> =
+        body.split("  ").map(|cell| cell.trim_start_matches(' ')).filter(|cell| !cell.is_empty()).collect();
+    format!("{}{}", &text[..text.len() - body.len()], cells.join("  "))
+}

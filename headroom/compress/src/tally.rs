@@ -48,7 +48,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// Takes the folder that all paths share out of them, and words it as ` in FOLDER/`.
 pub(crate) fn under_common_folder<'a>(counts: &[(&'a str, usize)]) -> (String, Vec<(&'a str, usize)>) {
-    let folder = common_folder(counts.iter().map(|count| count.0));
+    // The innermost shared folder stays on each path, so that it still reads as one.
+    let shared = common_folder(counts.iter().map(|count| count.0));
+    let folder = common_folder([shared.trim_end_matches(['/', '\\'])].into_iter());
     if folder.len() < 12 {
         return (String::new(), counts.to_vec());
     }
@@ -59,7 +61,7 @@ pub(crate) fn under_common_folder<'a>(counts: &[(&'a str, usize)]) -> (String, V
 }
 
 /// The longest prefix of all paths that ends in a separator.
-pub(crate) fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
+fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
     let first = paths.next().unwrap_or("");
     let shared = paths.fold(first.len(), |shared, path| {
         first.bytes().zip(path.bytes()).take(shared).take_while(|(a, b)| a == b).count()

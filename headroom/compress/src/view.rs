@@ -140,8 +140,7 @@ impl<'a> View<'a> {
     pub fn render(&self, hash: Hash) -> String {
         let Document { lines, extent: (first, last), trailer, .. } = self.document;
         let extent = if *first == 1 { counted(*last, "line") } else { format!("lines {first}-{last}") };
-        let extent =
-            if self.style == Style::Numbered { format!("numbered picks of {extent}") } else { extent };
+        let extent = if self.style == Style::Numbered { format!("{extent}, numbered") } else { extent };
         let mut out = vec![marker::describing(&extent, hash)];
         let mut next = 0;
         for (&index, shown) in &self.kept {

@@ -1,11 +1,130 @@
-//! Outputs with a structure of their own.
+//! Outputs with a structure of their own, recognised by content.
 
-use crate::{Hints, document::Document, log, view::View};
+mod changes;
+mod definitions;
+mod json;
+mod listing;
+mod nested;
+mod prose;
+mod search;
+mod source;
+mod table;
 
-pub(crate) fn shorten<'a>(document: &'a Document<'a>, _hints: Hints<'_>) -> View<'a> {
-    log::shorten(document)
+use crate::{
+    Hints,
+    document::Document,
+    log,
+    signs::{Level, Role, Signs},
+    view::View,
+};
+
+/// Shortens a document if it has the shape.
+type Shape = for<'a> fn(&'a Document<'a>, &Origin<'_>) -> Option<View<'a>>;
+
+/// From the most distinctive to the least.
+const SHAPES: [Shape; 8] = [
+    json::shorten,
+    changes::shorten,
+    search::shorten,
+    prose::shorten,
+    source::shorten,
+    listing::shorten,
+    table::shorten,
+    nested::shorten,
+];
+
+pub(crate) fn shorten<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> View<'a> {
+    let origin = Origin::new(document, hints);
+    SHAPES.iter().find_map(|shape| shape(document, &origin)).unwrap_or_else(|| log::shorten(document))
 }
 
+/// Whether this is what a program printed as it ran, and no file, diff, search or data that was asked for.
 pub(crate) fn is_run(document: &Document<'_>, hints: Hints<'_>) -> bool {
-    document.path.is_none() && matches!(hints.tool, "bash" | "shell")
+    let origin = Origin::new(document, hints);
+    let prints_file = origin.extensions.iter().any(|extension| !matches!(*extension, "log" | "out"));
+    document.path.is_none()
+        && !matches!(hints.tool, "read" | "webfetch" | "glob" | "edit" | "write" | "patch" | "apply_patch")
+        && !origin.searches
+        && !prints_file
+        && !document.texts().any(|text| text.starts_with("@@ -"))
+        && SHAPES.iter().all(|shape| shape(document, &origin).is_none())
+}
+
+/// What the hints suggest.
+struct Origin<'a> {
+    /// Of the files that were read or printed.
+    extensions: Vec<&'a str>,
+    searches: bool,
+    fetched: bool,
+}
+
+impl<'a> Origin<'a> {
+    fn new(document: &Document<'a>, hints: Hints<'a>) -> Self {
+        let extension = |path: &'a str| path.trim_matches(['"', '\'']).rsplit(['.', '/']).next();
+        let mut origin = Self {
+            extensions: Vec::new(),
+            searches: hints.tool == "grep",
+            fetched: hints.tool == "webfetch",
+        };
+        if let Some(path) = document.path.or((hints.tool == "read").then_some(hints.command)) {
+            origin.extensions.extend(extension(path));
+            return origin;
+        }
+        for command in hints.command.split(['|', ';', '&', '\n']) {
+            let words: Vec<_> = command.split_whitespace().take(64).collect();
+            match words.as_slice() {
+                ["grep" | "egrep" | "rg" | "ag" | "ack", ..] | ["git" | "xargs", "grep", ..] => {
+                    origin.searches = true
+                }
+                ["cat" | "head" | "tail" | "sed" | "nl" | "bat", arguments @ ..]
+                | ["git", "show", arguments @ ..] => {
+                    let files = arguments.iter().filter(|word| word.contains('.') || word.ends_with("file"));
+                    origin.extensions.extend(files.filter_map(|file| extension(file)));
+                }
+                _ => {}
+            }
+        }
+        origin
+    }
+
+    /// Whether a file with one of these space-separated extensions was read or printed.
+    fn shows(&self, extensions: &str) -> bool {
+        extensions.split(' ').any(|known| self.extensions.contains(&known))
+    }
+}
+
+/// Keeps what matters among lines that are no part of the shape, as when two commands ran in one call.
+fn keep_strays(view: &mut View<'_>, strays: impl DoubleEndedIterator<Item = usize>) {
+    let document = view.document;
+    let mut ranked: Vec<_> = strays
+        .rev()
+        .map(|line| (Signs::of(document.text(line)), line))
+        .filter(|(signs, line)| !matches!(signs.role, Role::Decoration | Role::Passing) && !view.has(*line))
+        .map(|(signs, line)| match (signs.level, signs.role) {
+            (Level::Failure | Level::Trouble, _) | (_, Role::Totals | Role::Comparison) => (0, line),
+            _ => (1, line),
+        })
+        .collect();
+    ranked.sort_by_key(|stray| stray.0);
+    let mut unseen = 0;
+    for (place, (rank, line)) in ranked.into_iter().enumerate() {
+        let allowance = if place == 0 {
+            200
+        } else if rank == 0 {
+            80
+        } else {
+            35
+        };
+        let kept = place < 100 && view.offer(allowance, [(line, log::shown(document.text(line), 160))]);
+        unseen += usize::from(!kept && rank == 0);
+    }
+    if unseen > 0 {
+        view.footer(format!("{unseen} more lines with errors or totals cut"));
+    }
+}
+
+/// Whether lines outside a shape tell of a failure at such length that the general path serves better.
+fn is_mostly_a_report(document: &Document<'_>, strays: impl Iterator<Item = usize> + Clone) -> bool {
+    strays.clone().count() > 12
+        && strays.into_iter().any(|line| Signs::of(document.text(line)).level == Level::Failure)
 }

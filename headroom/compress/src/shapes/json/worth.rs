@@ -1,0 +1,284 @@
+//! Which values of a JSON text are worth showing, and what to say about its long lists.
+
+use rustc_hash::FxHashMap;
+
+use super::tree::Node;
+use crate::{
+    columns::{self, Column},
+    crop,
+    signs::{Level, Signs},
+    tally::listed,
+};
+
+/// A shorter list is shown item by item.
+const MIN_LIST: usize = 5;
+const MAX_COLUMNS: usize = 48;
+const IDENTITIES: &[&str] = &[
+    "name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "Name", "key", "path", "url",
+    "file",
+];
+const MESSAGES: &[&str] =
+    &["msg", "message", "error", "err", "reason", "status", "state", "level", "version", "code", "line"];
+
+pub(super) struct Appraisal<'a> {
+    nodes: &'a [Node<'a>],
+    pub worth: Vec<f32>,
+    /// The long lists, each with its worth.
+    pub lists: Vec<(usize, f32)>,
+}
+
+impl<'a> Appraisal<'a> {
+    pub fn new(nodes: &'a [Node<'a>]) -> Self {
+        let mut appraisal = Self { nodes, worth: vec![0.0; nodes.len()], lists: Vec::new() };
+        appraisal.spread(0, 1.0);
+        appraisal.value_alarms();
+        appraisal
+    }
+
+    fn raise(&mut self, node: usize, worth: f32) {
+        self.worth[node] = self.worth[node].max(worth);
+    }
+
+    fn is_list(&self, node: usize) -> bool {
+        let Node { children, .. } = &self.nodes[node];
+        let first_key = |child: &Node<'a>| {
+            child.is_object().then(|| self.nodes.get(child.children.start).map(|first| first.key))
+        };
+        let alike = || {
+            self.nodes[children.clone()]
+                .iter()
+                .filter(|child| {
+                    first_key(child).is_some() && first_key(child) == first_key(&self.nodes[children.end - 1])
+                })
+                .count()
+                * 3
+                >= children.len() * 2
+        };
+        children.len() >= MIN_LIST && (!self.nodes[node].is_object() || children.len() > 60 || alike())
+    }
+
+    /// Hands `worth` down: most to names, less with each level, and in a list only to the first item.
+    fn spread(&mut self, node: usize, worth: f32) {
+        let nodes = self.nodes;
+        let Node { children, key, raw, .. } = &nodes[node];
+        if children.is_empty() {
+            let says_little = matches!(*raw, "null" | "false" | "[]" | "{}" | "\"\"");
+            let factor = if says_little {
+                0.35
+            } else if IDENTITIES.contains(key) || MESSAGES.contains(key) {
+                1.0
+            } else {
+                0.7
+            };
+            return self.raise(node, worth * factor / (1.0 + raw.len().min(200) as f32 / 150.0));
+        }
+        if self.is_list(node) {
+            self.lists.push((node, worth));
+            self.spread(children.start, worth * 0.7);
+            return self.value_odd_items(node, worth);
+        }
+        for (place, child) in children.clone().enumerate().take(60) {
+            let fading = if nodes[node].is_object() { 0.02 } else { 0.25 };
+            let nested = !nodes[child].is_leaf() && nodes[node].is_object();
+            self.spread(child, worth * if nested { 0.8 } else { 1.0 } / (1.0 + fading * place as f32));
+        }
+    }
+
+    /// Each key of a list's items, with the node that each item has under it, or 0.
+    fn fields(&self, list: usize) -> Vec<(&'a str, Vec<usize>)> {
+        let (nodes, items) = (self.nodes, self.nodes[list].children.clone());
+        let (mut places, mut fields) = (FxHashMap::default(), Vec::new());
+        for (row, item) in items.clone().enumerate() {
+            let mut pending = vec![item];
+            while let Some(node) = pending.pop() {
+                let Node { key, parent, children, .. } = &nodes[node];
+                if !children.is_empty() {
+                    pending.extend(
+                        children.clone().take(if nodes[node].is_object() { MAX_COLUMNS } else { 1 }).rev(),
+                    );
+                    continue;
+                }
+                let path = if node == item {
+                    ("", "")
+                } else {
+                    (if *parent == item { "" } else { nodes[*parent].key }, *key)
+                };
+                if !places.contains_key(&path) && fields.len() < MAX_COLUMNS {
+                    places.insert(path, fields.len());
+                    fields.push((if key.is_empty() { path.0 } else { path.1 }, vec![0; items.len()]));
+                }
+                if let Some(&place) = places.get(&path) {
+                    fields[place].1[row] = node;
+                }
+            }
+        }
+        fields
+    }
+
+    fn cells(&self, field: &[usize]) -> Vec<&'a str> {
+        field.iter().map(|&node| self.nodes[node].value()).collect()
+    }
+
+    fn value_odd_items(&mut self, list: usize, worth: f32) {
+        for (_, field) in self.fields(list) {
+            for (row, weight) in Column::study(&self.cells(&field)).odd {
+                if field[row] != 0 && !matches!(self.nodes[field[row]].raw, "[]" | "{}") {
+                    self.raise_with_identity(field[row], 1.05 * worth * weight);
+                }
+            }
+        }
+    }
+
+    /// Reports of failure count wherever they lie.
+    fn value_alarms(&mut self) {
+        let mut repeats = FxHashMap::<(&str, &str), f32>::default();
+        for (index, node) in
+            self.nodes.iter().enumerate().filter(|(_, node)| node.is_leaf() && node.raw.starts_with('"'))
+        {
+            let key = if node.key.is_empty() { self.nodes[node.parent].key } else { node.key };
+            let lower = key.to_ascii_lowercase();
+            let holds_error = node.raw.len() > 2
+                && (lower.starts_with("err")
+                    || lower.starts_with("failure")
+                    || lower.starts_with("exception"));
+            let reports = [
+                "status",
+                "state",
+                "level",
+                "severity",
+                "result",
+                "outcome",
+                "action",
+                "conclusion",
+                "reason",
+                "msg",
+                "message",
+                "output",
+            ]
+            .contains(&lower.as_str());
+            let level = if holds_error {
+                Level::Failure
+            } else if reports {
+                Signs::of(node.value()).level
+            } else {
+                continue;
+            };
+            if level > Level::Plain {
+                let earlier = repeats.entry((key, node.raw)).or_default();
+                self.raise_with_identity(
+                    index,
+                    if level == Level::Failure { 1.3 } else { 0.8 } / (1.0 + 0.12 * *earlier),
+                );
+                *earlier += 1.0;
+            }
+        }
+    }
+
+    /// A value alone is no use: also raises what its record is called and says.
+    fn raise_with_identity(&mut self, node: usize, worth: f32) {
+        self.raise(node, worth);
+        let nodes = self.nodes;
+        let ancestors = std::iter::successors(Some(nodes[node].parent), |&node| Some(nodes[node].parent));
+        for (record, worth) in ancestors
+            .take(4)
+            .take_while(|&node| node != 0)
+            .filter(|&node| nodes[node].is_object())
+            .zip([worth, worth * 0.9, worth * 0.8])
+        {
+            if let Some(identity) = self.identity(record) {
+                self.raise(identity, worth * 1.01);
+            }
+            if record == nodes[node].parent {
+                for sibling in nodes[record]
+                    .children
+                    .clone()
+                    .take(MAX_COLUMNS)
+                    .filter(|&sibling| nodes[sibling].is_leaf() && nodes[sibling].raw != "null")
+                {
+                    self.raise(
+                        sibling,
+                        worth * if MESSAGES.contains(&nodes[sibling].key) { 0.85 } else { 0.35 },
+                    );
+                }
+            }
+        }
+    }
+
+    fn member(&self, record: usize, key: &str) -> Option<usize> {
+        self.nodes[record].children.clone().take(MAX_COLUMNS).find(|&child| self.nodes[child].key == key)
+    }
+
+    fn identity(&self, record: usize) -> Option<usize> {
+        let record = self
+            .member(record, "metadata")
+            .filter(|&inner| self.member(inner, "name").is_some())
+            .unwrap_or(record);
+        let by_suffix = || {
+            self.nodes[record].children.clone().take(3).find(|&child| {
+                self.nodes[child].key.ends_with("_id") || self.nodes[child].key.ends_with("Id")
+            })
+        };
+        IDENTITIES
+            .iter()
+            .find_map(|key| self.member(record, key))
+            .or_else(by_suffix)
+            .filter(|&node| self.nodes[node].is_leaf())
+    }
+
+    /// `data: 110 items; status: shipped ×73, paid ×36`, in about `budget` tokens.
+    pub fn describe(&self, list: usize, budget: usize) -> String {
+        let nodes = self.nodes;
+        let step = |node: usize| {
+            if nodes[node].key.is_empty() {
+                format!("[{}]", node - nodes[nodes[node].parent].children.start)
+            } else {
+                format!(".{}", nodes[node].key)
+            }
+        };
+        let mut path: Vec<_> = std::iter::successors(Some(list), |&node| Some(nodes[node].parent))
+            .take_while(|&node| node != 0 && (nodes[node].parent != 0 || nodes[0].children.len() > 1))
+            .map(step)
+            .collect();
+        path.reverse();
+        let label = if path.is_empty() {
+            String::new()
+        } else {
+            format!("{}: ", crop::ends(path.concat().trim_start_matches('.'), 80, None))
+        };
+        let mut note = format!("{label}{} items", nodes[list].children.len());
+        if budget > 0 {
+            let study = |(key, field): &(&'a str, Vec<usize>)| {
+                (
+                    if key.is_empty() { "values" } else { *key },
+                    self.cells(field),
+                    Column::study(&self.cells(field)),
+                )
+            };
+            let columns: Vec<_> = self
+                .fields(list)
+                .iter()
+                .filter(|field| field.1.iter().filter(|&&node| node != 0).count() * 2 > field.1.len())
+                .map(study)
+                .collect();
+            note += &columns::describe(&columns, budget);
+        }
+        note
+    }
+
+    /// The names of a list's items, with their versions, in about `budget` tokens.
+    pub fn names(&self, list: usize, budget: usize) -> Option<String> {
+        let nodes = self.nodes;
+        let name = |item: usize| match &nodes[item] {
+            Node { key: "", .. } if nodes[item].is_leaf() => nodes[item].value(),
+            Node { key: "", .. } => self.identity(item).map_or("", |identity| nodes[identity].value()),
+            Node { key, .. } => key,
+        };
+        let items = nodes[list].children.clone();
+        let version = |item| {
+            self.member(item, "version")
+                .map_or(String::new(), |version| format!(" {}", crop::head(nodes[version].value(), 30)))
+        };
+        columns::are_names(&items.clone().take(60).map(name).collect::<Vec<_>>())
+            .then(|| listed(items.map(|item| crop::ends(name(item), 60, None) + &version(item)), budget))
+    }
+}

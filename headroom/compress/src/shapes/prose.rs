@@ -1,0 +1,112 @@
+//! Documents and web pages, as their headings and then the openings of their sections.
+
+use super::Origin;
+use crate::{
+    crop,
+    document::{Document, starts_with_any},
+    tally::counted,
+    view::{Style, View},
+};
+
+pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Option<View<'a>> {
+    let is_page = starts_with_any(document.text(0), &["<!DOCTYPE html", "<!doctype html", "<html"]);
+    let named = origin.shows("md mdx markdown rst adoc pod");
+    let sentences = document.share(is_sentence);
+    let other_file = !origin.extensions.is_empty() && !named && !origin.shows("txt html htm LICENSE README");
+    if !(named || is_page || origin.fetched || sentences >= 0.3 && !other_file) {
+        return None;
+    }
+    let (mut headings, paragraphs) = structure(document);
+    let is_markup = headings.iter().filter(|heading| heading.0 > 1).count() >= 2;
+    let is_report = || {
+        document.texts().any(|text| {
+            starts_with_any(text, &["error", "Error", "ERROR", "FAIL", "fatal", "Traceback", "warning:"])
+        })
+    };
+    if !named
+        && (headings.len() < 3 && sentences < 0.6
+            || !origin.fetched && (sentences < 0.5 && !is_markup && !is_page || is_report()))
+    {
+        return None;
+    }
+    let mut view = View::new(document, Style::Numbered);
+    headings.sort_unstable();
+    let unseen = headings
+        .iter()
+        .filter(|&&(_, line)| view.room(140) == 0 || !view.offer(140, [(line, heading(document.text(line)))]))
+        .count();
+    if unseen > 0 {
+        view.footer(format!("{} cut", counted(unseen, "more heading")));
+    }
+    let (openers, others): (Vec<_>, Vec<_>) =
+        paragraphs.into_iter().partition(|&line| line == 0 || view.has(line - 1));
+    let allowance = if headings.len() < 3 { 95 } else { 60 };
+    for line in openers.into_iter().chain(others).take(200) {
+        view.offer(allowance, [(line, crop::head(document.text(line), 110))]);
+    }
+    Some(view)
+}
+
+fn is_sentence(text: &str) -> bool {
+    let text = text[..text.floor_char_boundary(300)].trim_start();
+    let is_word = |word: &&str| {
+        word.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_alphabetic()) && !word.is_empty()
+    };
+    let (words, plain) = (text.split(' ').count(), text.split(' ').filter(is_word).count());
+    text.starts_with(char::is_alphabetic) && (words >= 8 && plain * 5 >= words * 4 || text.contains('。'))
+}
+
+/// The headings, each with its depth, and the first lines of paragraphs.
+fn structure(document: &Document<'_>) -> (Vec<(usize, usize)>, Vec<usize>) {
+    let (mut headings, mut paragraphs, mut fenced) = (Vec::new(), Vec::new(), false);
+    for (line, text) in document.texts().enumerate() {
+        fenced ^= text.trim_start().starts_with("```");
+        if fenced {
+            continue;
+        }
+        let next = document.text(line + 1);
+        let hashes = text.bytes().take_while(|&byte| byte == b'#').count();
+        let underline = next.bytes().next().filter(|&sign| {
+            b"=-~^".contains(&sign) && next.len() >= 3 && next.bytes().all(|byte| byte == sign)
+        });
+        let tag = ["<title", "<h1", "<h2", "<h3", "<h4", "=head1", "=head2"]
+            .iter()
+            .position(|tag| text.contains(tag));
+        let capitals = text.len() < 50
+            && text.starts_with(char::is_uppercase)
+            && !text.contains(char::is_lowercase)
+            && document.follows_blank(line);
+        if hashes > 0 && text[hashes..].starts_with(' ') {
+            headings.push((hashes, line));
+        } else if underline.is_some()
+            && !document.follows_blank(line + 1)
+            && text.contains(char::is_alphabetic)
+        {
+            headings.push((if underline == Some(b'=') { 1 } else { 2 }, line));
+        } else if let Some(depth) = tag.or(capitals.then_some(2)) {
+            headings.push((depth, line));
+        } else if is_sentence(text)
+            && (document.follows_blank(line)
+                || text.len() > 160
+                || headings.last().is_some_and(|last| last.1 + 1 == line))
+        {
+            paragraphs.push(line);
+        }
+    }
+    (headings, paragraphs)
+}
+
+/// A heading without its link's address, or an HTML heading's text.
+fn heading(text: &str) -> String {
+    if let Some(at) = ["</h", "</title"].iter().filter_map(|tag| text.find(tag)).min() {
+        let words = text[..at]
+            .split('<')
+            .filter_map(|part| Some(part.split_once('>')?.1.trim()))
+            .max_by_key(|words| words.len());
+        return format!("…{}…", crop::head(words.unwrap_or(""), 100));
+    }
+    match text.find("](").filter(|&at| text[..at].contains(char::is_alphanumeric)) {
+        Some(at) => format!("{}…", &text[..text.floor_char_boundary(120).min(at + 1)]),
+        None => crop::head(text, 120),
+    }
+}

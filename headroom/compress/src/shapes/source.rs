@@ -1,0 +1,114 @@
+//! Source code, as an outline of its definitions. Every line shown is verbatim up to its crop.
+
+use super::{
+    Origin,
+    definitions::{self, Definition, Kind},
+    keep_strays,
+};
+use crate::{
+    crop,
+    document::{Document, is_number, starts_with_any},
+    signs::{Level, Role, Signs},
+    tally::counted,
+    view::{Style, View},
+};
+
+const EXTENSIONS: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java kt kts scala c h cc cpp cxx hpp hh cs swift rb php \
+    pl pm lua sh bash zsh ex exs dart zig vue svelte proto tf groovy m sql";
+
+pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Option<View<'a>> {
+    let code_share = document.share(|text| looks_like_code(without_number(text)));
+    let named = origin.shows(EXTENSIONS);
+    let is_file = named && document.path.is_some();
+    if !is_file && code_share < if named { 0.15 } else { 0.45 } {
+        return None;
+    }
+    let lines: Vec<_> = document.texts().map(without_number).collect();
+    let definitions = definitions::find(&lines);
+    let reports: Vec<_> =
+        (0..lines.len()).filter(|&line| document.path.is_none() && is_report(lines[line])).collect();
+    let echoed_statements = !named && definitions.iter().all(|found| lines[found.line].ends_with(';'));
+    if !is_file && (definitions.len() < 2 && !named || echoed_statements || !named && reports.len() > 1) {
+        return None;
+    }
+    let mut view = View::new(document, Style::Numbered);
+    keep_strays(&mut view, reports.into_iter());
+    outline(&mut view, &definitions);
+    if definitions.len() < 3 {
+        // A script has no outline but its outermost statements.
+        let outermost = (0..lines.len()).filter(|&line| lines[line].starts_with(char::is_alphabetic));
+        outermost.take_while(|&line| view.offer(85, [(line, crop::head(document.text(line), 100))])).count();
+    }
+    Some(view)
+}
+
+fn outline(view: &mut View<'_>, definitions: &[Definition]) {
+    let document = view.document;
+    let brief = |found: &Definition| {
+        let text = document.text(found.line);
+        let end = text.len() - found.tail;
+        let end = end + usize::from(text[end..].starts_with('('));
+        crop::head(&if found.tail <= 5 { text.to_owned() } else { format!("{}…", &text[..end]) }, 120)
+    };
+    let rank = |found: &Definition| match (found.kind, found.parent.map(|parent| definitions[parent].kind)) {
+        (_, Some(Kind::Function | Kind::Value)) => (3, 85),
+        (Kind::Value, _) if document.text(found.line).starts_with(['e', 'p']) => (0, 170),
+        (Kind::Value, _) => (2, 95),
+        (Kind::Function, Some(_)) => (1, 125),
+        _ => (0, 170),
+    };
+    let mut ranked: Vec<_> = definitions.iter().collect();
+    ranked.sort_by_cached_key(|found| rank(found).0);
+    for found in &ranked {
+        let parent_shown = found.parent.is_none_or(|parent| view.has(definitions[parent].line));
+        if parent_shown && view.room(rank(found).1) > 0 {
+            view.offer(rank(found).1, [(found.line, brief(found))]);
+        }
+    }
+    let unseen = ranked.iter().filter(|found| !view.has(found.line)).count();
+    if unseen > 0 {
+        view.footer(format!("{} cut", counted(unseen, "more definition")));
+    }
+    for found in ranked {
+        if view.has(found.line) && document.text(found.line).len() <= 140 {
+            view.offer(85, [(found.line, document.text(found.line).to_owned())]);
+        }
+    }
+}
+
+/// Drops the number that `cat -n` and `nl` put before a line.
+fn without_number(text: &str) -> &str {
+    let (number, code) = text.trim_start_matches(' ').split_once('\t').unwrap_or((text.trim_start(), ""));
+    if is_number(number) && text.starts_with(' ') { code } else { text }
+}
+
+fn looks_like_code(text: &str) -> bool {
+    let code = text.trim_start();
+    let openings = [
+        "//", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "return ", "if ", "for ",
+        "else", "self.", "elif ", "try:", "func ", "\"\"\"",
+    ];
+    code.ends_with([';', '{', '}'])
+        || code == "end"
+        || starts_with_any(code, &openings)
+        || code.split(' ').nth(1).is_some_and(|word| matches!(word, "=" | ":=" | "+="))
+            && text.starts_with([' ', '\t'])
+}
+
+/// Another command's verdict or error, printed next to the code.
+fn is_report(text: &str) -> bool {
+    if text.starts_with("==> ") {
+        return true;
+    }
+    if !text.starts_with(|c: char| c.is_alphabetic() || c == '=')
+        || looks_like_code(text)
+        || text.contains(" = ")
+        || definitions::recognise(text, "", true, false).is_some() && !text.contains(": ")
+        || starts_with_any(text, &["from ", "except", "raise "])
+    {
+        return false;
+    }
+    let signs = Signs::of(text);
+    matches!(signs.role, Role::Totals | Role::Diagnostic)
+        || signs.level >= Level::Trouble && (text.contains(": ") || text.contains("FAIL"))
+}

@@ -1,0 +1,176 @@
+//! CSV and aligned tables: the header, the row count, what is ordinary and the rows that are not.
+
+use super::{Origin, is_mostly_a_report, keep_strays};
+use crate::{
+    columns::{self, Column, MIN_ROWS},
+    crop,
+    document::Document,
+    log,
+    signs::{Level, Signs},
+    tally::listed,
+    view::{Style, View},
+};
+
+/// How far down a header is looked for.
+const MAX_PREAMBLE: usize = 12;
+const MAX_COLUMNS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Separator {
+    Sign(char),
+    /// Two spaces or more.
+    Gap,
+    Space,
+}
+
+const SEPARATORS: [Separator; 7] = {
+    use Separator::{Gap, Sign, Space};
+    [Sign('\t'), Sign('|'), Sign('│'), Sign(','), Sign(';'), Gap, Space]
+};
+
+impl Separator {
+    fn split(self, text: &str) -> Vec<&str> {
+        let mut quoted = false;
+        match self {
+            Self::Sign(sign) => {
+                let splits = |c: char| {
+                    quoted ^= c == '"' && matches!(sign, ',' | ';');
+                    c == sign && !quoted
+                };
+                text.split(splits).take(MAX_COLUMNS).map(str::trim).collect()
+            }
+            Self::Gap => {
+                text.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).take(MAX_COLUMNS).collect()
+            }
+            Self::Space => text.split_ascii_whitespace().take(MAX_COLUMNS).collect(),
+        }
+    }
+
+    /// The cells of `text`, if it is a row of a table this wide.
+    fn row(self, text: &str, width: usize) -> Option<Vec<&str>> {
+        let cells = self.split(text);
+        let fits = match self {
+            Self::Sign('\t') => cells.len() <= width && cells.len() * 2 > width,
+            Self::Space => cells.len() + usize::from(width > 3) >= width,
+            _ => cells.len() == width,
+        };
+        (fits && !is_rule(text)).then_some(cells)
+    }
+}
+
+fn is_rule(text: &str) -> bool {
+    !text.contains(char::is_alphanumeric)
+}
+
+fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
+    let candidates = (0..document.lines.len().min(MAX_PREAMBLE))
+        .flat_map(|line| SEPARATORS.map(|separator| (line, separator)));
+    candidates.filter(|&(line, _)| document.text(line).len() < 4_000).find(|&(line, separator)| {
+        let text = document.text(line);
+        let names = separator.split(text);
+        let is_name = |name: &&str| {
+            name.len() <= 40
+                && columns::quantity(name).is_none()
+                && !name.contains([':', '='])
+                && name.split(' ').count() <= 4
+        };
+        let ruled = is_rule(document.text(line + 1)) && document.text(line + 1).len() * 2 > text.len();
+        let capitals = names.iter().all(|name| !name.starts_with(char::is_lowercase));
+        let stands_out = match separator {
+            Separator::Sign(_) => names.len() >= 3 || ruled || line == 0,
+            _ => {
+                text.contains("  ")
+                    && (ruled
+                        || capitals
+                            && names.len() >= 3
+                            && !names.iter().any(|name| name.contains(['/', '[']) && name.len() > 8))
+            }
+        };
+        names.len() >= 2
+            && stands_out
+            && !is_rule(text)
+            && names.iter().all(is_name)
+            && document.share(|row| separator.row(row, names.len()).is_some() || is_rule(row))
+                > if separator == Separator::Gap { 0.88 } else { 0.75 }
+    })
+}
+
+pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<View<'a>> {
+    let (header, separator) = find_header(document)?;
+    let names = separator.split(document.text(header));
+    let (mut rows, mut strays, mut cells) =
+        (Vec::new(), Vec::from_iter(0..header), vec![Vec::new(); names.len()]);
+    for (line, text) in document.texts().enumerate().skip(header + 1) {
+        // With spaces as the separator any sentence would pass for a row, but it lacks the padding.
+        match separator
+            .row(text, names.len())
+            .filter(|_| separator != Separator::Space || text.contains("  "))
+        {
+            Some(row) => {
+                rows.push(line);
+                cells
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(column, cells)| cells.push(row.get(column).copied().unwrap_or("")));
+            }
+            None => strays.push(line),
+        }
+    }
+    if rows.len() < MIN_ROWS
+        || is_mostly_a_report(document, strays.iter().copied().filter(|&line| !is_rule(document.text(line))))
+    {
+        return None;
+    }
+    let study = |(name, cells): (&'a str, Vec<&'a str>)| {
+        let column = Column::study(&cells);
+        (name, cells, column)
+    };
+    let columns: Vec<_> =
+        names.into_iter().zip(cells).filter(|column| !column.0.is_empty()).map(study).collect();
+
+    let mut view = View::new(document, Style::Gaps);
+    let row = |line: usize| (line, log::shown(&crop::unpadded(document.text(line)), 200));
+    view.keep(header, crop::head(&crop::unpadded(document.text(header)), 600));
+    view.footer(format!("{} rows{}", rows.len(), columns::describe(&columns, view.budget / 4)));
+    keep_strays(&mut view, strays.into_iter());
+    view.offer(150, [row(rows[0])]);
+    let odd = odd_rows(document, &rows, &columns);
+    let unseen = odd
+        .iter()
+        .filter(|&&(line, weight)| !view.offer((40.0 + 80.0 * weight) as usize, [row(line)]) && weight >= 0.9)
+        .count();
+    if unseen > 0 {
+        view.footer(format!("{unseen} more unusual rows cut"));
+    }
+    view.offer(100, rows.last().map(|&line| row(line)));
+    if let Some((name, cells, _)) =
+        columns.iter().take(2).find(|column| columns::are_names(&column.1)).filter(|_| view.room(80) > 30)
+    {
+        view.footer(format!(
+            "{name}: {}",
+            listed(cells.iter().map(|cell| crop::head(cell, 60)), view.room(80).min(150))
+        ));
+    }
+    Some(view)
+}
+
+/// The lines of the rows that stand out, with their weights, heaviest first.
+fn odd_rows(
+    document: &Document<'_>,
+    rows: &[usize],
+    columns: &[(&str, Vec<&str>, Column<'_>)],
+) -> Vec<(usize, f32)> {
+    let mut weights = vec![0.0f32; rows.len()];
+    for &(row, weight) in columns.iter().flat_map(|column| &column.2.odd) {
+        weights[row] = weights[row].max(weight) + 0.15 * weights[row].min(weight);
+    }
+    let alarming: Vec<_> =
+        (0..rows.len()).filter(|&row| Signs::of(document.text(rows[row])).level == Level::Failure).collect();
+    for (place, row) in alarming.into_iter().enumerate() {
+        weights[row] += 0.6 / (1.0 + place as f32 / 4.0);
+    }
+    let mut odd: Vec<_> = rows.iter().copied().zip(weights).filter(|row| row.1 > 0.2).collect();
+    odd.sort_by(|a, b| b.1.total_cmp(&a.1));
+    odd.truncate(200);
+    odd
+}
