@@ -55,6 +55,7 @@ mod bundle;
 mod host;
 pub mod process;
 mod provider;
+mod proxy;
 mod server;
 mod terminal;
 mod version;
@@ -66,6 +67,7 @@ pub use host::{
     Totals,
 };
 pub use provider::{Gate, Kind, Message, Part, Provider, Reply, Request, Role, Usage, Wire};
+pub use proxy::{ProxyMode, ScriptedProxy};
 pub use serde_json::{Value, json};
 pub use terminal::{Key, Tui, TuiBuilder};
 pub use version::{Version, npm_package};

@@ -97,6 +97,7 @@ impl Provider {
             provider.clone(),
             Server::start(
                 Router::new().route("/v1/{*path}", axum::routing::post(serve::answer)).with_state(provider),
+                0,
             ),
         )
     }
