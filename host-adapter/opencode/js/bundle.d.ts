@@ -1,0 +1,10 @@
+/** Facts about this package. The program that writes the package generates `bundle.js`. */
+declare const bundle: {
+  /** The plugin's id, and the name of its channel between the server and the TUI. */
+  name: string
+  /** The engine, relative to the package. */
+  binary: string
+  /** The version of `protocol.d.ts` that these shims were written with. */
+  protocol: string
+}
+export default bundle

@@ -1,0 +1,33 @@
+// Tool calls and slash commands, which end the same way on both hosts.
+
+import bundle from "./bundle.js"
+
+/** @import { CommandCall, ToolCall } from "./protocol.js" */
+/** @import { Shim } from "./shim.js" */
+
+/**
+ * The tool's result. An error thrown here reaches the model, and the turn goes on.
+ * @param {Shim} shim
+ * @param {ToolCall} call
+ */
+export async function runTool(shim, call) {
+  const output = await shim.engine.ask("tool", call)
+  if (!output) throw new Error(`${call.name} is unavailable right now. Try once more, then go on without it.`)
+  if ("refusal" in output) throw new Error(output.refusal)
+  return output.text
+}
+
+/**
+ * Shows the command's report, or returns the prompt that it stands for.
+ * @param {Shim} shim
+ * @param {CommandCall} call
+ */
+export async function runCommand(shim, call) {
+  shim.showUnseen()
+  const output = await shim.engine.ask("command", call)
+  if (output && "prompt" in output) return output.prompt
+  shim.notify(
+    output?.report ?? { level: "error", title: bundle.name, text: `/${call.name} is unavailable right now.` },
+  )
+  return undefined
+}

@@ -1,0 +1,114 @@
+// Asks the engine what the model should be sent, and repeats its last word while it cannot answer.
+
+import { Recent } from "./recent.js"
+
+/** @import { Edit, HistoryRequest, Instruction, Message, Part, Session, ToolUse } from "./protocol.js" */
+/** @import { Shim } from "./shim.js" */
+
+const MAX_SESSIONS = 32
+/** The arguments that say what a tool call is about, most telling first. */
+const SUBJECTS = ["command", "pattern", "filePath", "path", "url", "query"]
+
+/**
+ * A message as the engine will see it, except that tool arguments are serialised only if it is sent.
+ * @typedef {Omit<ToolUse, "input" | "subject"> & { type: "tool", input: unknown }} DraftTool
+ * @typedef {Exclude<Part, { type: "tool" }> | DraftTool} DraftPart
+ * @typedef {Omit<Message, "parts"> & { parts: DraftPart[] }} Draft
+ */
+
+/**
+ * @typedef {object} Mirror
+ * @property {Draft[]} messages The last history.
+ * @property {boolean} isSynced Whether the engine has that history.
+ * @property {Edit[]} edits The engine's last edits.
+ * @property {number} edited How many leading messages are still those that the edits were made for.
+ * @property {Map<string | undefined, Instruction[]>} instructions The last ones, by agent.
+ */
+
+export class Context {
+  /** @type {Recent<Mirror>} */
+  #mirrors = new Recent(MAX_SESSIONS)
+  #engine
+
+  /** @param {Shim} shim */
+  constructor(shim) {
+    this.#engine = shim.engine
+    shim.sessions.listen((session, event) => event === "deleted" && this.#mirrors.delete(session))
+  }
+
+  /**
+   * @param {Session} session
+   * @param {string[]} segments
+   */
+  async instructions(session, segments) {
+    const { instructions } = this.#mirror(session)
+    const fresh = await this.#engine.ask("system", { session, segments })
+    if (fresh) instructions.set(session.agent, fresh)
+    return instructions.get(session.agent) ?? []
+  }
+
+  /**
+   * The edits to apply, those that remove messages last and from the end, so that indices stay valid.
+   * @param {HistoryRequest} request
+   * @param {Draft[]} messages
+   */
+  async edits(request, messages) {
+    const mirror = this.#mirror(request.session)
+    const changed = messages.findIndex((message, index) => !isSame(message, mirror.messages[index]))
+    const same = changed < 0 ? messages.length : changed
+    const send = (/** @type {number} */ keep) =>
+      this.#engine.ask("history", { request, keep, messages: messages.slice(keep).map(finish) })
+
+    const keep = mirror.isSynced ? same : 0
+    Object.assign(mirror, { messages, isSynced: false, edited: Math.min(mirror.edited, same) })
+    let reply = await send(keep)
+    if (reply?.type === "resend") reply = await send(0)
+    // This request was interrupted, and a newer one has taken over the mirror.
+    if (mirror.messages !== messages) return []
+
+    mirror.isSynced = reply?.type === "edits" || reply?.type === "repeat"
+    if (reply?.type === "edits") {
+      mirror.edits = mirror.edits.slice(0, reply.keep).concat(reply.edits)
+      mirror.edited = messages.length
+    }
+    const stillFits = (/** @type {Edit} */ edit) =>
+      (edit.type === "replace" ? edit.end : edit.message) < mirror.edited
+    const rank = (/** @type {Edit} */ edit) => (edit.type === "replace" ? edit.start : messages.length)
+    return mirror.edits.filter(stillFits).sort((a, b) => rank(b) - rank(a))
+  }
+
+  /** @param {Session} session */
+  #mirror(session) {
+    const blank = () => ({ messages: [], isSynced: false, edits: [], edited: 0, instructions: new Map() })
+    return this.#mirrors.use(session.id, blank)
+  }
+}
+
+/**
+ * @param {Draft} now
+ * @param {Draft | undefined} before
+ */
+function isSame(now, before) {
+  if (now.id !== before?.id || now.role !== before.role || now.parts.length !== before.parts.length)
+    return false
+  return now.parts.every((/** @type {Record<string, unknown>} */ part, index) => {
+    const old = /** @type {Record<string, unknown>} */ (before.parts[index])
+    // A call's arguments are fixed once it has a result.
+    for (const key in part) if (key !== "input" && part[key] !== old[key]) return false
+    return true
+  })
+}
+
+/**
+ * @param {Draft} draft
+ * @returns {Message}
+ */
+function finish(draft) {
+  const parts = draft.parts.map((part) => {
+    if (part.type !== "tool") return part
+    const input = /** @type {Record<string, unknown>} */ (part.input ?? {})
+    const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === "string") ?? ""
+    return { ...part, input: JSON.stringify(input), subject }
+  })
+  return { ...draft, parts }
+}

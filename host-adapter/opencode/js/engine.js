@@ -1,0 +1,164 @@
+// The link to the engine, which keeps its failures away from the host.
+
+import bundle from "./bundle.js"
+import { launch } from "./process.js"
+
+/** @import { EngineProcess } from "./process.js" */
+/** @import { Call, Hello, Manifest, Output, Replies } from "./protocol.js" */
+
+const DEADLINE_MS = 2000
+/** A first start may have to wait for a virus scanner or a cold disk, and no request waits for it twice. */
+const FIRST_START_MS = 10_000
+/** A host that was too busy to read gets this long to catch up before the engine is blamed. */
+const CATCH_UP_MS = 50
+const MAX_STARTS = 5
+const STARTS_WINDOW_MS = 300_000
+
+/** @typedef {Call extends infer Each ? (Each extends Call ? keyof Each : never) : never} CallName */
+/**
+ * @template {CallName} Name
+ * @typedef {Extract<Call, Record<Name, unknown>>[Name]} Arguments
+ */
+/**
+ * @typedef {object} Listener
+ * @property {(output: Output) => void} [output] Anything but a reply.
+ * @property {() => void} [started] Calls made here reach a new engine before any other.
+ * @property {(cause: string, willRestart: boolean) => void} [stopped] Its open calls have been settled.
+ */
+
+export class Engine {
+  /** @type {EngineProcess | undefined} */
+  #process
+  /** @type {Map<number, { settle: (value: unknown) => void, timer: NodeJS.Timeout }>} */
+  #open = new Map()
+  /** @type {Listener[]} */
+  #listeners = []
+  /** @type {number[]} */
+  #starts = []
+  #lastId = 0
+  #hasAnswered = false
+  #isClosed = false
+  #greeting
+
+  /** @param {() => Omit<Hello, "protocol" | "restarted">} greeting */
+  constructor(greeting) {
+    this.#greeting = greeting
+  }
+
+  /** @param {Listener} listener */
+  listen(listener) {
+    this.#listeners.push(listener)
+  }
+
+  /**
+   * Starts the program, unless it has failed too often of late.
+   * @returns {Promise<Manifest | undefined>}
+   */
+  async start() {
+    if (!this.#mayStart()) return undefined
+    this.#starts = [...this.#starts.slice(1 - MAX_STARTS), Date.now()]
+    try {
+      const started = launch(
+        (output) => this.#process === started && this.#receive(output),
+        (cause) => this.#process === started && this.#stop(cause),
+      )
+      this.#process = started
+    } catch (error) {
+      this.#stop(`could not start (${error instanceof Error ? error.message : error})`)
+      return undefined
+    }
+    const hello = { ...this.#greeting(), protocol: bundle.protocol, restarted: this.#hasAnswered }
+    const reply = this.#send({ hello }, this.#hasAnswered ? DEADLINE_MS : FIRST_START_MS)
+    for (const listener of this.#listeners) listener.started?.()
+    const manifest = /** @type {Manifest | undefined} */ (await reply)
+    if (manifest && manifest.protocol !== bundle.protocol) {
+      this.#isClosed = true
+      this.#stop("was replaced by another version")
+      return undefined
+    }
+    this.#hasAnswered ||= Boolean(manifest)
+    return manifest
+  }
+
+  /**
+   * Calls the engine. The result is undefined if no plugin has an answer or the engine failed; it never rejects.
+   * An engine that misses its deadline is killed, so it cannot act on a call that the host has given up on.
+   * @template {CallName} Name
+   * @param {Name} name
+   * @param {Arguments<Name>} args
+   * @returns {Promise<(Name extends keyof Replies ? Replies[Name] : never) | undefined>}
+   */
+  ask(name, args) {
+    if (!this.#process) this.start()
+    const call = /** @type {Call} */ (/** @type {unknown} */ ({ [name]: args }))
+    return /** @type {Promise<never>} */ (this.#send(call, DEADLINE_MS))
+  }
+
+  /** Whether an engine is there to be asked. */
+  get isRunning() {
+    return Boolean(this.#process)
+  }
+
+  /** Ends the engine for good. */
+  close() {
+    this.#isClosed = true
+    this.#process?.close()
+    this.#abandon()
+  }
+
+  #mayStart() {
+    const recent = this.#starts.filter((time) => Date.now() - time < STARTS_WINDOW_MS)
+    return !this.#isClosed && recent.length < MAX_STARTS
+  }
+
+  /**
+   * @param {Call} call
+   * @param {number} deadline
+   */
+  #send(call, deadline) {
+    const target = this.#process
+    if (!target) return Promise.resolve(undefined)
+    const id = ++this.#lastId
+    target.send(id, call)
+    return new Promise((settle) => {
+      const giveUp = () => this.#stop("did not answer in time")
+      const open = {
+        settle,
+        timer: setTimeout(() => (open.timer = setTimeout(giveUp, CATCH_UP_MS)), deadline),
+      }
+      this.#open.set(id, open)
+    })
+  }
+
+  /** @param {Output} output */
+  #receive(output) {
+    if (output.type !== "reply" && output.type !== "later") {
+      for (const listener of this.#listeners) listener.output?.(output)
+      return
+    }
+    const open = this.#open.get(output.id)
+    clearTimeout(open?.timer)
+    if (output.type === "reply") {
+      this.#open.delete(output.id)
+      open?.settle(output.value ?? undefined)
+    }
+  }
+
+  /** @param {string} cause */
+  #stop(cause) {
+    this.#process?.kill()
+    this.#abandon()
+    const willRestart = this.#hasAnswered && this.#mayStart()
+    for (const listener of this.#listeners) listener.stopped?.(cause, willRestart)
+    if (willRestart && !this.#process) this.start()
+  }
+
+  #abandon() {
+    this.#process = undefined
+    for (const { settle, timer } of this.#open.values()) {
+      clearTimeout(timer)
+      settle(undefined)
+    }
+    this.#open.clear()
+  }
+}

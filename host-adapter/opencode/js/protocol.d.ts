@@ -1,0 +1,107 @@
+// Generated from src/protocol by `UPDATE_TYPES=1 cargo test -p host-adapter-opencode`.
+
+export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history": HistoryUpdate } | { "compactionNotes": Session } | { "request": ModelRequest } | { "response": ModelResponse } | { "retry": Retry } | { "prompt": Prompt } | { "question": QuestionRequest } | { "tool": ToolCall } | { "command": CommandCall } | { "event": { session: SessionId, event: Event, } } | { "watch": SessionId } | { "log": LogEntry };
+
+export type Cell = { "text": string } | { "since": number } | { "until": number };
+
+export type CommandCall = { session: Session, name: string, arguments: string, };
+
+export type CommandOutput = { "report": Notice } | { "prompt": string };
+
+export type CommandSpec = { name: string, description: string, };
+
+export type Edit = { "type": "output", message: number, part: number, text: string, } | { "type": "append", message: number, text: string, } | { "type": "replace", start: number, end: number, with: Array<StandIn>, };
+
+export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
+
+export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, hostHasLog: boolean, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
+
+export type HistoryReply = { "type": "edits", keep: number, edits: Array<Edit>, } | { "type": "repeat" } | { "type": "resend" };
+
+export type HistoryRequest = { session: Session, model: Model, purpose: Purpose, };
+
+export type HistoryUpdate = { request: HistoryRequest, keep: number, messages: Array<Message>, };
+
+export type Hook = "system" | "history" | "compactionNote" | "request" | "retry" | "prompt" | "question";
+
+export type HostProcess = { pid: number, id: string, };
+
+export type InboxAction = never;
+
+export type InboxEvent = never;
+
+export type Instruction = { text: string, afterPrimary: boolean, };
+
+export type Level = "info" | "warning" | "error";
+
+export type LogEntry = { service: string, level: Level, message: string, };
+
+export type Manifest = { protocol: string, hooks: Array<Hook>, tools: Array<ToolSpec>, commands: Array<CommandSpec>, };
+
+export type Message = { id: string, role: Role, parts: Array<Part>, };
+
+export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, };
+
+export type ModelRequest = { session: Session, };
+
+export type ModelResponse = { session: Session, };
+
+export type Notice = { level: Level, title: string, text: string, };
+
+export type Outcome = "completed" | "failed" | "aborted";
+
+export type Output = { "type": "reply", id: number, value: unknown, } | { "type": "later", id: number, } | { "type": "notice" } & Notice | { "type": "log" } & LogEntry | { "type": "remember", plugin: string, value: unknown, } | { "type": "panels", session: SessionId, now: number, panels: Array<Panel>, } | { "type": "inbox", session: SessionId, action: InboxAction, };
+
+export type Panel = { title: string, place: Place, rows: Array<Row>, watchesInput: boolean, };
+
+export type Part = { "type": "text", text: string, } | { "type": "reasoning", length: number, signed: boolean, } | { "type": "tool" } & ToolUse | { "type": "attachment", name: string, };
+
+export type Place = "sidebar" | "composer";
+
+export type Prices = { aboveTokens: number, input: number, output: number, cacheRead: number, cacheWrite: number, };
+
+export type Prompt = { session: Session, };
+
+export type PromptVerdict = never;
+
+export type Purpose = "turn" | "compaction";
+
+export type QuestionEvent = never;
+
+export type QuestionRequest = { session: Session, };
+
+export type QuestionVerdict = never;
+
+export type Replies = { hello: Manifest, system: Array<Instruction>, history: HistoryReply, compactionNotes: Array<string>, request: RequestVerdict, retry: RetryVerdict, prompt: PromptVerdict, question: QuestionVerdict, tool: ToolOutput, command: CommandOutput, };
+
+export type RequestVerdict = never;
+
+export type Retry = { session: Session, };
+
+export type RetryVerdict = never;
+
+export type Role = "user" | "assistant" | "note" | "summary";
+
+export type Row = { label: string, value: Cell, tone: Tone, };
+
+export type Session = { id: SessionId, parent?: SessionId, agent?: string, };
+
+export type SessionId = string;
+
+export type StandIn = { "user": string } | { "assistant": string };
+
+export type SystemRequest = { session: Session, segments: Array<string>, };
+
+export type Tone = "plain" | "muted" | "good" | "warning";
+
+export type ToolCall = { session: Session, name: string, input: unknown, };
+
+export type ToolOutput = { "text": string } | { "refusal": string };
+
+export type ToolSpec = { name: string, description: string, input: { properties?: Record<string, object> }, };
+
+export type ToolStatus = "completed" | "failed" | "absent";
+
+export type ToolUse = { callId: string, name: string, input: string, subject: string, status: ToolStatus, output: string, carriesInstructions: boolean, };
+
+export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, reasoning: number, cost: number, };

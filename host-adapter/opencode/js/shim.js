@@ -1,0 +1,186 @@
+// The part of the server half that is the same on both hosts.
+
+import { randomUUID } from "node:crypto"
+import bundle from "./bundle.js"
+import { Engine } from "./engine.js"
+import { BINARY } from "./process.js"
+import { Sessions } from "./sessions.js"
+
+/** @import { FromTui, ToTui } from "./channel-messages.js" */
+/** @import { Hook, LogEntry, Manifest, Notice, SessionId } from "./protocol.js" */
+
+const MAX_UNSEEN_NOTICES = 8
+
+/**
+ * @typedef {object} Host
+ * @property {string} directory
+ * @property {unknown} options
+ * @property {(session: SessionId) => Promise<SessionId | undefined>} parentOf
+ * @property {(message: ToTui) => Promise<unknown>} toTui
+ * @property {(notice: Notice) => Promise<unknown>} show
+ * @property {(entry: LogEntry) => Promise<unknown>} [log] Without it, the engine keeps a file.
+ */
+
+/** @typedef {{ id: string, memory: Map<string, Record<string, unknown>>, served: Set<string> }} ProcessState */
+
+/** On the global object, because V2 evaluates this module again at each reload. */
+const globals = /** @type {Record<symbol, ProcessState | undefined>} */ (globalThis)
+const KEY = Symbol.for(`opencode-${bundle.name}`)
+globals[KEY] ??= { id: randomUUID(), memory: new Map(), served: new Set() }
+export const processState = globals[KEY]
+
+/** Thrown through a guarded hook, to hand the host an error on purpose. */
+export class Deliberate {
+  /** @param {unknown} thrown */
+  constructor(thrown) {
+    this.thrown = thrown
+  }
+}
+
+export class Shim {
+  /** @type {Manifest} */
+  manifest = { protocol: bundle.protocol, hooks: [], tools: [], commands: [] }
+  /** Whether a TUI has ever spoken. It may have left since. */
+  hasSeenTui = false
+  /** @type {Notice[] | undefined} Notices from before anyone was there to see them. */
+  #unseen = []
+  /** @type {Set<string>} */
+  #told = new Set()
+  /** @type {(() => void)[]} */
+  #cleanups = []
+  #host
+
+  /** @param {Host} host */
+  constructor(host) {
+    const { directory, options } = host
+    const memory = processState.memory.get(directory) ?? {}
+    processState.memory.set(directory, memory)
+    this.#host = host
+    this.sessions = new Sessions(host.parentOf)
+    this.engine = new Engine(() => ({
+      directory,
+      options: options ?? null,
+      host: { pid: process.pid, id: processState.id },
+      hostHasLog: Boolean(host.log),
+      memory,
+      busy: this.sessions.busy(),
+    }))
+    this.sessions.listen((session, event) => {
+      if (event === "prompted" || event === "busy") this.showUnseen()
+      this.engine.ask("event", { session, event })
+    })
+    this.engine.listen({
+      started: () => this.toTui({ type: "reset" }),
+      stopped: (cause, willRestart) => this.#reportStop(cause, willRestart),
+      output: (output) => {
+        if (output.type === "notice") this.notify(output)
+        else if (output.type === "log") this.log(output)
+        else if (output.type === "remember") memory[output.plugin] = output.value
+        else if (output.type === "panels") this.toTui(output)
+      },
+    })
+  }
+
+  /** Starts the engine. Without one, the manifest stays empty and the host runs as if unplugged. */
+  async start() {
+    const manifest = await this.engine.start()
+    if (manifest) this.manifest = manifest
+    else this.engine.close()
+  }
+
+  /** @param {Hook} hook */
+  uses(hook) {
+    return this.manifest.hooks.includes(hook)
+  }
+
+  /**
+   * Wraps a hook so that only a `Deliberate` error reaches the host, which would fail the turn.
+   * @template {unknown[]} Args
+   * @param {string} name
+   * @param {(...args: Args) => unknown} hook
+   */
+  guard(name, hook) {
+    return async (/** @type {Args} */ ...args) => {
+      try {
+        await hook(...args)
+      } catch (error) {
+        if (error instanceof Deliberate) throw error.thrown
+        // The message may quote a prompt; the kind of error and the hook are enough to find the fault.
+        this.#reportOnce(
+          "hook",
+          `The ${name} hook failed (${error instanceof Error ? error.name : "error"}). Work goes on without it.`,
+        )
+      }
+    }
+  }
+
+  /** @param {Notice} notice */
+  notify({ level, title, text }) {
+    if (!this.#unseen) this.#host.show({ level, title, text }).catch(() => {})
+    else if (this.#unseen.length < MAX_UNSEEN_NOTICES) this.#unseen.push({ level, title, text })
+  }
+
+  /** Call once someone may be looking. Toasts replace each other, so the backlog is shown as one. */
+  showUnseen() {
+    const unseen = this.#unseen ?? []
+    this.#unseen = undefined
+    const text = unseen.map(({ title, text }) => `${title}: ${text}`).join("\n")
+    if (unseen.length > 0)
+      this.notify(unseen.length === 1 ? unseen[0] : { level: "warning", title: bundle.name, text })
+  }
+
+  /** @param {LogEntry} entry */
+  log({ service, level, message }) {
+    if (this.#host.log) this.#host.log({ service, level, message }).catch(() => {})
+    else this.engine.ask("log", { service, level, message })
+  }
+
+  /** @param {ToTui} message */
+  toTui(message) {
+    this.#host.toTui(message).catch(() => {})
+  }
+
+  /** @param {FromTui} message */
+  fromTui(message) {
+    this.hasSeenTui = true
+    this.showUnseen()
+    if (message.type === "input") this.sessions.emit(message.session, "input")
+    else if (message.type === "inbox") this.sessions.emit(message.session, { inbox: message.event })
+    else if (message.session) this.engine.ask("watch", message.session)
+  }
+
+  /** @param {() => void} cleanup Runs before the engine is closed. */
+  onDispose(cleanup) {
+    this.#cleanups.push(cleanup)
+  }
+
+  dispose() {
+    for (const cleanup of this.#cleanups.splice(0)) cleanup()
+    this.engine.close()
+  }
+
+  /**
+   * @param {string} cause
+   * @param {boolean} willRestart
+   */
+  #reportStop(cause, willRestart) {
+    if (willRestart) return this.#reportOnce("restart", `The engine ${cause} and was restarted.`)
+    this.toTui({ type: "reset" })
+    const advice = `OpenCode works on without it. Restart OpenCode, and if this recurs run: ${BINARY} doctor`
+    this.#reportOnce("down", `The engine ${cause}. ${advice}`)
+  }
+
+  /**
+   * @param {string} topic
+   * @param {string} text
+   */
+  #reportOnce(topic, text) {
+    if (this.#told.has(topic)) return
+    this.#told.add(topic)
+    this.notify({ level: "error", title: bundle.name, text })
+    // Later, so that an engine that is restarting can write it.
+    queueMicrotask(() =>
+      this.log({ service: bundle.name, level: "error", message: `[${bundle.name}] ${text}` }),
+    )
+  }
+}

@@ -1,0 +1,52 @@
+// Draws panels. They are data from the engine, which has already made their text safe for a terminal.
+
+import { createElement, insert, setProp } from "opentui:runtime-module:%40opentui%2Fsolid"
+
+/** @import { Cell, Panel, Row, Tone } from "../protocol.js" */
+
+/** @typedef {Record<Tone, unknown>} Colours */
+
+const BOLD = 1
+
+/**
+ * @param {() => Panel[]} panels
+ * @param {() => Colours} colours
+ * @param {() => number} now
+ */
+export function drawPanels(panels, colours, now) {
+  const drawRow = (/** @type {Row} */ { label, value, tone }) =>
+    node("box", { flexDirection: "row", gap: 1, flexShrink: 0 }, [
+      ...(label ? [node("text", { fg: colours().muted, flexShrink: 0 }, label)] : []),
+      node("text", { fg: colours()[tone], flexShrink: 1 }, () => textOf(value, now)),
+    ])
+  const drawPanel = (/** @type {Panel} */ { title, place, rows }) =>
+    node("box", { flexShrink: 0, paddingLeft: place === "composer" ? 3 : 0 }, [
+      node("text", { fg: colours().plain, attributes: BOLD }, title),
+      ...rows.map(drawRow),
+    ])
+  return node("box", { gap: 1, flexShrink: 0 }, () => panels().map(drawPanel))
+}
+
+/**
+ * @param {string} tag
+ * @param {object} props
+ * @param {unknown} content
+ */
+function node(tag, props, content) {
+  const element = createElement(tag)
+  for (const [name, value] of Object.entries(props)) setProp(element, name, value)
+  insert(element, content)
+  return element
+}
+
+/**
+ * @param {Cell} cell
+ * @param {() => number} now
+ */
+function textOf(cell, now) {
+  if ("text" in cell) return cell.text
+  if ("until" in cell) return `${Math.max(0, Math.ceil((cell.until - now()) / 1000))}s`
+  const seconds = Math.max(0, Math.floor((now() - cell.since) / 1000))
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
+  return `${hours ? `${hours}h ` : ""}${hours || minutes ? `${minutes}m ` : ""}${seconds % 60}s`
+}

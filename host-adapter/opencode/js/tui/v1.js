@@ -1,0 +1,51 @@
+import { asCommand, COMMAND_EVENT, fromCommand } from "../channel.js"
+import { createView } from "./view.js"
+
+/**
+ * The parts of V1's TUI that the shim relies on.
+ * @typedef {object} Api
+ * @property {{ tui: { publish(call: { body: object }): Promise<unknown> } }} client
+ * @property {{ on(type: string, handler: (event: { properties: { command: string } }) => void): () => void }} event
+ * @property {{ current: Record<string, unknown> }} theme
+ * @property {{ current: { params?: { sessionID?: string } } }} route
+ * @property {{ keyInput: import("./view.js").KeyInput }} renderer
+ * @property {{ register(plugin: { order: number, slots: Record<string, () => object> }): void }} slots
+ * @property {{ onDispose(cleanup: () => void): void }} lifecycle
+ * @property {object} ui
+ * @property {(toast: object) => void} ui.toast
+ * @property {{ replace(draw: () => object): void }} ui.dialog
+ * @property {(props: object) => object} ui.DialogAlert
+ */
+
+/** @param {Api} api */
+export async function showInV1(api) {
+  const view = createView({
+    send: (message) => api.client.tui.publish({ body: asCommand("server", message) }),
+    colours() {
+      const { text, textMuted, success, warning } = api.theme.current
+      return { plain: text, muted: textMuted, good: success, warning }
+    },
+    keyInput: api.renderer.keyInput,
+    toast: ({ title, text, level }, duration) =>
+      api.ui.toast({ title, message: text, variant: level, duration }),
+    dialog: ({ title, text }) => api.ui.dialog.replace(() => api.ui.DialogAlert({ title, message: text })),
+  })
+  const unsubscribe = api.event.on(COMMAND_EVENT, ({ properties }) => {
+    const message = fromCommand("tui", properties.command)
+    if (message) view.receive(message)
+  })
+  api.slots.register({
+    order: 150,
+    slots: {
+      sidebar_content: () => view.draw("sidebar"),
+      app_bottom() {
+        view.follow(() => api.route.current.params?.sessionID)
+        return view.draw("composer")
+      },
+    },
+  })
+  api.lifecycle.onDispose(() => {
+    unsubscribe()
+    view.dispose()
+  })
+}

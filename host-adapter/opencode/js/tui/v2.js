@@ -1,0 +1,66 @@
+import { RPC } from "../channel.js"
+import { actOnInbox } from "./inbox.js"
+import { createView } from "./view.js"
+
+/** @import { FromTui, ToTui } from "../channel-messages.js" */
+
+/** @typedef {{ directory: string }} Location */
+
+/**
+ * @typedef {object} Rpc
+ * @property {(input: FromTui, options: { location?: Location }) => Promise<unknown>} message
+ * @property {{ on(name: string, handler: (event: { data: ToTui, location?: Location }) => void): () => void }} events
+ */
+
+/**
+ * The parts of V2's TUI that the shim relies on.
+ * @typedef {object} Ctx
+ * @property {Location} [location]
+ * @property {{ rpc(definition: object): Rpc, session: unknown }} client
+ * @property {{ session: { get(id: string): { location?: Location } | undefined } }} data
+ * @property {{ text: { base: unknown, muted: unknown, feedback: Record<string, { base: unknown }> } }} theme
+ * @property {{ keyInput: import("./view.js").KeyInput }} renderer
+ * @property {object} ui
+ * @property {(slot: { append: string, render: (props: { sessionID: string }) => object }) => void} ui.slot
+ * @property {{ show(toast: object): void }} ui.toast
+ * @property {{ alert(dialog: object): unknown }} ui.dialog
+ * @property {{ current(): { sessionID?: string } }} ui.router
+ */
+
+/** @param {Ctx} ctx */
+export function showInV2(ctx) {
+  const rpc = ctx.client.rpc(RPC)
+  /** Each directory has its own engine, and the open session need not be in the TUI's. */
+  const location = (session = ctx.ui.router.current().sessionID) =>
+    (session && ctx.data.session.get(session)?.location) || ctx.location
+  const send = async (/** @type {FromTui} */ message) =>
+    rpc.message(message, { location: location(message.session) })
+
+  const view = createView({
+    send,
+    colours() {
+      const { base, muted, feedback } = ctx.theme.text
+      return { plain: base, muted, good: feedback.success.base, warning: feedback.warning.base }
+    },
+    keyInput: ctx.renderer.keyInput,
+    toast: ({ title, text, level }, duration) =>
+      ctx.ui.toast.show({ title, message: text, variant: level, duration }),
+    dialog: ({ title, text }) => ctx.ui.dialog.alert({ title, message: text }),
+  })
+  const unsubscribe = rpc.events.on("message", ({ data, location: from }) => {
+    if (data.type === "inbox") actOnInbox(ctx, data.session, data.action, send).catch(() => {})
+    else if (data.type === "panels" || from?.directory === location()?.directory) view.receive(data)
+  })
+  ctx.ui.slot({ append: "sidebar.content", render: () => view.draw("sidebar") })
+  ctx.ui.slot({
+    append: "session.composer.top",
+    render(props) {
+      view.follow(() => props.sessionID)
+      return view.draw("composer")
+    },
+  })
+  return () => {
+    unsubscribe()
+    view.dispose()
+  }
+}

@@ -1,0 +1,87 @@
+// The TUI half's state, the same on both hosts: which session is open, and what the engine last said of it.
+
+import { createEffect, createSignal } from "opentui:runtime-module:solid-js"
+import { toastDuration } from "../channel.js"
+import { drawPanels } from "./panels.js"
+
+/** @import { FromTui, ToTui } from "../channel-messages.js" */
+/** @import { Notice, Panel, Place, SessionId } from "../protocol.js" */
+/** @import { Colours } from "./panels.js" */
+
+const TICK_MS = 250
+
+/** @typedef {Record<"prependListener" | "off", (name: string, listener: () => void) => void>} KeyInput */
+
+/**
+ * @typedef {object} Terminal
+ * @property {(message: FromTui) => Promise<unknown>} send
+ * @property {() => Colours} colours
+ * @property {KeyInput} keyInput
+ * @property {(notice: Notice, duration: number) => void} toast
+ * @property {(notice: Notice) => void} dialog
+ */
+
+/** @param {Terminal} terminal */
+export function createView(terminal) {
+  const [panels, setPanels] = createSignal(/** @type {Panel[]} */ ([]))
+  const [tick, setTick] = createSignal(0)
+  /** @type {SessionId | undefined} */
+  let open
+  /** The engine's clock minus ours. An attached server may be another machine. */
+  let skew = 0
+
+  const send = (/** @type {FromTui} */ message) => void terminal.send(message).catch(() => {})
+  const watch = () => {
+    setPanels([])
+    send({ type: "watch", session: open })
+  }
+  const onInput = () => {
+    if (open && panels().some((panel) => panel.watchesInput)) send({ type: "input", session: open })
+  }
+  // Prepended, because the question panel swallows the keys that it uses.
+  for (const name of ["keypress", "paste"]) terminal.keyInput.prependListener(name, onInput)
+  const ticker = setInterval(() => setTick(tick() + 1), TICK_MS)
+  const now = () => {
+    tick()
+    return Date.now() + skew
+  }
+  watch()
+
+  return {
+    /** @param {ToTui} message */
+    receive(message) {
+      if (message.type === "reset") watch()
+      if (message.type === "panels" && message.session === open) {
+        skew = message.now - Date.now()
+        setPanels(message.panels)
+      }
+      if (message.type === "notice") {
+        const duration = toastDuration(message.text)
+        if (duration) terminal.toast(message, duration)
+        else terminal.dialog(message)
+      }
+    },
+
+    /**
+     * Keeps track of the open session. Call it inside a slot.
+     * @param {() => SessionId | undefined} session
+     */
+    follow(session) {
+      createEffect(() => {
+        const id = session()
+        if (id === open) return
+        open = id
+        watch()
+      })
+    },
+
+    /** @param {Place} place */
+    draw: (place) =>
+      drawPanels(() => panels().filter((panel) => panel.place === place), terminal.colours, now),
+
+    dispose() {
+      clearInterval(ticker)
+      for (const name of ["keypress", "paste"]) terminal.keyInput.off(name, onInput)
+    },
+  }
+}

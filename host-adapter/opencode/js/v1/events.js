@@ -1,0 +1,71 @@
+// V1's events as the adapter's.
+
+import { usageOf } from "../accounting.js"
+import { COMMAND_EVENT, fromCommand } from "../channel.js"
+
+/** @import { Outcome } from "../protocol.js" */
+/** @import { StoredMessage, StoredPart } from "./host.js" */
+/** @import { ShimV1 } from "./shim.js" */
+
+/** @typedef {{ sessionID: string }} About */
+
+/** @param {ShimV1} shim */
+export function relayEvents(shim) {
+  const { sessions } = shim
+  /** @type {Map<string, Outcome>} How each busy session's run ends, unless it goes on. */
+  const endings = new Map()
+  /** @type {Map<string, string>} The summary that each session is writing. */
+  const summaries = new Map()
+  const expect = (/** @type {string} */ id, /** @type {Outcome} */ outcome) =>
+    sessions.isBusy(id) && endings.set(id, outcome)
+
+  shim.on("session.status", (/** @type {About & { status: { type: string } }} */ { sessionID, status }) => {
+    const ending = endings.get(sessionID) ?? "completed"
+    endings.delete(sessionID)
+    if (status.type === "idle") {
+      summaries.delete(sessionID)
+      return sessions.setIdle(sessionID, ending)
+    }
+    sessions.setBusy(sessionID)
+    // An abort during the wait for a retry is announced by nothing but the idle that follows.
+    if (status.type === "retry") expect(sessionID, "aborted")
+  })
+  shim.on("session.error", (/** @type {About & { error?: { name: string } }} */ { sessionID, error }) =>
+    expect(sessionID, error?.name === "MessageAbortedError" ? "aborted" : "failed"),
+  )
+  shim.on("question.rejected", (/** @type {About} */ { sessionID }) => expect(sessionID, "aborted"))
+  shim.on("permission.replied", (/** @type {About & { reply: string }} */ { sessionID, reply }) => {
+    if (reply === "reject") expect(sessionID, "aborted")
+  })
+
+  shim.on("session.created", (/** @type {{ info: { id: string, parentID?: string } }} */ { info }) =>
+    sessions.created(info.id, info.parentID),
+  )
+  shim.on("session.compacted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "compacted"))
+  shim.on("session.deleted", (/** @type {{ info: { id: string } }} */ { info }) =>
+    sessions.emit(info.id, "deleted"),
+  )
+
+  shim.on("message.updated", (/** @type {Pick<StoredMessage, "info">} */ { info }) => {
+    if (info.summary === true && sessions.isBusy(info.sessionID)) summaries.set(info.sessionID, info.id)
+  })
+  shim.on("message.part.updated", (/** @type {{ part: StoredPart }} */ { part }) => {
+    // A fork announces every part that it copies, but is not busy.
+    if (part.type !== "step-finish" || !sessions.isBusy(part.sessionID)) return
+    if (summaries.get(part.sessionID) === part.messageID) return
+    sessions.emit(part.sessionID, { stepEnded: { message: part.messageID, usage: usageOf(part) } })
+  })
+
+  shim.on(COMMAND_EVENT, (/** @type {{ command: string }} */ { command }) => {
+    const message = fromCommand("server", command)
+    if (message) shim.fromTui(message)
+  })
+}
+
+/** @param {ShimV1} shim */
+export function relayPrompts(shim) {
+  shim.hook("chat.message", (/** @type {About} */ { sessionID }, /** @type {StoredMessage} */ { parts }) => {
+    // Other plugins post their notices as messages that the model never sees.
+    if (parts.some((part) => part.type !== "text" || !part.ignored)) shim.sessions.emit(sessionID, "prompted")
+  })
+}

@@ -1,0 +1,34 @@
+import { processState } from "../shim.js"
+import { serveCommands } from "./commands.js"
+import { serveContext } from "./context.js"
+import { relayEvents, relayPrompts } from "./events.js"
+import { servePrompts } from "./prompts.js"
+import { serveQuestions } from "./questions.js"
+import { serveRequests } from "./requests.js"
+import { ShimV1 } from "./shim.js"
+import { serveTools } from "./tools.js"
+
+/**
+ * Nothing here may await the client: V1 answers it only once its plugins have loaded.
+ * @param {import("./host.js").Input} input
+ * @param {unknown} [options]
+ */
+export async function serveV1(input, options) {
+  // V1 loads one plugin twice if it is listed under two paths.
+  if (processState.served.has(input.directory)) return {}
+  processState.served.add(input.directory)
+  const shim = new ShimV1(input, options)
+  shim.onDispose(() => processState.served.delete(input.directory))
+  await shim.start()
+
+  relayEvents(shim)
+  serveContext(shim)
+  serveTools(shim)
+  serveCommands(shim)
+  if (shim.uses("request") || shim.uses("retry")) serveRequests(shim)
+  if (shim.uses("prompt")) servePrompts(shim)
+  if (shim.uses("question")) serveQuestions(shim)
+  // Last, so that a message that was held counts from its release.
+  relayPrompts(shim)
+  return shim.hooks
+}

@@ -1,0 +1,2 @@
+/** @param {import("./shim.js").ShimV1} _shim */
+export function serveRequests(_shim) {}

@@ -1,0 +1,67 @@
+// The shim with V1's client, and the table of hooks that V1 is handed.
+
+import { asCommand, toastDuration } from "../channel.js"
+import { Shim } from "../shim.js"
+
+/** @import { Input } from "./host.js" */
+
+const LONG_TOAST_MS = 30_000
+
+/** @typedef {(...args: never[]) => unknown} Handler */
+
+export class ShimV1 extends Shim {
+  /** @type {Record<string, unknown>} What V1 is handed. */
+  hooks = { dispose: async () => this.dispose() }
+  /** @type {Map<string, ((properties: never) => Promise<void>)[]>} */
+  #eventHandlers = new Map()
+
+  /**
+   * @param {Input} input
+   * @param {unknown} options
+   */
+  constructor({ client, directory }, options) {
+    super({
+      directory,
+      options,
+      parentOf: async (id) => (await client.session.get({ path: { id } })).data?.parentID,
+      toTui: async (message) => client.tui.publish({ body: asCommand("tui", message) }),
+      log: async ({ level, ...entry }) =>
+        client.app.log({ body: { ...entry, level: level.replace("warning", "warn") } }),
+      show: async (notice) => {
+        const duration = toastDuration(notice.text)
+        if (!duration && this.hasSeenTui) return this.toTui({ type: "notice", ...notice })
+        const { title, text: message, level: variant } = notice
+        return client.tui.showToast({
+          body: { title, message, variant, duration: duration ?? LONG_TOAST_MS },
+        })
+      },
+    })
+    this.client = client
+    this.hooks.event = async (/** @type {{ event: { type: string, properties: never } }} */ { event }) => {
+      for (const handle of this.#eventHandlers.get(event.type) ?? []) handle(event.properties)
+    }
+  }
+
+  /**
+   * Adds a guarded handler to one of V1's hooks. Handlers run in the order of adding, each awaited.
+   * @param {string} name
+   * @param {Handler} handler
+   */
+  hook(name, handler) {
+    const earlier = /** @type {Handler | undefined} */ (this.hooks[name])
+    const guarded = this.guard(name, handler)
+    this.hooks[name] = async (/** @type {never[]} */ ...args) => {
+      await earlier?.(...args)
+      await guarded(...args)
+    }
+  }
+
+  /**
+   * Adds a guarded handler for one of V1's events. Handlers start in the order of adding, in the event's tick.
+   * @param {string} type
+   * @param {(properties: never) => unknown} handler
+   */
+  on(type, handler) {
+    this.#eventHandlers.set(type, [...(this.#eventHandlers.get(type) ?? []), this.guard(type, handler)])
+  }
+}

@@ -1,0 +1,44 @@
+// The plugins' tools and slash commands on V2.
+
+import { runCommand, runTool } from "../calls.js"
+
+/** @import { ShimV2 } from "./shim.js" */
+
+/** @param {ShimV2} shim */
+export async function serveTools(shim) {
+  await shim.ctx.tool.transform((tools) => {
+    for (const { name, description, input } of shim.manifest.tools) {
+      tools.add({
+        name,
+        description,
+        input,
+        options: { codemode: false },
+        async execute(input, { sessionID, agent }) {
+          const session = await shim.sessions.describe(sessionID, agent)
+          // `truncated` tells V2 that the result needs no cutting.
+          return {
+            content: await runTool(shim, { session, name, input: input ?? {} }),
+            metadata: { truncated: false },
+          }
+        },
+      })
+    }
+  })
+}
+
+/** @param {ShimV2} shim */
+export async function serveCommands(shim) {
+  await shim.ctx.command.transform((commands) => {
+    for (const { name, description } of shim.manifest.commands) {
+      commands.add({
+        name,
+        description,
+        async execute({ sessionID, prompt, delivery }) {
+          const session = await shim.sessions.describe(sessionID)
+          const text = await runCommand(shim, { session, name, arguments: prompt.text ?? "" })
+          if (text !== undefined) await shim.ctx.session.prompt({ sessionID, text, delivery })
+        },
+      })
+    }
+  })
+}

@@ -1,0 +1,40 @@
+// V2's events as the adapter's.
+
+import { usageOf } from "../accounting.js"
+
+/** @import { Amounts } from "../accounting.js" */
+/** @import { ShimV2 } from "./shim.js" */
+
+/** @typedef {{ sessionID: string }} About */
+
+/** @param {ShimV2} shim */
+export async function relayEvents(shim) {
+  const { sessions } = shim
+  /**
+   * @template {About} Data
+   * @param {string} type
+   * @param {(id: string, data: Data) => void} handler
+   */
+  const onOurs = (type, handler) =>
+    shim.on(type, (/** @type {Data} */ data) => sessions.has(data.sessionID) && handler(data.sessionID, data))
+
+  onOurs("session.execution.started", (id) => sessions.setBusy(id))
+  onOurs("session.execution.succeeded", (id) => sessions.setIdle(id, "completed"))
+  onOurs("session.execution.failed", (id) => sessions.setIdle(id, "failed"))
+  onOurs("session.execution.interrupted", (id) => sessions.setIdle(id, "aborted"))
+  // A run that began before this shim was loaded, or without a prompt, shows only in its steps.
+  onOurs("session.step.started", (id) => sessions.setBusy(id))
+  onOurs("session.compaction.ended", (id) => sessions.emit(id, "compacted"))
+  onOurs(
+    "session.step.ended",
+    (id, /** @type {About & { assistantMessageID: string, tokens?: Amounts, cost?: number }} */ step) =>
+      sessions.emit(id, { stepEnded: { message: step.assistantMessageID, usage: usageOf(step) } }),
+  )
+  // A session of an earlier run may have left data behind.
+  shim.on("session.deleted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "deleted"))
+
+  await shim.hook("prompt", (/** @type {About} */ { sessionID }) => {
+    sessions.note(sessionID)
+    sessions.emit(sessionID, "prompted")
+  })
+}

@@ -1,0 +1,2 @@
+/** @param {import("./shim.js").ShimV2} _shim */
+export function serveRequests(_shim) {}

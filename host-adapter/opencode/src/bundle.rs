@@ -1,0 +1,52 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use host_adapter::{Definition, Environment, Registration};
+
+use crate::{PackageError, cli, package};
+
+/// The plugins that make up one OpenCode package.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
+    pub(crate) plugins: Vec<Registration>,
+}
+
+impl Bundle {
+    /// An empty bundle. `name` is its program, its slash command, and its package after `opencode-`.
+    pub fn new(name: &'static str, version: &'static str) -> Self {
+        Self { name, version, plugins: Vec::new() }
+    }
+
+    /// Adds a plugin. Plugins are called in the order of adding.
+    #[must_use]
+    pub fn with<P: Definition>(mut self) -> Self {
+        self.plugins.push(Registration::of::<P>());
+        self
+    }
+
+    /// Runs the command line of this process.
+    pub fn main(self) -> ExitCode {
+        cli::main(&self)
+    }
+
+    /// Writes the OpenCode package, with the running program as its engine.
+    ///
+    /// Files are replaced one by one and atomically, so OpenCode may be using the folder.
+    ///
+    /// # Errors
+    /// If `folder` holds anything but an earlier package, or cannot be written.
+    pub fn write_package(&self, folder: &Path) -> Result<(), PackageError> {
+        package::write(self, folder)
+    }
+
+    pub(crate) fn package_name(&self) -> String {
+        format!("opencode-{}", self.name)
+    }
+
+    /// Where the engine logs on a host that offers plugins no log.
+    pub(crate) fn log_path(&self, env: &Environment) -> PathBuf {
+        env.data_dir().join("logs").join(format!("{}.log", self.name))
+    }
+}

@@ -1,0 +1,83 @@
+//! The bundle's command line.
+
+use std::io::{self, Write};
+use std::path::{self, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
+use host_adapter::settings::{Layer, Options};
+use host_adapter::{Environment, Registration};
+use serde_json::{Value, json};
+
+use crate::{Bundle, engine, package};
+
+#[derive(Subcommand)]
+enum Action {
+    /// Write the OpenCode package into a folder, and print the line that loads it
+    Package {
+        /// An empty folder, or one that holds an earlier package
+        folder: PathBuf,
+    },
+    /// Serve the package's shims on standard input and output
+    #[command(hide = true)]
+    Engine,
+}
+
+pub(crate) fn main(bundle: &Bundle) -> ExitCode {
+    let error = match run(bundle, &command(bundle).get_matches()) {
+        Ok(status) => return status,
+        Err(error) => error,
+    };
+    // A reader such as `head` has seen enough.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    writeln!(io::stderr(), "{}: {error:#}", bundle.name).ok();
+    ExitCode::FAILURE
+}
+
+fn command(bundle: &Bundle) -> Command {
+    let names: Vec<_> = bundle.plugins.iter().map(|plugin| plugin.name).collect();
+    let of_plugin = |plugin: &Registration| {
+        let subcommands = (plugin.subcommands)();
+        let command = Command::new(plugin.name).about(format!("The plugin that {}", plugin.summary));
+        (!subcommands.is_empty()).then(|| command.subcommands(subcommands).subcommand_required(true))
+    };
+    Action::augment_subcommands(Command::new(bundle.name))
+        .version(bundle.version)
+        .about(format!("Plugins for OpenCode: {}", names.join(", ")))
+        .subcommands(
+            bundle.plugins.iter().filter_map(of_plugin).map(|command| command.arg_required_else_help(true)),
+        )
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
+    let out = &mut io::stdout();
+    let env = || Ok::<_, anyhow::Error>(Environment::of_process(std::env::current_dir()?)?);
+    for plugin in &bundle.plugins {
+        if let Some(matches) = matches.subcommand_matches(plugin.name) {
+            let options = Options::new(&bundle.plugins, &Value::Null, "opencode.json");
+            let layer = options.of(plugin).cloned().unwrap_or_else(Layer::default);
+            (plugin.run)(matches, &env()?, &layer, out).map_err(|error| {
+                match error.downcast::<io::Error>() {
+                    Ok(error) => anyhow!(*error),
+                    Err(error) => anyhow!(error),
+                }
+            })?;
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    match Action::from_arg_matches(matches)? {
+        Action::Package { folder } => {
+            bundle.write_package(&folder)?;
+            let line = json!([package::spec(&path::absolute(folder)?.components().collect::<PathBuf>())]);
+            writeln!(out, "Put this line in opencode.json, and for V1's panels also in tui.json:")?;
+            writeln!(out, "  \"plugin\": {line}")?;
+        }
+        Action::Engine => engine::serve(bundle)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,97 @@
+//! The engine process: reads calls, keeps time, and writes what [`Engine`] answers.
+
+mod dispatch;
+mod log_file;
+mod screens;
+
+use std::io::{self, BufRead, BufWriter, Write};
+use std::time::{Duration, SystemTime};
+use std::{process, thread};
+
+use anyhow::{Result, bail};
+use dispatch::Engine;
+use host_adapter::{Millis, Waker};
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use crate::Bundle;
+use crate::protocol::{self, Call, CallId, Output};
+
+/// How long plugins have to finish once the host is gone.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(1500);
+
+enum Input {
+    Line(String),
+    Woken,
+    Closed,
+}
+
+/// Serves one shim until it closes standard input.
+pub(crate) fn serve(bundle: &Bundle) -> Result<()> {
+    let (sender, inputs) = unbounded_channel();
+    let woken = sender.clone();
+    let waker = Waker::new(move || drop(woken.send(Input::Woken)));
+    thread::spawn(move || read_input(&sender));
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?
+        .block_on(answer(bundle, inputs, waker))
+}
+
+/// Runs on a thread of its own, so that the engine ends with its host even if a plugin hangs.
+fn read_input(sender: &UnboundedSender<Input>) {
+    for line in io::stdin().lock().lines().map_while(Result::ok) {
+        sender.send(Input::Line(line)).ok();
+    }
+    sender.send(Input::Closed).ok();
+    thread::sleep(SHUTDOWN_GRACE);
+    process::exit(1);
+}
+
+async fn answer(bundle: &Bundle, mut inputs: UnboundedReceiver<Input>, waker: Waker) -> Result<()> {
+    let Some(Input::Line(first)) = inputs.recv().await else { return Ok(()) };
+    // A shim of another version may greet in another shape, so only the version is looked at first.
+    let (id, greeting): (CallId, Value) = serde_json::from_str(&first)?;
+    if greeting["hello"]["protocol"] != protocol::version() {
+        return write([Output::Reply { id, value: json!({ "protocol": protocol::version() }) }]);
+    }
+    let Call::Hello(hello) = serde_json::from_value(greeting)? else { bail!("expected a greeting") };
+    let mut engine = Engine::start(bundle, id, hello, now(), waker)?;
+    loop {
+        write(engine.take_outputs())?;
+        let pause = engine.deadline().map(|deadline| Duration::from_millis(deadline.saturating_sub(now())));
+        let input = tokio::select! {
+            biased;
+            input = inputs.recv() => Some(input.unwrap_or(Input::Closed)),
+            () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => None,
+        };
+        if matches!(input, Some(Input::Closed)) {
+            return Ok(());
+        }
+        engine.advance(now());
+        match input {
+            Some(Input::Line(line)) => match serde_json::from_str(&line) {
+                Ok((id, call)) => engine.call(id, call),
+                Err(error) => {
+                    engine.unreadable(serde_json::from_str::<(CallId, IgnoredAny)>(&line)?.0, &error)
+                }
+            },
+            Some(Input::Woken) => engine.wake(),
+            Some(Input::Closed) | None => engine.catch_up(),
+        }
+    }
+}
+
+fn write(outputs: impl IntoIterator<Item = Output>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    for output in outputs {
+        serde_json::to_writer(&mut out, &output)?;
+        out.write_all(b"\n")?;
+    }
+    Ok(out.flush()?)
+}
+
+fn now() -> Millis {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as Millis)
+}

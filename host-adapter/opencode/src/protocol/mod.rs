@@ -1,0 +1,120 @@
+//! What the shims and the engine say to each other, as one JSON value a line.
+//!
+//! A shim sends `[id, Call]`, first of all a [`Hello`]. The engine answers every call within the shim's
+//! deadline, with [`Output::Reply`] or [`Output::Later`].
+
+#[cfg(test)]
+mod typescript;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use host_adapter::{
+    CommandCall, CommandSpec, Edit, Event, HistoryRequest, Hook, HostProcess, InboxAction, LogEntry, Message,
+    Millis, ModelRequest, ModelResponse, Notice, Panel, Prompt, QuestionRequest, Retry, Session, SessionId,
+    SystemRequest, ToolCall, ToolSpec,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use ts_rs::TS;
+
+/// A digest of the protocol's types, so that it cannot be forgotten when they change.
+pub(crate) fn version() -> String {
+    hex::encode(&Sha256::digest(include_bytes!("../../js/protocol.d.ts"))[..8])
+}
+
+pub(crate) type CallId = u64;
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Call {
+    Hello(Hello),
+    System(SystemRequest),
+    History(HistoryUpdate),
+    CompactionNotes(Session),
+    Request(ModelRequest),
+    Response(ModelResponse),
+    Retry(Retry),
+    Prompt(Prompt),
+    Question(QuestionRequest),
+    Tool(ToolCall),
+    Command(CommandCall),
+    Event { session: SessionId, event: Event },
+    Watch(SessionId),
+    Log(LogEntry),
+}
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Hello {
+    pub protocol: String,
+    pub directory: PathBuf,
+    #[ts(type = "unknown")]
+    pub options: Value,
+    pub host: HostProcess,
+    /// Without a log of the host's, the engine keeps a file.
+    pub host_has_log: bool,
+    pub restarted: bool,
+    #[ts(type = "Record<string, unknown>")]
+    pub memory: BTreeMap<String, Value>,
+    pub busy: Vec<SessionId>,
+}
+
+/// What the shim has to register with the host.
+#[derive(Serialize, TS)]
+pub(crate) struct Manifest {
+    pub protocol: String,
+    pub hooks: BTreeSet<Hook>,
+    pub tools: Vec<ToolSpec>,
+    pub commands: Vec<CommandSpec>,
+}
+
+/// A history, as the first `keep` messages of the session's last update followed by `messages`.
+#[derive(Deserialize, TS)]
+pub(crate) struct HistoryUpdate {
+    pub request: HistoryRequest,
+    pub keep: usize,
+    pub messages: Vec<Message>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum HistoryReply {
+    /// The first `keep` edits of the session's last reply, followed by `edits`.
+    Edits { keep: usize, edits: Vec<Edit> },
+    /// A plugin failed: apply those of the last edits that still fit.
+    Repeat,
+    /// The engine does not hold the kept messages.
+    Resend,
+}
+
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(crate) enum Output {
+    Reply {
+        id: CallId,
+        #[ts(type = "unknown")]
+        value: Value,
+    },
+    /// The reply will follow, with no deadline.
+    Later {
+        id: CallId,
+    },
+    Notice(Notice),
+    Log(LogEntry),
+    Remember {
+        plugin: &'static str,
+        #[ts(type = "unknown")]
+        value: Value,
+    },
+    Panels {
+        session: SessionId,
+        now: Millis,
+        panels: Vec<Panel>,
+    },
+    Inbox {
+        session: SessionId,
+        action: InboxAction,
+    },
+}

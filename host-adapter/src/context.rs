@@ -1,0 +1,185 @@
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::runtime::Histories;
+use crate::settings::Problem;
+use crate::{
+    Event, History, InboxAction, Level, LogEntry, Millis, Notice, Result, SessionId, Ticket, TicketId,
+};
+
+/// Plugins word their own notices, so the set of those already shown needs a bound.
+const MAX_REMEMBERED_NOTICES: usize = 256;
+
+/// Something that a plugin asked the host to do.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Show this to the user.
+    Notice(Notice),
+    /// Write this to the log.
+    Log(LogEntry),
+    /// Let whatever waits on the ticket go on. A null value means that the plugin failed.
+    Resolved(TicketId, Value),
+    /// Keep this for the named plugin, and hand it back after a restart.
+    Remember(&'static str, Value),
+    /// Act on a session's waiting messages.
+    Inbox(SessionId, InboxAction),
+}
+
+/// The process that the plugins serve. It outlives restarts of the runtime.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+pub struct HostProcess {
+    /// Its process id.
+    pub pid: u32,
+    /// Random, and so never shared with a later process that gets the same `pid`.
+    pub id: String,
+}
+
+/// Lets another thread ask for a call of [`Plugin::wake`](crate::Plugin::wake).
+#[derive(Clone)]
+pub struct Waker(Arc<dyn Fn() + Send + Sync>);
+
+impl Waker {
+    /// A waker that calls `wake`.
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Arc::new(wake))
+    }
+
+    /// Asks for the call.
+    pub fn wake(&self) {
+        (self.0)();
+    }
+}
+
+impl Default for Waker {
+    fn default() -> Self {
+        Self::new(|| {})
+    }
+}
+
+/// The part of the runtime that plugins reach through their [`Context`].
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub now: Millis,
+    pub host: HostProcess,
+    pub restarted: bool,
+    pub waker: Waker,
+    pub memory: BTreeMap<String, Value>,
+    pub effects: Vec<Effect>,
+    pub announced: VecDeque<(&'static str, SessionId, Event)>,
+    pub open_tickets: HashMap<TicketId, &'static str>,
+    pub last_ticket: u64,
+    pub told: HashSet<String>,
+}
+
+/// A plugin's way to the clock, the user and the host, during one call.
+pub struct Context<'a> {
+    pub(crate) plugin: &'static str,
+    pub(crate) log_service: &'static str,
+    pub(crate) shared: &'a mut Shared,
+    pub(crate) histories: &'a Histories,
+}
+
+impl<'a> Context<'a> {
+    /// The time of this call.
+    pub fn now(&self) -> Millis {
+        self.shared.now
+    }
+
+    /// The process that the plugins serve.
+    pub fn host(&self) -> &HostProcess {
+        &self.shared.host
+    }
+
+    /// Whether these plugins were loaded before in this host process.
+    pub fn restarted(&self) -> bool {
+        self.shared.restarted
+    }
+
+    /// The unedited history of the session's latest request, if some plugin declares
+    /// [`Hook::History`](crate::Hook::History) and it is still in memory.
+    pub fn history(&self, session: &SessionId) -> Option<&'a History> {
+        self.histories.get(session)
+    }
+
+    /// Writes to the log. Never pass prompts, tool output or credentials.
+    pub fn log(&mut self, level: Level, message: impl Into<String>) {
+        let entry = LogEntry { service: self.log_service.into(), level, message: message.into() };
+        self.shared.effects.push(Effect::Log(entry));
+    }
+
+    /// Tells the user. Nothing is stored, and the model sees none of it.
+    pub fn notify(&mut self, level: Level, text: &str) {
+        self.shared.effects.push(Effect::Notice(Notice::new(level, self.plugin, text)));
+    }
+
+    /// Tells the user and logs, unless this plugin already did so about `topic`.
+    pub fn notify_once(&mut self, topic: &str, level: Level, text: &str) {
+        let told = &mut self.shared.told;
+        if told.len() < MAX_REMEMBERED_NOTICES && told.insert(format!("{}/{topic}", self.plugin)) {
+            self.log(level, format!("[{}] {text}", self.log_service));
+            self.notify(level, text);
+        }
+    }
+
+    /// A ticket for an answer that comes later.
+    pub fn ticket<T>(&mut self) -> Ticket<T> {
+        self.shared.last_ticket += 1;
+        let id = TicketId(self.shared.last_ticket);
+        self.shared.open_tickets.insert(id, self.plugin);
+        Ticket::new(id)
+    }
+
+    /// Gives the answer that a ticket stands for. Only the first counts.
+    pub fn resolve<T: Serialize>(&mut self, ticket: Ticket<T>, answer: T) {
+        self.close(ticket.id(), serde_json::to_value(answer).unwrap_or_default());
+    }
+
+    /// Lets whatever waits on the ticket go on as if the plugin had said [`Answer::Pass`](crate::Answer::Pass).
+    pub fn pass<T>(&mut self, ticket: Ticket<T>) {
+        self.close(ticket.id(), Value::Null);
+    }
+
+    /// Tells the other plugins, after this call.
+    pub fn announce(&mut self, session: &SessionId, event: Event) {
+        self.shared.announced.push_back((self.plugin, session.clone(), event));
+    }
+
+    /// Asks the host to act on a session's waiting messages.
+    pub fn inbox(&mut self, session: &SessionId, action: InboxAction) {
+        self.shared.effects.push(Effect::Inbox(session.clone(), action));
+    }
+
+    /// Keeps a small value until the host process ends, through restarts of the runtime.
+    pub fn remember(&mut self, value: &impl Serialize) -> Result<()> {
+        self.shared.effects.push(Effect::Remember(self.plugin, serde_json::to_value(value)?));
+        Ok(())
+    }
+
+    /// What this plugin last remembered before the runtime restarted.
+    pub fn recall<T: DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(self.shared.memory.get(self.plugin)?).ok()
+    }
+
+    /// A handle for background threads.
+    pub fn waker(&self) -> Waker {
+        self.shared.waker.clone()
+    }
+
+    pub(crate) fn close(&mut self, ticket: TicketId, value: Value) {
+        if self.shared.open_tickets.remove(&ticket).is_some() {
+            self.shared.effects.push(Effect::Resolved(ticket, value));
+        }
+    }
+
+    pub(crate) fn report_problems(&mut self, problems: &[Problem]) {
+        if !problems.is_empty() && !self.shared.restarted {
+            let lines: Vec<_> = problems.iter().map(Problem::to_string).collect();
+            self.notify_once("settings", Level::Warning, &lines.join("\n"));
+        }
+    }
+}

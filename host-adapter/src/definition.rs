@@ -1,0 +1,144 @@
+use std::io::Write;
+
+use clap::{ArgMatches, Command};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::settings::{self, Effective, Layer, Problem, Settings, Sources};
+use crate::{Context, Environment, Loaded, Plugin, Result};
+
+/// What a plugin is called, how it loads, and what it offers outside a running host.
+#[allow(unused_variables, reason = "the names document the default methods")]
+pub trait Definition: Plugin + Sized + 'static {
+    /// The name that users type: the key of its options, and its subcommand.
+    const NAME: &str;
+    /// What it does, as a phrase that follows its name.
+    const SUMMARY: &str;
+    /// The service that its log entries name.
+    const LOG_SERVICE: &str = Self::NAME;
+    /// The packages whose job it takes over.
+    const REPLACES: &[&str] = &[];
+    /// Other packages that get in its way, each with the reason, such as "also rewrites history".
+    const CONFLICTS: &[(&str, &str)] = &[];
+
+    /// Its options. Every field needs a default, and their doc comments feed the JSON Schema.
+    type Settings: Settings;
+
+    /// The files and variables that it reads besides its options.
+    fn sources(env: &Environment) -> Sources {
+        Sources::default()
+    }
+
+    /// Starts the plugin. The settings' problems have already been reported.
+    fn load(cx: &mut Context, env: &Environment, settings: Loaded<Self::Settings>) -> Result<Self>;
+
+    /// Its subcommands, which appear under [`Self::NAME`].
+    fn subcommands() -> Vec<Command> {
+        Vec::new()
+    }
+
+    /// Runs the subcommand that `matches` holds.
+    fn run(
+        matches: &ArgMatches,
+        env: &Environment,
+        settings: Loaded<Self::Settings>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// What a health check should say about it. Changes nothing.
+    fn checks(env: &Environment, settings: &Loaded<Self::Settings>) -> Vec<Check> {
+        Vec::new()
+    }
+}
+
+/// One finding of a health check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Check {
+    /// What was looked at, such as "store".
+    pub subject: String,
+    /// What was found.
+    pub finding: String,
+    /// What to do about it; `None` when all is well.
+    pub fix: Option<String>,
+}
+
+impl Check {
+    /// A finding that needs no action.
+    pub fn fine(subject: impl Into<String>, finding: impl Into<String>) -> Self {
+        Self { subject: subject.into(), finding: finding.into(), fix: None }
+    }
+
+    /// A problem, with its fix.
+    pub fn problem(subject: impl Into<String>, finding: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..Self::fine(subject, finding) }
+    }
+}
+
+/// A plugin's state, found without starting it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Inspection {
+    /// Every setting, with its value and source.
+    pub settings: Vec<Effective>,
+    /// What is wrong with its settings.
+    pub problems: Vec<Problem>,
+    /// Its own findings.
+    pub checks: Vec<Check>,
+}
+
+type Load = fn(&mut Context, &Environment, &Layer) -> Result<Box<dyn Plugin>>;
+type Run = fn(&ArgMatches, &Environment, &Layer, &mut dyn Write) -> Result<()>;
+
+/// A [`Definition`] as a value, so that a bundle can list plugins of different types.
+#[derive(Clone, Copy, Debug)]
+pub struct Registration {
+    /// [`Definition::NAME`].
+    pub name: &'static str,
+    /// [`Definition::SUMMARY`].
+    pub summary: &'static str,
+    /// [`Definition::REPLACES`].
+    pub replaces: &'static [&'static str],
+    /// [`Definition::CONFLICTS`].
+    pub conflicts: &'static [(&'static str, &'static str)],
+    /// The JSON Schema of its options.
+    pub schema: fn() -> Value,
+    /// [`Definition::subcommands`].
+    pub subcommands: fn() -> Vec<Command>,
+    /// [`Definition::run`], given its options.
+    pub run: Run,
+    /// Its settings and checks, given its options.
+    pub inspect: fn(&Environment, &Layer) -> Inspection,
+    pub(crate) log_service: &'static str,
+    pub(crate) load: Load,
+}
+
+impl Registration {
+    /// Registers `P`.
+    pub fn of<P: Definition>() -> Self {
+        Self {
+            name: P::NAME,
+            summary: P::SUMMARY,
+            replaces: P::REPLACES,
+            conflicts: P::CONFLICTS,
+            schema: settings::schema_of::<P::Settings>,
+            subcommands: P::subcommands,
+            run: |matches, env, options, out| P::run(matches, env, settings_of::<P>(env, options), out),
+            inspect: |env, options| {
+                let settings = settings_of::<P>(env, options);
+                let checks = P::checks(env, &settings);
+                Inspection { settings: settings.effective(), problems: settings.problems, checks }
+            },
+            log_service: P::LOG_SERVICE,
+            load: |cx, env, options| {
+                let settings = settings_of::<P>(env, options);
+                cx.report_problems(&settings.problems);
+                Ok(Box::new(P::load(cx, env, settings)?))
+            },
+        }
+    }
+}
+
+fn settings_of<P: Definition>(env: &Environment, options: &Layer) -> Loaded<P::Settings> {
+    settings::load(&P::sources(env), options, env)
+}

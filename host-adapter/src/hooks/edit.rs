@@ -1,0 +1,80 @@
+use std::sync::Arc;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{History, Part, Role, Ticket, ToolStatus};
+
+/// What a plugin wants done with a history.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    /// Send it with these edits. Keep their order from call to call: only the changed tail reaches the host.
+    Edits(Vec<Edit>),
+    /// Hold the request, and ask again once this ticket is resolved.
+    Wait(Ticket<()>),
+}
+
+/// A change to what the model is sent, never to what the host stores. Indices are those of the [`History`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Edit {
+    /// Replaces the output of a completed tool call.
+    Output {
+        /// The message.
+        message: usize,
+        /// The part of that message.
+        part: usize,
+        /// The new output.
+        text: Arc<str>,
+    },
+    /// Adds text to the end of a user's message.
+    Append {
+        /// The message.
+        message: usize,
+        /// The addition.
+        text: Arc<str>,
+    },
+    /// Replaces whole messages, tool results included. The last message cannot be among them.
+    Replace {
+        /// The first message.
+        start: usize,
+        /// The message after the last.
+        end: usize,
+        /// What takes their place, perhaps nothing.
+        with: Vec<StandIn>,
+    },
+}
+
+/// A text message that takes the place of others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum StandIn {
+    /// Sent as the user's.
+    User(Arc<str>),
+    /// Sent as the model's.
+    Assistant(Arc<str>),
+}
+
+impl History {
+    /// Whether the request is still valid after `edits`.
+    pub(crate) fn admits(&self, edits: &[Edit]) -> bool {
+        let mut replaced = Vec::new();
+        let fits = edits.iter().all(|edit| match edit {
+            Edit::Output { message, part, text } => {
+                let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
+                !text.is_empty()
+                    && matches!(part, Some(Part::Tool(tool)) if tool.status == ToolStatus::Completed)
+            }
+            Edit::Append { message, text } => {
+                !text.is_empty()
+                    && self.messages.get(*message).is_some_and(|message| message.role == Role::User)
+            }
+            Edit::Replace { start, end, .. } => {
+                replaced.push((*start, *end));
+                start < end && *end < self.messages.len()
+            }
+        });
+        replaced.sort_unstable();
+        fits && replaced.windows(2).all(|pair| pair[0].1 <= pair[1].0)
+    }
+}

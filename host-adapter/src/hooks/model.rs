@@ -1,0 +1,49 @@
+use serde::Deserialize;
+use ts_rs::TS;
+
+/// What the host knows of a model, without its credentials.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Model {
+    /// The provider's name in the host.
+    pub provider: String,
+    /// The model's name in the host.
+    pub id: String,
+    /// The model's name on the wire.
+    pub wire_id: String,
+    /// The client library, which tells the wire format, such as `@ai-sdk/anthropic`.
+    pub package: String,
+    /// The size of its window in tokens, if known.
+    pub context_limit: Option<u64>,
+    /// The largest prompt in tokens, where that is stated apart from the window.
+    pub input_limit: Option<u64>,
+    /// One entry for each tier. Unknown prices are missing or zero.
+    pub prices: Vec<Prices>,
+}
+
+/// Dollars per million tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Prices {
+    /// The tier applies to prompts of more tokens than this; 0 for the base prices.
+    pub above_tokens: u64,
+    /// Uncached input.
+    pub input: f64,
+    /// Output.
+    pub output: f64,
+    /// Input read from the cache.
+    pub cache_read: f64,
+    /// Input written to the cache.
+    pub cache_write: f64,
+}
+
+impl Model {
+    /// The tier that a prompt of `tokens` falls in.
+    pub fn prices_at(&self, tokens: u64) -> Option<&Prices> {
+        self.prices
+            .iter()
+            .filter(|tier| tier.above_tokens < tokens.max(1))
+            .max_by_key(|tier| tier.above_tokens)
+    }
+}

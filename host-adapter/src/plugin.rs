@@ -1,0 +1,123 @@
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{
+    Answer, CommandCall, CommandOutput, CommandSpec, Context, Event, History, HistoryRequest, Instruction,
+    Millis, ModelRequest, ModelResponse, Panel, Prompt, PromptVerdict, QuestionRequest, QuestionVerdict,
+    RequestVerdict, Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall,
+    ToolOutput, ToolSpec,
+};
+
+/// A hook that costs the host something, and so is only wired up for plugins that declare it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Hook {
+    /// [`Plugin::system`].
+    System,
+    /// [`Plugin::history`].
+    History,
+    /// [`Plugin::compaction_note`].
+    CompactionNote,
+    /// [`Plugin::request`] and [`Plugin::response`].
+    Request,
+    /// [`Plugin::retry`].
+    Retry,
+    /// [`Plugin::prompt`], and [`Event::Inbox`].
+    Prompt,
+    /// [`Plugin::question`], and [`Event::Question`].
+    Question,
+}
+
+/// What a plugin does. Every method defaults to doing nothing.
+///
+/// Methods answer at once; whatever has to wait takes a [`Ticket`](crate::Ticket). After an error or a
+/// panic the request goes on without that plugin's change, and the user is told once.
+#[allow(unused_variables, reason = "the names document the default methods")]
+pub trait Plugin {
+    /// The hooks to call. Asked once, after loading; a hook that is not listed is never called.
+    fn hooks(&self) -> Vec<Hook> {
+        Vec::new()
+    }
+
+    /// The tools that it gives the model. Asked once, after loading.
+    fn tools(&self) -> Vec<ToolSpec> {
+        Vec::new()
+    }
+
+    /// The slash commands that it gives the user. Asked once, after loading.
+    fn commands(&self) -> Vec<CommandSpec> {
+        Vec::new()
+    }
+
+    /// An addition to the system prompt of a turn's request, never of a title or a summary.
+    ///
+    /// Keep it constant for a session and agent, or the provider's prompt cache is lost.
+    fn system(&mut self, cx: &mut Context, request: &SystemRequest) -> Result<Option<Instruction>> {
+        Ok(None)
+    }
+
+    /// Every edit to the history that the model is about to be sent, earlier ones included.
+    fn history(&mut self, cx: &mut Context, request: &HistoryRequest, history: &History) -> Result<Rewrite> {
+        Ok(Rewrite::Edits(Vec::new()))
+    }
+
+    /// A note for the model that summarises the session.
+    fn compaction_note(&mut self, cx: &mut Context, session: &Session) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Decides what becomes of a request that is about to go to the provider.
+    fn request(&mut self, cx: &mut Context, request: &ModelRequest) -> Result<Answer<RequestVerdict>> {
+        Ok(Answer::Pass)
+    }
+
+    /// Hears how a request ended.
+    fn response(&mut self, cx: &mut Context, response: &ModelResponse) -> Result<()> {
+        Ok(())
+    }
+
+    /// Decides whether the host may retry a failed request.
+    fn retry(&mut self, cx: &mut Context, retry: &Retry) -> Result<Answer<RetryVerdict>> {
+        Ok(Answer::Pass)
+    }
+
+    /// Decides when a message from the user reaches the model.
+    fn prompt(&mut self, cx: &mut Context, prompt: &Prompt) -> Result<Answer<PromptVerdict>> {
+        Ok(Answer::Pass)
+    }
+
+    /// May answer the agent's questions for the user.
+    fn question(&mut self, cx: &mut Context, request: &QuestionRequest) -> Result<Answer<QuestionVerdict>> {
+        Ok(Answer::Pass)
+    }
+
+    /// Runs one of [`Self::tools`].
+    fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
+        Ok(Answer::Pass)
+    }
+
+    /// Runs one of [`Self::commands`].
+    fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
+        Ok(Answer::Pass)
+    }
+
+    /// Hears what happened in a session, from the host or from another plugin.
+    fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
+        Ok(())
+    }
+
+    /// What to show beside a session. Asked after every change while the session is on screen, so keep it cheap.
+    fn panels(&mut self, cx: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
+        Ok(Vec::new())
+    }
+
+    /// When [`Self::wake`] is next due.
+    fn deadline(&self) -> Option<Millis> {
+        None
+    }
+
+    /// Runs when [`Self::deadline`] has passed, and after any [`Waker`](crate::Waker) was used.
+    fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,251 @@
+mod histories;
+mod slot;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+pub(crate) use histories::Histories;
+pub use histories::UnknownHistory;
+use slot::Slot;
+
+use crate::context::Shared;
+use crate::settings::Options;
+use crate::{
+    Answer, CommandCall, CommandOutput, CommandSpec, Context, Effect, Environment, Event, HistoryRequest,
+    Hook, HostProcess, Instruction, Message, Millis, ModelRequest, ModelResponse, Panel, Plugin, Prompt,
+    PromptVerdict, QuestionRequest, QuestionVerdict, Registration, RequestVerdict, Result, Retry,
+    RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall, ToolOutput, ToolSpec, Waker,
+};
+
+/// What a host tells a new [`Runtime`].
+#[derive(Default)]
+pub struct Startup {
+    /// The name under which problems that belong to no plugin are reported.
+    pub name: &'static str,
+    /// The time.
+    pub now: Millis,
+    /// The process that the plugins serve.
+    pub host: HostProcess,
+    /// Whether this process has run these plugins before.
+    pub restarted: bool,
+    /// The latest [`Effect::Remember`] of each plugin.
+    pub memory: BTreeMap<String, Value>,
+    /// Must lead to a call of [`Runtime::wake_all`].
+    pub waker: Waker,
+}
+
+/// Calls plugins in order, and keeps their failures from each other and from the host.
+///
+/// It reads no clock and does no waiting: the host calls [`Self::advance`] before each hook and at each
+/// [`Self::deadline`], and carries out [`Self::take_effects`] after.
+pub struct Runtime {
+    slots: Vec<Slot>,
+    shared: Shared,
+    histories: Histories,
+}
+
+impl Runtime {
+    /// Loads the plugins that `options` leave on.
+    pub fn start(plugins: &[Registration], options: &Options, env: &Environment, startup: Startup) -> Self {
+        let Startup { name, now, host, restarted, memory, waker } = startup;
+        let mut shared = Shared { now, host, restarted, memory, waker, ..Shared::default() };
+        let histories = Histories::default();
+        Context { plugin: name, log_service: name, shared: &mut shared, histories: &histories }
+            .report_problems(&options.problems);
+        let load = |plugin: &Registration| Slot::load(*plugin, env, options.of(plugin)?, &mut shared);
+        Self { slots: plugins.iter().filter_map(load).collect(), shared, histories }
+    }
+
+    /// The names of the plugins that loaded.
+    pub fn plugins(&self) -> Vec<&'static str> {
+        self.slots.iter().map(|slot| slot.registration.name).collect()
+    }
+
+    /// The hooks that any of them declares.
+    pub fn hooks(&self) -> BTreeSet<Hook> {
+        self.slots.iter().flat_map(|slot| slot.hooks.clone()).collect()
+    }
+
+    /// Their tools.
+    pub fn tools(&self) -> Vec<ToolSpec> {
+        self.slots.iter().flat_map(|slot| slot.tools.clone()).collect()
+    }
+
+    /// Their slash commands.
+    pub fn commands(&self) -> Vec<CommandSpec> {
+        self.slots.iter().flat_map(|slot| slot.commands.clone()).collect()
+    }
+
+    /// The time of the latest [`Self::advance`].
+    pub fn now(&self) -> Millis {
+        self.shared.now
+    }
+
+    /// When [`Self::advance`] is next needed.
+    pub fn deadline(&self) -> Option<Millis> {
+        self.slots.iter().filter_map(|slot| slot.deadline).min()
+    }
+
+    /// Sets the time, and wakes the plugins that are due.
+    pub fn advance(&mut self, now: Millis) {
+        self.shared.now = now;
+        self.wake(|slot| slot.deadline.is_some_and(|deadline| deadline <= now));
+    }
+
+    /// Wakes every plugin, because one of them used the [`Waker`].
+    pub fn wake_all(&mut self) {
+        self.wake(|_| true);
+    }
+
+    /// What the plugins have asked for since the last call.
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.shared.effects)
+    }
+
+    /// Calls [`Plugin::system`].
+    pub fn system(&mut self, request: &SystemRequest) -> Vec<Instruction> {
+        self.each(declares(Hook::System), |plugin, cx| plugin.system(cx, request)).flatten().collect()
+    }
+
+    /// Calls [`Plugin::compaction_note`].
+    pub fn compaction_notes(&mut self, session: &Session) -> Vec<String> {
+        self.each(declares(Hook::CompactionNote), |plugin, cx| plugin.compaction_note(cx, session))
+            .flatten()
+            .collect()
+    }
+
+    /// Makes a session's history its first `keep` messages, followed by `new`.
+    pub fn update_history(
+        &mut self,
+        session: &SessionId,
+        keep: usize,
+        new: Vec<Message>,
+    ) -> Result<(), UnknownHistory> {
+        self.histories.update(session, keep, new)
+    }
+
+    /// Calls [`Plugin::history`] on the session's history.
+    ///
+    /// `Ok(None)` means that a plugin failed: the host should repeat its last edits, to keep the prompt cache.
+    pub fn history(&mut self, request: &HistoryRequest) -> Result<Option<Rewrite>, UnknownHistory> {
+        let history = self.histories.get(&request.session.id).ok_or(UnknownHistory)?;
+        let mut all = Vec::new();
+        for slot in self.slots.iter_mut().filter(|slot| declares(Hook::History)(slot)) {
+            let waiting = slot.call(&mut self.shared, &self.histories, |plugin, cx| {
+                match plugin.history(cx, request, history)? {
+                    Rewrite::Wait(ticket) => return Ok(Some(ticket)),
+                    Rewrite::Edits(edits) => all.extend(edits),
+                }
+                if history.admits(&all) { Ok(None) } else { Err("its edits would break the request".into()) }
+            });
+            match waiting {
+                Some(None) => {}
+                Some(Some(ticket)) => return Ok(Some(Rewrite::Wait(ticket))),
+                None => return Ok(None),
+            }
+        }
+        self.deliver_announcements();
+        Ok(Some(Rewrite::Edits(all)))
+    }
+
+    /// Calls [`Plugin::request`].
+    pub fn request(&mut self, request: &ModelRequest) -> Answer<RequestVerdict> {
+        self.first(declares(Hook::Request), |plugin, cx| plugin.request(cx, request))
+    }
+
+    /// Calls [`Plugin::response`].
+    pub fn response(&mut self, response: &ModelResponse) {
+        self.each(declares(Hook::Request), |plugin, cx| plugin.response(cx, response)).for_each(drop);
+    }
+
+    /// Calls [`Plugin::retry`].
+    pub fn retry(&mut self, retry: &Retry) -> Answer<RetryVerdict> {
+        self.first(declares(Hook::Retry), |plugin, cx| plugin.retry(cx, retry))
+    }
+
+    /// Calls [`Plugin::prompt`].
+    pub fn prompt(&mut self, prompt: &Prompt) -> Answer<PromptVerdict> {
+        self.first(declares(Hook::Prompt), |plugin, cx| plugin.prompt(cx, prompt))
+    }
+
+    /// Calls [`Plugin::question`].
+    pub fn question(&mut self, request: &QuestionRequest) -> Answer<QuestionVerdict> {
+        self.first(declares(Hook::Question), |plugin, cx| plugin.question(cx, request))
+    }
+
+    /// Calls [`Plugin::tool`] on the plugin that owns the tool.
+    pub fn tool(&mut self, call: &ToolCall) -> Answer<ToolOutput> {
+        self.first(
+            |slot| slot.tools.iter().any(|tool| tool.name == call.name),
+            |plugin, cx| plugin.tool(cx, call),
+        )
+    }
+
+    /// Calls [`Plugin::command`] on the plugin that owns the command.
+    pub fn command(&mut self, call: &CommandCall) -> Answer<CommandOutput> {
+        let owns = |slot: &Slot| slot.commands.iter().any(|command| command.name == call.name);
+        self.first(owns, |plugin, cx| plugin.command(cx, call))
+    }
+
+    /// Calls [`Plugin::event`].
+    pub fn event(&mut self, session: &SessionId, event: &Event) {
+        self.each(|_| true, |plugin, cx| plugin.event(cx, session, event)).for_each(drop);
+        if matches!(event, Event::Deleted) {
+            self.histories.forget(session);
+        }
+    }
+
+    /// Calls [`Plugin::panels`], and makes their text safe for a terminal.
+    pub fn panels(&mut self, session: &SessionId) -> Vec<Panel> {
+        let mut panels: Vec<_> =
+            self.each(|_| true, |plugin, cx| plugin.panels(cx, session)).flatten().collect();
+        panels.iter_mut().for_each(Panel::make_printable);
+        panels
+    }
+
+    /// The results of the chosen plugins that did not fail.
+    fn each<T>(
+        &mut self,
+        chosen: impl Fn(&Slot) -> bool,
+        method: impl Fn(&mut dyn Plugin, &mut Context) -> Result<T>,
+    ) -> std::vec::IntoIter<T> {
+        let slots = self.slots.iter_mut().filter(|slot| chosen(slot));
+        let results: Vec<_> =
+            slots.filter_map(|slot| slot.call(&mut self.shared, &self.histories, &method)).collect();
+        self.deliver_announcements();
+        results.into_iter()
+    }
+
+    /// The answer of the first chosen plugin that has one.
+    fn first<T>(
+        &mut self,
+        chosen: impl Fn(&Slot) -> bool,
+        method: impl Fn(&mut dyn Plugin, &mut Context) -> Result<Answer<T>>,
+    ) -> Answer<T> {
+        let slots = self.slots.iter_mut().filter(|slot| chosen(slot));
+        let mut answers = slots.filter_map(|slot| slot.call(&mut self.shared, &self.histories, &method));
+        let answer = answers.find(|answer| !matches!(answer, Answer::Pass));
+        self.deliver_announcements();
+        answer.unwrap_or(Answer::Pass)
+    }
+
+    fn wake(&mut self, chosen: impl Fn(&Slot) -> bool) {
+        for slot in self.slots.iter_mut().filter(|slot| chosen(slot)) {
+            slot.wake(&mut self.shared, &self.histories);
+        }
+        self.deliver_announcements();
+    }
+
+    fn deliver_announcements(&mut self) {
+        while let Some((speaker, session, event)) = self.shared.announced.pop_front() {
+            for slot in self.slots.iter_mut().filter(|slot| slot.registration.name != speaker) {
+                slot.call(&mut self.shared, &self.histories, |plugin, cx| plugin.event(cx, &session, &event));
+            }
+        }
+    }
+}
+
+fn declares(hook: Hook) -> impl Fn(&Slot) -> bool {
+    move |slot| slot.hooks.contains(&hook)
+}

@@ -1,0 +1,84 @@
+//! One loaded plugin, and the wall around its failures.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde_json::Value;
+
+use super::Histories;
+use crate::context::Shared;
+use crate::settings::Layer;
+use crate::{CommandSpec, Context, Environment, Hook, Level, Millis, Plugin, Registration, Result, ToolSpec};
+
+/// How long a plugin whose `wake` failed is left alone, so that a stuck deadline cannot spin.
+const PAUSE_AFTER_FAILURE: Millis = 1000;
+
+pub(super) struct Slot {
+    pub registration: Registration,
+    pub hooks: Vec<Hook>,
+    pub tools: Vec<ToolSpec>,
+    pub commands: Vec<CommandSpec>,
+    pub deadline: Option<Millis>,
+    plugin: Box<dyn Plugin>,
+}
+
+impl Slot {
+    pub fn load(
+        registration: Registration,
+        env: &Environment,
+        options: &Layer,
+        shared: &mut Shared,
+    ) -> Option<Self> {
+        guard(&registration, shared, &Histories::default(), "It is off until the host restarts.", |cx| {
+            let plugin = (registration.load)(cx, env, options)?;
+            let (hooks, tools, commands) = (plugin.hooks(), plugin.tools(), plugin.commands());
+            Ok(Self { registration, hooks, tools, commands, deadline: plugin.deadline(), plugin })
+        })
+    }
+
+    /// Calls the plugin. `None` means that it failed, and that the user has been told.
+    pub fn call<T>(
+        &mut self,
+        shared: &mut Shared,
+        histories: &Histories,
+        method: impl FnOnce(&mut dyn Plugin, &mut Context) -> Result<T>,
+    ) -> Option<T> {
+        let Self { registration, deadline, plugin, .. } = self;
+        guard(registration, shared, histories, "Work goes on without that step.", |cx| {
+            let result = method(plugin.as_mut(), cx);
+            *deadline = plugin.deadline();
+            result
+        })
+    }
+
+    pub fn wake(&mut self, shared: &mut Shared, histories: &Histories) {
+        let woke = self.call(shared, histories, |plugin, cx| plugin.wake(cx));
+        let earliest = shared.now + if woke.is_some() { 1 } else { PAUSE_AFTER_FAILURE };
+        self.deadline = self.deadline.map(|deadline| deadline.max(earliest));
+    }
+}
+
+fn guard<T>(
+    registration: &Registration,
+    shared: &mut Shared,
+    histories: &Histories,
+    consequence: &str,
+    work: impl FnOnce(&mut Context) -> Result<T>,
+) -> Option<T> {
+    let (plugin, log_service) = (registration.name, registration.log_service);
+    let mut cx = Context { plugin, log_service, shared, histories };
+    let cause = match catch_unwind(AssertUnwindSafe(|| work(&mut cx))) {
+        Ok(Ok(value)) => return Some(value),
+        Ok(Err(error)) => error.to_string(),
+        // A panic's message may quote the text that caused it, so it is not passed on.
+        Err(_) => {
+            let tickets = cx.shared.open_tickets.iter().filter(|(_, owner)| **owner == plugin);
+            for ticket in tickets.map(|(ticket, _)| *ticket).collect::<Vec<_>>() {
+                cx.close(ticket, Value::Null);
+            }
+            "it panicked".into()
+        }
+    };
+    let text = format!("{plugin} failed: {}. {consequence}", cause.trim_end_matches('.'));
+    cx.notify_once("failure", Level::Error, &text);
+    None
+}

@@ -1,0 +1,89 @@
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+
+use super::{Layer, Problem, Source, schema};
+use crate::Registration;
+
+/// A bundle's options, divided among its plugins.
+///
+/// Each plugin is on unless its key is `false`. A bundle of one also takes that plugin's options at the top level.
+#[derive(Clone, Debug)]
+pub struct Options {
+    enabled: BTreeMap<&'static str, Layer>,
+    /// What was ignored at the top level.
+    pub problems: Vec<Problem>,
+}
+
+impl Options {
+    /// Divides `options`, which were written in the file named `file`.
+    pub fn new(plugins: &[Registration], options: &Value, file: &str) -> Self {
+        let source = Source::Options(file.into());
+        let empty = Layer { source: source.clone(), values: Map::new() };
+        let mut enabled: BTreeMap<_, _> = plugins.iter().map(|plugin| (plugin.name, empty.clone())).collect();
+        let mut problems = Vec::new();
+        let mut reject = |key: Option<&String>, message| {
+            problems.push(Problem { source: source.clone(), key: key.cloned(), message });
+        };
+        if !options.is_object() && !options.is_null() {
+            reject(None, schema::mismatch("the plugin's options to be an object", options));
+        }
+        for (key, value) in options.as_object().into_iter().flatten().filter(|(key, _)| *key != "$schema") {
+            let named = plugins.iter().any(|plugin| plugin.name == key);
+            match (value, plugins) {
+                (Value::Bool(false), _) if named => drop(enabled.remove(key.as_str())),
+                (Value::Bool(true) | Value::Null, _) if named => {}
+                (Value::Object(values), _) if named => {
+                    enabled
+                        .get_mut(key.as_str())
+                        .into_iter()
+                        .for_each(|layer| layer.values.extend(values.clone()));
+                }
+                (_, [only]) if !named || (only.schema)()["properties"].get(key).is_some() => {
+                    // The plugin's own section wins over the top level, whichever comes first.
+                    if let Some(layer) = enabled.get_mut(only.name) {
+                        layer.values.entry(key).or_insert_with(|| value.clone());
+                    }
+                }
+                _ if named => reject(Some(key), schema::mismatch("an object of options, or false", value)),
+                _ => reject(Some(key), misplaced(key, plugins)),
+            }
+        }
+        Self { enabled, problems }
+    }
+
+    /// A plugin's options, or `None` if it is switched off.
+    pub fn of(&self, plugin: &Registration) -> Option<&Layer> {
+        self.enabled.get(plugin.name)
+    }
+}
+
+fn misplaced(key: &str, plugins: &[Registration]) -> String {
+    match plugins.iter().find(|plugin| (plugin.schema)()["properties"].get(key).is_some()) {
+        Some(owner) => format!("it belongs inside {:?}", owner.name),
+        None => schema::unknown_key(key, plugins.iter().map(|plugin| plugin.name).collect()),
+    }
+}
+
+/// The JSON Schema of a bundle's options.
+pub fn options_schema(plugins: &[Registration]) -> Value {
+    let mut properties = Map::from_iter([("$schema".into(), json!({ "type": "string" }))]);
+    for plugin in plugins {
+        let mut own = (plugin.schema)();
+        own["additionalProperties"] = false.into();
+        if let ([_], Some(top_level)) = (plugins, own["properties"].as_object()) {
+            properties.extend(top_level.clone());
+        }
+        let description = format!("{} {}. `false` switches it off.", plugin.name, plugin.summary);
+        properties.insert(
+            plugin.name.into(),
+            json!({ "description": description, "anyOf": [{ "type": "boolean" }, own] }),
+        );
+    }
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": false,
+    })
+}

@@ -1,1 +1,0 @@
-//! Frugal's plugins for OpenCode, as one program.

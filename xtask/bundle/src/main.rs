@@ -1,0 +1,12 @@
+//! Frugal's plugins for OpenCode, as one program. Cargo features choose which are in it.
+
+use host_adapter_opencode::Bundle;
+
+fn main() -> std::process::ExitCode {
+    let bundle = Bundle::new("frugal", env!("CARGO_PKG_VERSION"));
+
+    #[cfg(feature = "concise")]
+    let bundle = bundle.with::<concise::Concise>();
+
+    bundle.main()
+}
