@@ -95,7 +95,7 @@ impl<'a> Context<'a> {
         &self.shared.host
     }
 
-    /// Whether these plugins were loaded before in this host process.
+    /// Whether the runtime is starting again after a crash, while the host went on.
     pub fn restarted(&self) -> bool {
         self.shared.restarted
     }

@@ -57,18 +57,16 @@ fn command(bundle: &Bundle) -> Command {
 fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
     let out = &mut io::stdout();
     let env = || Ok::<_, anyhow::Error>(Environment::of_process(std::env::current_dir()?)?);
-    for plugin in &bundle.plugins {
-        if let Some(matches) = matches.subcommand_matches(plugin.name) {
-            let options = Options::new(&bundle.plugins, &Value::Null, "opencode.json");
-            let layer = options.of(plugin).cloned().unwrap_or_else(Layer::default);
-            (plugin.run)(matches, &env()?, &layer, out).map_err(|error| {
-                match error.downcast::<io::Error>() {
-                    Ok(error) => anyhow!(*error),
-                    Err(error) => anyhow!(error),
-                }
-            })?;
-            return Ok(ExitCode::SUCCESS);
-        }
+    if let Some((name, matches)) = matches.subcommand()
+        && let Some(plugin) = bundle.plugins.iter().find(|plugin| plugin.name == name)
+    {
+        let options = Options::new(&bundle.plugins, &Value::Null, "opencode.json");
+        let layer = options.of(plugin).cloned().unwrap_or_else(Layer::default);
+        (plugin.run)(matches, &env()?, &layer, out).map_err(|error| match error.downcast::<io::Error>() {
+            Ok(error) => anyhow!(*error),
+            Err(error) => anyhow!(error),
+        })?;
+        return Ok(ExitCode::SUCCESS);
     }
     match Action::from_arg_matches(matches)? {
         Action::Package { folder } => {

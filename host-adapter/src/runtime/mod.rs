@@ -27,7 +27,7 @@ pub struct Startup {
     pub now: Millis,
     /// The process that the plugins serve.
     pub host: HostProcess,
-    /// Whether this process has run these plugins before.
+    /// Whether it is starting again after a crash, while the host went on.
     pub restarted: bool,
     /// The latest [`Effect::Remember`] of each plugin.
     pub memory: BTreeMap<String, Value>,

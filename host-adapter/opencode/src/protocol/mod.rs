@@ -48,6 +48,7 @@ pub(crate) enum Call {
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Hello {
+    #[expect(dead_code, reason = "it is checked before the rest is parsed")]
     pub protocol: String,
     pub directory: PathBuf,
     #[ts(type = "unknown")]

@@ -1,0 +1,9 @@
+//! The adapter and concise on real hosts.
+
+mod concise;
+
+use rig::Bundle;
+
+fn bundle() -> Bundle {
+    Bundle::from_binary(env!("CARGO_BIN_EXE_frugal"))
+}
