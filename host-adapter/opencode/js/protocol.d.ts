@@ -42,9 +42,9 @@ export type Message = { id: string, role: Role, parts: Array<Part>, };
 
 export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, };
 
-export type ModelRequest = { session: Session, };
+export type ModelRequest = { id: number, session: Session, kind: RequestKind, retry: boolean, digest?: string, };
 
-export type ModelResponse = { session: Session, };
+export type ModelResponse = { id: number, text: string, state: ResponseState, };
 
 export type Notice = { level: Level, title: string, text: string, };
 
@@ -74,11 +74,15 @@ export type QuestionVerdict = never;
 
 export type Replies = { hello: Manifest, system: Array<Instruction>, history: HistoryReply, compactionNotes: Array<string>, request: RequestVerdict, retry: RetryVerdict, prompt: PromptVerdict, question: QuestionVerdict, tool: ToolOutput, command: CommandOutput, };
 
-export type RequestVerdict = never;
+export type RequestKind = "conversation" | "aside";
 
-export type Retry = { session: Session, };
+export type RequestVerdict = { "type": "send", watch: boolean, lastTry: boolean, } | { "type": "reply", stream: string, };
 
-export type RetryVerdict = never;
+export type ResponseState = "streaming" | "closed" | "failed";
+
+export type Retry = { session: SessionId, number: number, error: string, };
+
+export type RetryVerdict = { "type": "stop", message: string, };
 
 export type Role = "user" | "assistant" | "note" | "summary";
 

@@ -1,33 +1,98 @@
+//! Model requests on their way out, the replies that come back, and the host's retries.
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Session;
+use crate::{Session, SessionId};
 
-/// A request that is about to go to the provider.
-#[derive(Clone, Debug, Deserialize, TS)]
+/// A model request that is about to be sent. Its body and credentials stay with the host.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct ModelRequest {
-    /// The session that it belongs to.
+    /// Names this request in the [`ModelResponse`]s that follow.
+    pub id: u64,
+    /// The session that asks.
     pub session: Session,
+    /// What the host wants from the model.
+    pub kind: RequestKind,
+    /// Whether this repeats a request that failed.
+    pub retry: bool,
+    /// Equal for two requests only if endpoint, account and body are, per-session cache keys aside.
+    /// Absent for asides and subagents, and when the body cannot be read.
+    pub digest: Option<String>,
 }
 
-/// What becomes of a request.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub enum RequestVerdict {}
+/// What the host wants from the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum RequestKind {
+    /// A step of a turn or a summary. A session has one of these under way at a time.
+    Conversation,
+    /// A title, or other work that runs beside the conversation.
+    Aside,
+}
 
-/// How a request ended.
-#[derive(Clone, Debug, Deserialize, TS)]
+/// What becomes of a [`ModelRequest`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum RequestVerdict {
+    /// The request goes to the provider.
+    Send {
+        /// Report the reply in [`ModelResponse`]s.
+        watch: bool,
+        /// No retry will be allowed, so the host need not wait for one after a failure.
+        last_try: bool,
+    },
+    /// The provider is not called, and the host reads this event stream instead.
+    Reply {
+        /// Server-sent events in the provider's format.
+        stream: Arc<str>,
+    },
+}
+
+/// The next piece of the reply to a watched request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ModelResponse {
-    /// The session that it belongs to.
-    pub session: Session,
+    /// The [`ModelRequest::id`] that this answers.
+    pub id: u64,
+    /// What arrived since the last piece. It may stop anywhere in an event.
+    pub text: String,
+    /// Whether more is to come.
+    pub state: ResponseState,
 }
 
-/// A retry that the host wants to make.
-#[derive(Clone, Debug, Deserialize, TS)]
-pub struct Retry {
-    /// The session that it belongs to.
-    pub session: Session,
+/// How far a reply has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ResponseState {
+    /// More is to come.
+    Streaming,
+    /// The provider or the host closed the stream. Only the text tells whether the reply is whole.
+    Closed,
+    /// An error status, a broken connection or an abort, or a reply that cannot be watched.
+    Failed,
 }
 
-/// What becomes of a retry.
+/// The host is about to repeat a failed [`RequestKind::Conversation`] request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub enum RetryVerdict {}
+pub struct Retry {
+    /// The session whose request failed.
+    pub session: SessionId,
+    /// 1 for the first retry of a request.
+    pub number: u32,
+    /// The failure in the provider's words.
+    pub error: String,
+}
+
+/// What becomes of a [`Retry`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum RetryVerdict {
+    /// The turn ends with an error.
+    Stop {
+        /// The error's text. A host may retry on words such as "429", so never quote the provider.
+        message: String,
+    },
+}
