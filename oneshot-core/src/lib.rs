@@ -25,6 +25,8 @@
 mod cache;
 mod fingerprint;
 mod metrics;
+#[cfg(feature = "plugin")]
+mod plugin;
 pub mod prompt;
 mod retry;
 mod settings;
@@ -34,6 +36,8 @@ mod traffic;
 pub use cache::MAX_CACHE_BYTES;
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use metrics::{Metrics, Report};
+#[cfg(feature = "plugin")]
+pub use plugin::OneShot;
 pub use retry::RetryCap;
 pub use settings::Settings;
 pub use stream::Recording;

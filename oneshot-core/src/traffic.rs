@@ -155,20 +155,17 @@ impl Traffic {
         decisions
     }
 
-    /// The call failed or was aborted.
+    /// The request failed or was aborted, whether it was sent or still waits.
     pub fn failed(&mut self, id: RequestId, now: u64) -> Decisions {
-        let decisions = self.disband(id, now);
+        let mut decisions = self.withdraw(|waiting, _| waiting == id);
+        decisions.extend(self.disband(id, now));
         self.calls.remove(&id);
         decisions
     }
 
     /// The session stopped working: it waits for nobody, and nobody waits for it.
     pub fn leave(&mut self, session: &str, now: u64) -> Decisions {
-        let mut decisions = Vec::new();
-        for call in self.calls.values_mut() {
-            let withdrawn = call.followers.extract_if(.., |(_, follower)| follower == session);
-            decisions.extend(withdrawn.map(|(id, _)| (id, Decision::Withdrawn)));
-        }
+        let mut decisions = self.withdraw(|_, waiting| waiting == session);
         decisions.extend(self.disband_where(|call| call.session == session, now));
         decisions
     }
@@ -224,6 +221,14 @@ impl Traffic {
         self.metrics.requests += 1;
         self.metrics.shared_calls += 1;
         (id, Decision::Share(Arc::clone(reply)))
+    }
+
+    fn withdraw(&mut self, chosen: impl Fn(RequestId, &str) -> bool) -> Decisions {
+        let leaving = self
+            .calls
+            .values_mut()
+            .flat_map(|call| call.followers.extract_if(.., |(id, session)| chosen(*id, session)));
+        leaving.map(|(id, _)| (id, Decision::Withdrawn)).collect()
     }
 
     /// Sends each of a call's followers out on its own.

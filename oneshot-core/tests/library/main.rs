@@ -1,5 +1,7 @@
-//! The library, with no host.
+//! The library, and the plugin on a fake host.
 
+#[cfg(feature = "plugin")]
+mod plugin;
 mod replies;
 mod small_parts;
 mod streams;

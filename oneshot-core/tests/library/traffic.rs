@@ -108,6 +108,7 @@ fn followers_go_out_when_the_first_fails_is_cut_calls_a_tool_or_stops() {
 
 #[test]
 fn a_follower_that_leaves_disturbs_nobody_and_saves_nothing() {
+    assert_eq!(outline(batch().failed(2, 100)), "withdrawn 2");
     let t = &mut batch();
     assert_eq!(outline(t.leave("b", 100)), "withdrawn 2");
     assert_eq!(answer(t, 1, &chat("Hi"), 500), "share 3");

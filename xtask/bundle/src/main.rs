@@ -8,5 +8,8 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "concise")]
     let bundle = bundle.with::<concise::Concise>();
 
+    #[cfg(feature = "oneshot")]
+    let bundle = bundle.with::<oneshot_core::OneShot>();
+
     bundle.main()
 }

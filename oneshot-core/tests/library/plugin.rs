@@ -1,0 +1,136 @@
+use host_adapter::{
+    Answer, Environment, Event, FakeHost, ModelRequest, ModelResponse, Outcome, RequestKind, RequestVerdict,
+    ResponseState, Retry, Session, settings,
+};
+use oneshot_core::{MAX_SILENCE_MS, OneShot, Settings, prompt};
+use serde_json::{Value, json};
+
+use crate::replies::chat;
+
+fn host(options: Value) -> FakeHost {
+    FakeHost::of::<OneShot>(&Environment::inside("/nowhere"), options)
+}
+
+fn request(id: u64, session: &str) -> ModelRequest {
+    let digest = Some("same".into());
+    ModelRequest { id, session: session.into(), kind: RequestKind::Conversation, retry: false, digest }
+}
+
+fn is_allowed(host: &mut FakeHost, number: u32) -> bool {
+    host.retry(&Retry { session: "a".into(), number, error: "429 \u{1b}[2Jslow down".into() }) == Answer::Pass
+}
+
+fn metrics_lines(host: &mut FakeHost) -> Vec<String> {
+    host.log().into_iter().map(|entry| entry.message).filter(|line| line.starts_with('{')).collect()
+}
+
+#[test]
+fn the_instruction_is_not_added_beside_its_marker() {
+    let mut host = host(json!({}));
+    assert_eq!(host.instructions(&["primary"]), [prompt::INSTRUCTION]);
+    assert_eq!(host.instructions(&["primary", "You are in ONE-SHOT mode."]), [""; 0]);
+}
+
+#[test]
+fn subagents_and_titles_are_only_counted() {
+    let mut host = host(json!({}));
+    host.request(&request(1, "a"));
+    host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed });
+    let child = Session { parent: Some("a".into()), ..Session::from("b") };
+    let unwatched = RequestVerdict::Send { watch: false, last_try: false };
+    assert_eq!(host.request(&ModelRequest { session: child, ..request(2, "b") }), Answer::Now(unwatched));
+    assert_eq!(host.request(&ModelRequest { kind: RequestKind::Aside, ..request(3, "c") }), Answer::Pass);
+    assert!(matches!(host.request(&request(4, "c")), Answer::Now(RequestVerdict::Reply { .. })));
+    assert!(host.panels(&"a".into())[0].to_text(0).contains("Hit rate 25.0%"));
+}
+
+#[test]
+fn a_stalled_call_lets_its_followers_go() {
+    let mut host = host(json!({}));
+    host.request(&request(1, "a"));
+    let Answer::Later(ticket) = host.request(&request(2, "b")) else { panic!("it should wait") };
+    host.wait(MAX_SILENCE_MS - 1);
+    assert_eq!(host.resolved(ticket), None);
+    host.wait(1);
+    assert_eq!(host.resolved(ticket), Some(json!({"type": "send", "watch": true, "lastTry": false})));
+}
+
+#[test]
+fn a_prompt_resets_the_retry_count_and_a_title_does_not() {
+    let mut host = host(json!({}));
+    assert!(is_allowed(&mut host, 1));
+    host.event(&"a".into(), &Event::Prompted);
+    assert!(is_allowed(&mut host, 2));
+    host.request(&ModelRequest { kind: RequestKind::Aside, ..request(1, "a") });
+    assert!(!is_allowed(&mut host, 3));
+    host.event(&"a".into(), &Event::Idle(Outcome::Failed));
+    insta::assert_snapshot!(host.notices()[0].text, @"Gave up at maxRetries (1). The provider said: 429 ␛[2Jslow down");
+    assert!(is_allowed(&mut host, 1));
+}
+
+#[test]
+fn metrics_are_logged_only_after_a_change_and_outlast_a_restart() {
+    let mut host = host(json!({"maxRetries": 0}));
+    assert_eq!(host.deadline(), None);
+    host.wait(70_000);
+    host.request(&request(1, "a"));
+    assert!(!is_allowed(&mut host, 1));
+    host.event(&"ses_0123456789abcdefghij".into(), &Event::Idle(Outcome::Completed));
+    host.restart();
+    host.request(&request(2, "a"));
+    host.wait(600_000);
+    assert_eq!(host.deadline(), None);
+    insta::assert_snapshot!(metrics_lines(&mut host).join("\n"), @r#"{"requests":2,"preventedRequests":0,"retriesPrevented":1,"batchesMerged":0,"cacheHitRate":"0.0%","uptimeSeconds":120}"#);
+    let panel = host.panels(&"a".into())[0].to_text(host.now()).replace(env!("CARGO_PKG_VERSION"), "X");
+    insta::assert_snapshot!(panel, @"
+    OneShot
+      Version X
+      Status active
+      Requests 2
+      Cache hits 0
+      Hit rate 0.0%
+      Retries blocked 1
+      Batches merged 0
+      Uptime 670s
+      Last idle ses_0123456789ab
+    ");
+}
+
+#[test]
+fn an_interval_of_zero_logs_no_metrics() {
+    let mut host = host(json!({"periodicMetricsIntervalMs": 0}));
+    host.request(&request(1, "a"));
+    assert_eq!(host.deadline(), None);
+}
+
+#[test]
+fn each_source_of_settings_overrides_the_one_before() {
+    let root = tempfile::tempdir().unwrap();
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/opencode-oneshot-slim-compat.json");
+    for (folder, text) in [
+        ("home/.config/opencode", r#"{"cacheTtlMs": 1, "cacheMaxSize": 1, "maxRetries": 7}"#.to_owned()),
+        ("xdg/opencode", r#"{"cacheMaxSize": 2, "maxRetries": 8, "excludeAgents": ["plan"]}"#.to_owned()),
+        ("project/.opencode", std::fs::read_to_string(example).unwrap()),
+    ] {
+        std::fs::create_dir_all(root.path().join(folder)).unwrap();
+        std::fs::write(root.path().join(folder).join("opencode-oneshot.json"), text).unwrap();
+    }
+    let env = Environment::inside(root.path())
+        .with_variable("XDG_CONFIG_HOME", root.path().join("xdg").to_str().unwrap())
+        .with_variable("ONESHOT_MAX_BATCH_SIZE", "5");
+    let values = serde_json::from_value(json!({"batchWindowMs": 4, "maxBatchSize": 4})).unwrap();
+    let options = settings::Layer { values, ..settings::Layer::default() };
+
+    let loaded =
+        settings::load::<Settings>(&<OneShot as host_adapter::Definition>::sources(&env), &options, &env);
+    let expected = Settings {
+        cache_ttl_ms: 1,
+        cache_max_size: 2,
+        max_retries: 1,
+        exclude_agents: ["oracle", "designer", "councillor"].map(String::from).into(),
+        batch_window_ms: 4,
+        max_batch_size: 5,
+        ..Settings::default()
+    };
+    assert_eq!((loaded.value, loaded.problems), (expected, Vec::new()));
+}

@@ -1,0 +1,76 @@
+use rig::{Gate, Host, Model, Prompt, Reply, Totals, Usage, Version, Wire, json};
+
+use crate::{asked, assert_told, builder, bundle, metrics};
+
+rig::on_both_hosts!(whole_replies_are_replayed_free_in_every_format, accounts_and_connections_are_respected);
+
+fn whole_replies_are_replayed_free_in_every_format(version: Version) {
+    let model = |wire: Wire| Model::new(wire.provider_id()).wire(wire).prices(3.0, 15.0, 0.3, 3.75);
+    let host =
+        Wire::ALL.map(model).into_iter().fold(builder(version, json!({})), rig::Builder::model).start();
+
+    for wire in Wire::ALL {
+        let prompt = |text: &str| Prompt::new(text).model(wire.provider_id());
+        let reply = Reply::text("Déjà vu.").reasoning("Hmm.", "c2ln").usage(Usage::prompt(900, 500));
+        let first = asked(&host, prompt("Hello."), [reply]);
+        let second = asked(&host, prompt("Hello."), []);
+        assert_eq!((first.requests().len(), second.requests().len()), (1, 0), "{wire:?}");
+        assert_eq!(second.replies(), ["Déjà vu."], "{wire:?}");
+        assert!(first.totals().cost > 0.0);
+        assert_eq!(second.totals(), Totals { cost: 0.0, usage: Usage::default() }, "{wire:?}");
+
+        // The replayed reply is history like any other, and what follows it is asked afresh.
+        second.script([Reply::text("Looking.").and(Reply::shell("true"))]);
+        second.ask(prompt("Look."));
+        assert!(second.last_request().contains("Déjà vu."));
+        first.ask(prompt("Look."));
+        assert_eq!(first.requests().len(), 2, "{wire:?}: a tool call is never replayed");
+    }
+    assert_told(&host, "Replayed", 4);
+    host.wait_for_log("Duplicate conversation");
+
+    let replayed = asked(&host, "Hello.", []);
+    replayed.undo();
+    replayed.ask("Hello.");
+    assert_eq!(replayed.requests().len(), 1, "the same session asking again gets a fresh reply");
+
+    let requests = host.provider().all_requests().len() + 5;
+    assert_eq!(metrics(&host, 5)["cacheHitRate"], format!("{:.1}%", 500.0 / requests as f64));
+    assert!(!host.output().contains("preventedRequests"));
+}
+
+fn accounts_and_connections_are_respected(version: Version) {
+    let host = Host::builder(version)
+        .plugin_source("auth", include_str!("auth-plugin.js"))
+        .plugin(bundle(), json!({"oneshot": {"maxRetries": 0, "periodicMetricsIntervalMs": 100}}))
+        .file("~/.local/share/opencode/auth.json", r#"{"mock": {"type": "api", "key": "stored"}}"#)
+        .file("account.txt", "work")
+        .start();
+
+    let headers = asked(&host, "Who am I?", []).last_request().headers.clone();
+    assert_eq!(headers["authorization"], "Bearer work");
+    assert!(!headers.keys().any(|name| name.contains("frugal")), "{headers:?}");
+    assert!(asked(&host, "Who am I?", []).requests().is_empty());
+    host.write("account.txt", "home");
+    assert_eq!(asked(&host, "Who am I?", []).last_request().headers["authorization"], "Bearer home");
+
+    // Text shows while the stream is open, and an abort closes the connection.
+    let aborted = host.session();
+    aborted.script([Reply::text("Early words").pause(&Gate::new())]);
+    aborted.send("Aborted.");
+    host.events().wait_for(|event| event.data.to_string().contains("Early words"));
+    aborted.abort();
+    rig::wait_until("the connection to close", || aborted.last_request().disconnected());
+    assert_eq!(asked(&host, "Aborted.", []).replies(), ["OK"]);
+
+    let half = || Reply::text("Half");
+    for (prompt, broken) in
+        [("Cut.", half().cut()), ("Truncated.", half().truncated()), ("Bad.", Reply::fail(400))]
+    {
+        asked(&host, prompt, [broken]);
+        assert_eq!(asked(&host, prompt, [Reply::text("Whole")]).replies(), ["Whole"], "{prompt}");
+    }
+    // V1 itself goes on from a truncated reply, with a request that ends in the assistant's message.
+    assert_eq!(host.provider().take_violations().len(), version.pick(1, 0));
+    metrics(&host, 1);
+}
