@@ -72,3 +72,9 @@ pub fn succeed(command: &mut Command) -> String {
     assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
+
+/// The process's resident memory, in MiB.
+pub fn resident_mib(pid: u32) -> f64 {
+    let kib = succeed(Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]));
+    kib.trim().parse::<f64>().expect("read the resident size") / 1024.0
+}

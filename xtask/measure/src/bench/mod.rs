@@ -1,0 +1,102 @@
+//! `cargo xtask bench`.
+
+mod bills;
+mod chart;
+mod footprint;
+mod history;
+mod timing;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use rig::{Value, Version};
+
+use crate::Subject;
+use crate::bill::Prices;
+use crate::conversation::Shape;
+use crate::table::Table;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Name {
+    /// The input bill under each price scheme; also draws the chart
+    Bill,
+    /// The bill when the cache expires during breaks
+    Expiry,
+    /// The bill of short conversations, against the same bundle with nothing shortened
+    Short,
+    /// The bill of one turn of 100 steps, by default and with `currentTurn: "trim"`
+    LongTurn,
+    /// Tokens added to every request
+    Tokens,
+    /// Time added to a request, by hook
+    Time,
+    /// The same with a history of 1,000 messages and 5 MB
+    TimeLarge,
+    /// Start-up, resident memory, idle CPU and installed size
+    Footprint,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// What to measure [default: everything, which takes about a quarter of an hour]
+    names: Vec<Name>,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    shape: Shape,
+    /// Use only these price schemes
+    #[arg(long, value_delimiter = ',')]
+    prices: Vec<Prices>,
+    /// The bundle's options, as in opencode.json
+    #[arg(long, value_name = "JSON", default_value = "{}", value_parser = crate::options)]
+    options: Value,
+    /// Where `bill` draws its chart [default: docs/images/bill.svg, for the default conversation on v2]
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Print JSON instead of tables
+    #[arg(long)]
+    json: bool,
+}
+
+impl Bench {
+    pub fn run(&self) {
+        let hosts = self.subject.hosts();
+        let mut tables = serde_json::Map::new();
+        for name in if self.names.is_empty() { Name::value_variants() } else { &self.names } {
+            let table = self.measure(*name, &hosts);
+            if !self.json {
+                println!("{table}");
+            }
+            tables.extend(
+                name.to_possible_value().map(|name| (name.get_name().into(), serde_json::json!(table))),
+            );
+        }
+        if self.json {
+            println!("{:#}", Value::Object(tables));
+        }
+    }
+
+    fn measure(&self, name: Name, hosts: &[Version]) -> Table {
+        let shape = self.shape;
+        let (title, rows): (String, fn(&Self, Version) -> Vec<Value>) = match name {
+            Name::Bill => (format!("Input bill in dollars: {shape}"), bills::by_prices),
+            Name::Expiry => (
+                format!("Input bill in dollars, the cache expiring every five turns: {shape}"),
+                bills::with_expiry,
+            ),
+            Name::Short => ("Input bill in dollars of short conversations".into(), bills::short),
+            Name::LongTurn => ("Input bill in dollars of one turn of 100 steps".into(), bills::long_turn),
+            Name::Tokens => ("Tokens added to every request".into(), bills::added_tokens),
+            Name::Time => (format!("Milliseconds added to a request: {shape}"), timing::conversation),
+            Name::TimeLarge => {
+                ("Milliseconds added to a request: 1,000 messages and 5 MB".into(), timing::large_history)
+            }
+            Name::Footprint => (format!("Footprint after {shape}"), footprint::measure),
+        };
+        Table::new(title, hosts.iter().flat_map(|version| rows(self, *version)))
+    }
+
+    fn prices_or(&self, default: &[Prices]) -> Vec<Prices> {
+        if self.prices.is_empty() { default } else { &self.prices }.to_vec()
+    }
+}

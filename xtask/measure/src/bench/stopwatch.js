@@ -1,0 +1,93 @@
+// Loads Frugal and times each of its hooks from inside the host. It writes one line of milliseconds for loading,
+// and then one for each model request.
+
+import { appendFileSync } from "node:fs"
+
+/** @typedef {(...args: unknown[]) => unknown} Hook */
+/** @typedef {{ session: { hook: (name: string, hook: Hook) => Promise<unknown> } }} Context */
+
+const importing = performance.now()
+const frugal = (await import(`${process.env.STOPWATCH_BUNDLE}/server.js`)).default
+const importMs = performance.now() - importing
+
+/** @type {Record<string, number>} */
+let spent = {}
+
+/**
+ * @param {string} name
+ * @param {number} since
+ */
+function charge(name, since) {
+  spent[name] = (spent[name] ?? 0) + performance.now() - since
+}
+
+function flush() {
+  appendFileSync(`${process.env.HOME}/stopwatch.jsonl`, `${JSON.stringify(spent)}\n`)
+  spent = {}
+}
+
+/**
+ * @param {string} name
+ * @param {Hook} hook
+ * @returns {Hook}
+ */
+function timed(name, hook) {
+  return async (...args) => {
+    const started = performance.now()
+    const result = hook(...args)
+    // Only what the host has to wait for counts, and it never awaits an event hook.
+    if (result instanceof Promise && name !== "event") await result.catch(() => {})
+    charge(name, started)
+    return result
+  }
+}
+
+/**
+ * @template T
+ * @param {() => Promise<T>} start
+ */
+async function load(start) {
+  const started = performance.now()
+  const loaded = await start()
+  charge("start", started)
+  spent.import = importMs
+  flush()
+  return loaded
+}
+
+/**
+ * On V1 Frugal wraps `fetch`, so a wrapper on each side of it gives the time between.
+ * @param {unknown[]} args
+ */
+async function server(...args) {
+  const network = globalThis.fetch
+  let entered = 0
+  globalThis.fetch = (url, init) => {
+    if (String(url).endsWith("/chat/completions")) {
+      charge("fetch", entered)
+      flush()
+    }
+    return network(url, init)
+  }
+  /** @type {Record<string, unknown>} */
+  const hooks = await load(() => frugal.server(...args))
+  const wrapped = globalThis.fetch
+  globalThis.fetch = (url, init) => {
+    entered = performance.now()
+    return wrapped(url, init)
+  }
+  for (const [name, hook] of Object.entries(hooks))
+    if (typeof hook === "function" && name !== "config") hooks[name] = timed(name, /** @type {Hook} */ (hook))
+  return hooks
+}
+
+/** @param {Context} ctx */
+async function setup(ctx) {
+  /** @type {Context["session"]["hook"]} */
+  const hook = (name, handler) => ctx.session.hook(name, timed(name, handler))
+  const cleanUp = await load(() => frugal.setup({ ...ctx, session: { ...ctx.session, hook } }))
+  await ctx.session.hook("http.response", flush)
+  return cleanUp
+}
+
+export default { id: frugal.id, server, setup }
