@@ -69,7 +69,7 @@ impl OneShot {
     fn quote_provider(&mut self, cx: &mut Context, session: &SessionId) {
         if let Some(words) = self.last_words.remove(session) {
             let limit = self.settings.max_retries;
-            cx.notify(Level::Error, &format!("Gave up at maxRetries ({limit}). The provider said: {words}"));
+            cx.notify(Level::Error, &format!("Gave up at maxRetries ({limit}). Last failure: {words}"));
         }
     }
 

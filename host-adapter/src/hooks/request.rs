@@ -80,7 +80,7 @@ pub enum ResponseState {
 pub struct Retry {
     /// The session whose request failed.
     pub session: SessionId,
-    /// 1 for the first retry of a request.
+    /// 1 for the first retry in a row.
     pub number: u32,
     /// The failure in the provider's words.
     pub error: String,

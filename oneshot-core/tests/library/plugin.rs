@@ -64,7 +64,7 @@ fn a_prompt_resets_the_retry_count_and_a_title_does_not() {
     host.request(&ModelRequest { kind: RequestKind::Aside, ..request(1, "a") });
     assert!(!is_allowed(&mut host, 3));
     host.event(&"a".into(), &Event::Idle(Outcome::Failed));
-    insta::assert_snapshot!(host.notices()[0].text, @"Gave up at maxRetries (1). The provider said: 429 ␛[2Jslow down");
+    insta::assert_snapshot!(host.notices()[0].text, @"Gave up at maxRetries (1). Last failure: 429 ␛[2Jslow down");
     assert!(is_allowed(&mut host, 1));
 }
 

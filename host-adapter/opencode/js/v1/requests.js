@@ -2,8 +2,8 @@
 
 import { randomUUID } from "node:crypto"
 import bundle from "../bundle.js"
-import { onRunEnd, Requests } from "../requests.js"
-import { Deliberate } from "../shim.js"
+import { Requests } from "../requests.js"
+import { serveRetries } from "./retries.js"
 
 /** @import { RequestKind } from "../protocol.js" */
 /** @import { Route } from "../requests.js" */
@@ -21,38 +21,21 @@ let lastProject = 0
 /** @param {ShimV1} shim */
 export function serveRequests(shim) {
   const requests = new Requests(shim)
-  /** @type {Map<string, Promise<string | undefined>>} */
-  const refusals = new Map()
-  onRunEnd(shim, (session) => refusals.delete(session))
+  serveRetries(shim, requests)
 
   const project = String(++lastProject)
   if (lastProject === 1) globalThis.fetch = new Proxy(globalThis.fetch, { apply: intercept })
   projects.set(project, { shim, requests })
   shim.onDispose(() => projects.delete(project))
 
-  // V1 alone knows which failures it retries, so a retry is judged once announced and stopped as it starts.
-  shim.on(
-    "session.status",
-    (
-      /** @type {{ sessionID: string, status: { type: string, attempt: number, message: string } }} */ event,
-    ) => {
-      const { sessionID, status } = event
-      if (status.type === "retry")
-        refusals.set(sessionID, requests.refusal(sessionID, status.attempt, status.message))
-    },
-  )
   shim.hook(
     "chat.headers",
-    async (
+    (
       /** @type {{ sessionID: string, agent: string }} */ { sessionID, agent },
       /** @type {{ headers: Record<string, string> }} */ { headers },
     ) => {
       const kind = agent === "title" ? "aside" : "conversation"
       headers[MARKER] = `${OWNER} ${project} ${kind} ${encodeURIComponent(sessionID)}`
-      if (kind === "aside") return
-      const refusal = await refusals.get(sessionID)
-      refusals.delete(sessionID)
-      if (refusal) throw new Deliberate(new Error(refusal))
     },
   )
 }

@@ -67,10 +67,8 @@ fn accounts_and_connections_are_respected(version: Version) {
     for (prompt, broken) in
         [("Cut.", half().cut()), ("Truncated.", half().truncated()), ("Bad.", Reply::fail(400))]
     {
-        asked(&host, prompt, [broken]);
+        assert_eq!(asked(&host, prompt, [broken]).requests().len(), 1, "{prompt}");
         assert_eq!(asked(&host, prompt, [Reply::text("Whole")]).replies(), ["Whole"], "{prompt}");
     }
-    // V1 itself goes on from a truncated reply, with a request that ends in the assistant's message.
-    assert_eq!(host.provider().take_violations().len(), version.pick(1, 0));
     metrics(&host, 1);
 }

@@ -30,6 +30,12 @@ fn retries_stop_at_the_cap(version: Version) {
     assert_stopped(&asked(&host, "Alternating.", [429, 500, 429, 500].map(Reply::fail)), 2);
     assert_stopped(&asked(&host, "Cut.", [(); 4].map(|()| Reply::text("Half").cut())), 2);
 
+    let truncated = || Reply::text("Half").truncated();
+    assert_stopped(&asked(&host, "Truncated.", [truncated(), truncated(), truncated()]), 2);
+    assert_stopped(&asked(&host, "Mixed.", [truncated(), refusal(), truncated(), refusal()]), 2);
+    // V1 itself goes on from a truncated reply, with a request that ends in the assistant's message.
+    assert_eq!(host.provider().take_violations().len(), version.pick(2, 0));
+
     // An error that the host would not retry keeps its own words.
     let denied = asked(&host, "Denied.", [refusal(), Reply::fail_with(401, "No such key")]);
     assert!(denied.transcript().contains("No such key") && !denied.transcript().contains("maxRetries"));
@@ -43,6 +49,6 @@ fn retries_stop_at_the_cap(version: Version) {
     assert_eq!(session.replies(), ["Fine."]);
     rig::wait_until("the title's retry", || host.provider().requests_of(Kind::Title).len() == 3);
 
-    assert_told(&host, "Gave up at maxRetries", 3);
-    assert_eq!(metrics(&host, 0)["retriesPrevented"], 3);
+    assert_told(&host, "Gave up at maxRetries", 5);
+    assert_eq!(metrics(&host, 0)["retriesPrevented"], 5);
 }
