@@ -16,6 +16,9 @@ use crate::bill::Prices;
 use crate::conversation::Shape;
 use crate::table::Table;
 
+/// Gives a table's rows for one host.
+type Measure = fn(&Bench, Version) -> Vec<Value>;
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Name {
     /// The input bill under each price scheme; also draws the chart
@@ -78,7 +81,7 @@ impl Bench {
 
     fn measure(&self, name: Name, hosts: &[Version]) -> Table {
         let shape = self.shape;
-        let (title, rows): (String, fn(&Self, Version) -> Vec<Value>) = match name {
+        let (title, rows): (String, Measure) = match name {
             Name::Bill => (format!("Input bill in dollars: {shape}"), bills::by_prices),
             Name::Expiry => (
                 format!("Input bill in dollars, the cache expiring every five turns: {shape}"),
