@@ -36,7 +36,16 @@ impl<'a> Column<'a> {
         match (self.counts.as_slice(), self.extremes) {
             ([], Some((least, most))) => Some(format!("{} to {}", cells[least], cells[most])),
             ([], None) => None,
-            (counts, _) => Some(with_counts(counts, budget)),
+            ([(only, _)], _) => Some(format!("all {}", crop::ends(only, 80, None))),
+            (counts, _) => {
+                // Rare values that are long show better in their rows.
+                let brief = counts.iter().take_while(|count| count.0.len() <= 32 || count.1 > 2).count();
+                let others: usize = counts[brief..].iter().map(|count| count.1).sum();
+                Some(
+                    with_counts(&counts[..brief], budget)
+                        + &if others > 0 { format!(", other ×{others}") } else { String::new() },
+                )
+            }
         }
     }
 
@@ -139,6 +148,12 @@ pub(crate) fn describe(columns: &[(&str, Vec<&str>, Column<'_>)], budget: usize)
         fits
     };
     notes.filter(fits).collect()
+}
+
+/// Whether the rows were sorted by this column, largest first.
+pub(crate) fn is_ranking(cells: &[&str]) -> bool {
+    let values: Vec<_> = cells.iter().take(30).map_while(|cell| quantity(cell)).collect();
+    values.len() >= MIN_ROWS && values.is_sorted_by(|a, b| a >= b) && values[0] > values[values.len() - 1]
 }
 
 /// Whether these values are names worth listing, and not serial numbers or one value repeated.

@@ -45,7 +45,7 @@ pub(crate) fn bulk(text: &str) -> String {
     for piece in text.split_inclusive([' ', '"', '\'', '(', '=', '|', '`']) {
         let deep = piece.len() > 44 && (piece.starts_with('/') || piece.starts_with("file:///"));
         let hex = piece.trim_start_matches("0x").bytes().take_while(u8::is_ascii_hexdigit).count();
-        if let Some((at, _)) = piece.rmatch_indices('/').nth(2).filter(|&(at, _)| deep && at > 12) {
+        if let Some((at, _)) = piece.rmatch_indices('/').nth(2).filter(|&(at, _)| deep && at > 24) {
             shown.extend(["…", &piece[at..]]);
         } else if hex >= 32 && !piece.starts_with("0x") {
             shown.extend([&piece[..12], "…", &piece[hex..]]);

@@ -59,7 +59,7 @@ fn count(bytes: &[u8]) -> usize {
 
 /// The tokens that a short form aims at, marker included: more than its share when the output is small.
 pub(crate) fn budget(original: usize) -> usize {
-    let floor = (original * 2 / 5).min(270);
-    let share = (original * 9 / 100).min(300 + original / 25).min(1_500);
+    let floor = (original * 2 / 5).min(310);
+    let share = (original / 10).min(320 + original / 25).min(1_500);
     floor.max(share)
 }

@@ -126,12 +126,20 @@ impl<'a> View<'a> {
             self.gaps().into_iter().filter_map(|gap| Some((gap.start, describe(gap)?))).collect();
     }
 
-    /// Keeps the lines that are cheaper than the note that would replace them.
-    pub fn close_small_gaps(&mut self) {
-        for gap in self.gaps().into_iter().filter(|gap| gap.len() <= 3) {
-            let document = self.document;
+    /// Keeps lines that are cheaper than the note that would replace them, or little dearer and `wanted`.
+    pub fn close_small_gaps(&mut self, wanted: impl Fn(usize) -> bool) {
+        let document = self.document;
+        for gap in self
+            .gaps()
+            .into_iter()
+            .filter(|gap| gap.len() <= 3 && self.style == Style::Gaps)
+            .collect::<Vec<_>>()
+        {
             let cost: usize = gap.clone().map(|index| tokens::estimate(document.text(index)) + 1).sum();
-            if self.style == Style::Gaps && cost <= GAP_TOKENS {
+            let is_inner = gap.start > 0 && gap.end < document.lines.len();
+            let extra = if is_inner && gap.clone().all(&wanted) { self.room(120).min(10) } else { 0 };
+            if cost <= GAP_TOKENS + extra {
+                self.spent += cost.saturating_sub(GAP_TOKENS);
                 self.kept.extend(gap.map(|index| (index, document.text(index).to_owned())));
             }
         }

@@ -41,6 +41,13 @@ impl Groups {
         &self.members[self.id(line) as usize]
     }
 
+    /// For each group, how many groups of `finer` it is made of.
+    pub fn variety(&self, finer: &Self) -> Vec<u32> {
+        let mut variety = vec![0; self.members.len()];
+        finer.members.iter().for_each(|members| variety[self.id(members[0] as usize) as usize] += 1);
+        variety
+    }
+
     /// How many lines of the same group come earlier.
     pub fn rank(&self, line: usize) -> usize {
         self.peers(line).partition_point(|&peer| (peer as usize) < line)
@@ -72,7 +79,7 @@ pub(crate) fn messages(document: &Document<'_>, signs: &[Signs]) -> Groups {
         let mut hasher = FxHasher::default();
         (signs.level, signs.role).hash(&mut hasher);
         let message = (signs.role == Role::Diagnostic).then(|| signs::diagnostic_message(text)).flatten();
-        if let Some(rule) = message.and_then(rule) {
+        if let Some(rule) = message.and_then(|_| signs::rule(text)) {
             rule.hash(&mut hasher);
         } else if signs.role != Role::Passing {
             let mut unquoted =
@@ -84,14 +91,6 @@ pub(crate) fn messages(document: &Document<'_>, signs: &[Signs]) -> Groups {
         }
         hasher.finish()
     }))
-}
-
-/// A linter's code for a message, such as `E402`.
-fn rule(message: &str) -> Option<&str> {
-    message.split([' ', ':']).take(3).find(|field| {
-        let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
-        digits.len() < field.len() && digits.len() >= 3 && crate::document::is_number(digits)
-    })
 }
 
 /// Groups more loosely, by the first words that many lines share: all `Compiling …` lines are one family.

@@ -3,6 +3,7 @@
 //! It knows no tool. Lines are read for signs of failure, grouped by template to find what is rare,
 //! valued together with what explains them, and then picked while they add something new.
 
+mod details;
 mod kinds;
 mod notes;
 mod select;
@@ -26,17 +27,19 @@ pub(crate) struct Log<'a> {
     pub signs: Vec<Signs>,
     pub messages: Groups,
     pub families: Groups,
-    /// The share of lines that are in large families.
-    routine_share: f32,
+    /// How much a line outside the routine means, up to 1: more when most is routine and such lines are few.
+    salience: f32,
+    /// How many different messages each family has.
+    variety: Vec<u32>,
 }
 
 pub(crate) fn shorten<'a>(document: &'a Document<'a>) -> View<'a> {
     let log = Log::new(document);
     let mut view = View::new(document, Style::Gaps);
     notes::count_by_file(&log, &mut view);
-    select::select(&log, worth::appraise(&log), &mut view);
-    view.close_small_gaps();
-    notes::count_cuts(&log, &mut view);
+    let said = select::select(&log, worth::appraise(&log), &mut view);
+    view.close_small_gaps(|line| log.signs[line].level > Level::Plain || !log.is_routine(line));
+    notes::count_cuts(&log, &said, &mut view);
     view
 }
 
@@ -56,11 +59,32 @@ impl<'a> Log<'a> {
         let messages = kinds::messages(document, &signs);
         let families = kinds::families(document, &signs, &messages);
         let routine = (0..signs.len()).filter(|&line| families.peers(line).len() >= MIN_ROWS).count();
-        Self { document, routine_share: routine as f32 / signs.len() as f32, signs, messages, families }
+        let scarcity = (25.0 / (signs.len() - routine + 1) as f32).sqrt().min(1.0);
+        Self {
+            document,
+            variety: families.variety(&messages),
+            salience: (routine as f32 / signs.len() as f32).powi(2) * scarcity,
+            signs,
+            messages,
+            families,
+        }
     }
 
     pub fn len(&self) -> usize {
         self.signs.len()
+    }
+
+    /// Whether many lines are like this one. In a family that repeats a few messages, a lone one is not routine.
+    pub fn is_routine(&self, line: usize) -> bool {
+        let family = self.families.peers(line).len();
+        let repeats_itself = self.variety[self.families.id(line) as usize] as usize * 3 <= family;
+        family >= MIN_ROWS && !(repeats_itself && self.messages.peers(line).len() == 1)
+    }
+
+    /// Whether a blank line or a rule comes before this line.
+    pub fn opens_paragraph(&self, line: usize) -> bool {
+        self.document.follows_blank(line)
+            || self.signs[line - 1].role == Role::Decoration && self.signs[line - 1].indent == 0
     }
 
     pub fn odd_lines(&self) -> impl Iterator<Item = usize> {
@@ -77,22 +101,27 @@ impl<'a> Log<'a> {
     /// Whether `line` still belongs to the report at `head`, given that the lines between them do.
     pub fn continues_report(&self, head: usize, line: usize) -> bool {
         let (top, signs) = (self.signs[head], self.signs[line]);
+        let is_nested = signs.indent > top.indent && top.role == Role::Title && signs.role != Role::Title;
         let is_next_report = self.opens_report(line)
+            && !is_nested
             && (signs.level >= top.level.min(Level::Warning) || signs.role == Role::Title);
         let is_next_entry = top.stamped
             && signs.stamped
             && signs.indent <= top.indent
             && signs.role == Role::Text
-            && self.families.peers(line).len() >= MIN_ROWS;
-        let is_next_paragraph = self.document.follows_blank(line)
-            && signs.indent == 0
-            && signs.role == Role::Text
-            && !signs.located
-            && line > head + 1;
+            && self.is_routine(line);
+        let text = self.document.text(line);
+        let announced = self.document.text(line - 1).ends_with(':');
+        let opens_paragraph =
+            self.document.follows_blank(line) && signs.indent == 0 && signs.role == Role::Text;
+        let is_next_paragraph = opens_paragraph
+            && !announced
+            && (signs::is_file_heading(text) || signs.located == text.ends_with(':') && line > head + 1);
         !(is_next_report
             || is_next_entry
             || is_next_paragraph
-            || matches!(signs.role, Role::Passing | Role::Announcement | Role::Progress | Role::Totals))
+            || signs.role == Role::Totals && !is_nested
+            || matches!(signs.role, Role::Passing | Role::Announcement | Role::Progress))
     }
 
     /// The rest of the comparison that `line` is part of: expected is never shown without actual.
@@ -106,15 +135,21 @@ impl<'a> Log<'a> {
         first..last + 1
     }
 
+    /// The line above a diff that says which sign is the expected value.
+    fn legend(&self, line: usize) -> Option<usize> {
+        let above = (0..line).rev().take(12).take_while(|&above| !self.opens_report(above));
+        above
+            .filter(|_| self.signs[line].role == Role::Comparison)
+            .find(|&above| signs::is_legend(self.document.text(above)))
+    }
+
     /// The line that says what `line` is about: the one it is nested in, or the statement that it answers.
     fn context(&self, line: usize) -> Option<usize> {
         let signs = self.signs[line];
         let context = if signs.indent > 0 {
             (0..line).rev().take(200).find(|&above| self.signs[above].indent < signs.indent)
         } else {
-            line.checked_sub(1).filter(|_| {
-                signs.level == Level::Failure && !signs.stamped && !self.document.follows_blank(line)
-            })
+            line.checked_sub(1).filter(|_| signs.level == Level::Failure && !self.opens_paragraph(line))
         };
         context.filter(|&context| {
             self.signs[context].role == Role::Text
@@ -143,11 +178,31 @@ fn settle_by_neighbours(document: &Document<'_>, signs: &mut [Signs]) {
         if signs[line].level > Level::Plain && (under_frame || is_code()) {
             signs[line].level = Level::Plain;
         }
+        let names_function = signs[line].indent == 0
+            && document.text(line).ends_with(')')
+            && document.text(line + 1).contains(" +0x");
+        if names_function {
+            signs[line] = Signs { role: Role::Frame, library: signs[line + 1].library, ..Signs::default() };
+        }
+        let opens_trace = signs[line].role == Role::Text
+            && signs.get(line + 1).is_some_and(|next| next.role == Role::Frame)
+            && (document.follows_blank(line)
+                || signs[line - 1].role != Role::Frame
+                    && signs[line - 1].level == Level::Plain
+                    && signs[line].indent == 0)
+            && signs::body(document.text(line)).split(' ').take(3).count() == 3
+            && !document.text(line).contains("Traceback");
+        if opens_trace {
+            signs[line].level = signs[line].level.max(Level::Trouble);
+        }
         if signs[line].role == Role::Comparison {
-            let near = line.saturating_sub(4)..line + 5;
+            let near = line.saturating_sub(8)..line + 9;
             let lone =
                 |own, other| opens_with(line, own) && !near.clone().any(|near| opens_with(near, other));
-            if lone('-', '+') || lone('+', '-') {
+            let alone = !near.clone().any(|near| {
+                near != line && signs.get(near).is_some_and(|near| near.role == Role::Comparison)
+            });
+            if alone || lone('-', '+') || lone('+', '-') {
                 signs[line].role = Role::Text;
             }
         }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Log;
+use super::{Log, select::telling_terms, worth::is_advice};
 use crate::{
+    document::is_number,
     signs::{self, Level, Role},
     tally::{counted, tally, with_counts},
     view::View,
@@ -21,22 +22,20 @@ pub(super) fn count_by_file(log: &Log<'_>, view: &mut View<'_>) {
     for (text, signs) in log.document.texts().zip(&log.signs) {
         match signs.role {
             Role::Diagnostic => files.extend(signs::place(text).map(|place| place.file).or(heading)),
-            _ if signs.indent == 0 && !text.contains(' ') && signs::is_file(text) => heading = Some(text),
+            _ if signs.indent == 0 && signs::is_file_heading(text) => heading = Some(text),
             _ => {}
         }
     }
     let counts = tally(files.iter().copied());
     if files.len() >= 20 && counts.len() > 1 {
         let (folder, counts) = crate::tally::under_common_folder(&counts);
-        view.footer(format!(
-            "{} messages by file{folder}: {}",
-            files.len(),
-            with_counts(&counts, view.budget / 5)
-        ));
+        let is_uneven = counts[0].1 * 2 >= counts[counts.len() / 2].1 * 3;
+        let by_file = with_counts(&counts, if is_uneven { view.budget / 4 } else { 20 });
+        view.footer(format!("{} messages by file{folder}: {by_file}", files.len()));
     }
 }
 
-pub(super) fn count_cuts(log: &Log<'_>, view: &mut View<'_>) {
+pub(super) fn count_cuts(log: &Log<'_>, said: &FxHashSet<&str>, view: &mut View<'_>) {
     let mut counted_messages = FxHashSet::default();
     let alarming: Vec<_> = view
         .kept()
@@ -48,20 +47,29 @@ pub(super) fn count_cuts(log: &Log<'_>, view: &mut View<'_>) {
             view.remark(line, format!("+{cut} similar"));
         }
     }
-    let unseen = |level: Level| {
-        let is_unseen = |&line: &usize| {
-            log.signs[line].level == level
-                && !view.has(line)
-                && !counted_messages.contains(&log.messages.id(line))
-        };
-        (0..log.len()).filter(is_unseen).count()
+    let is_unseen = |&line: &usize| {
+        let text = log.document.text(line);
+        log.signs[line].level >= Level::Warning
+            && !view.has(line)
+            && !counted_messages.contains(&log.messages.id(line))
+            && !is_advice(text)
+            && telling_terms(text).any(|term| !said.contains(term))
     };
-    let others =
-        [(unseen(Level::Failure), "other error line"), (unseen(Level::Warning), "other warning line")];
+    let unseen: Vec<_> = (0..log.len()).filter(is_unseen).collect();
+    let errors = unseen.iter().filter(|&&line| log.signs[line].level == Level::Failure).count();
+    let others = [(errors, "other error line"), (unseen.len() - errors, "other warning line")];
     let others: Vec<_> =
         others.iter().filter(|other| other.0 > 0).map(|&(count, noun)| counted(count, noun)).collect();
     if !others.is_empty() {
-        view.footer(format!("{} cut", others.join(", ")));
+        let rules = tally(
+            unseen
+                .iter()
+                .filter(|&&line| log.signs[line].role == Role::Diagnostic)
+                .filter_map(|&line| signs::rule(log.document.text(line))),
+        );
+        let rules =
+            if rules.is_empty() { String::new() } else { format!(", with {}", with_counts(&rules, 50)) };
+        view.footer(format!("{} cut{rules}", others.join(", ")));
     }
     view.describe_gaps(|gap| {
         describe_routine(log, gap).filter(|routine| routine.0 >= MIN_RUN).map(|routine| routine.1)
@@ -72,7 +80,7 @@ pub(super) fn count_cuts(log: &Log<'_>, view: &mut View<'_>) {
 pub(crate) fn describe_routine(log: &Log<'_>, gap: Range<usize>) -> Option<(usize, String)> {
     let with_role = |role: Role| gap.clone().filter(|&line| log.signs[line].role == role).count();
     let (passing, frames) = (with_role(Role::Passing), with_role(Role::Frame));
-    if passing * 8 >= gap.len() {
+    if passing * 10 >= gap.len() {
         return Some((passing, format!("{passing} passing")));
     }
     if frames * 2 >= gap.len() {
@@ -87,21 +95,33 @@ pub(crate) fn describe_routine(log: &Log<'_>, gap: Range<usize>) -> Option<(usiz
         .clone()
         .filter(|&line| matches!(log.signs[line].role, Role::Text | Role::Totals) && !is_progress(&line));
     let &(family, count) = tally(texts.clone().map(|line| log.families.id(line))).first()?;
-    let mut members =
-        texts.filter(|&line| log.families.id(line) == family).map(|line| log.document.text(line));
-    let telling = |field: &&str| {
-        field.len() <= 16 && field.contains(char::is_alphanumeric) && !field.contains(['-', '/'])
+    let members = texts.filter(|&line| log.families.id(line) == family).map(|line| log.document.text(line));
+    let shared = (count * 2 >= gap.len()).then(|| shared_words(members))?;
+    (!shared.is_empty()).then(|| (count, format!("{count}× {shared}")))
+}
+
+/// The words and status codes that these lines have in the same places, such as `INFO GET/POST 200`.
+fn shared_words<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let is_telling = |word: &str| match word.len() {
+        3 if is_number(word) => word < "600",
+        length => (2..=16).contains(&length) && word.chars().all(char::is_alphabetic),
     };
-    let mut shared: Vec<_> = members
-        .next()?
-        .split_ascii_whitespace()
-        .take(12)
-        .filter(telling)
-        .filter(|field| field.matches(':').count() < 2)
-        .collect();
-    for text in members {
-        shared.retain(|&field| text.split_ascii_whitespace().any(|other| other == field));
+    let mut places: [Option<Vec<&str>>; 12] = std::array::from_fn(|_| Some(Vec::new()));
+    for text in lines {
+        let mut fields = text.split_ascii_whitespace();
+        for place in &mut places {
+            let field = fields.next().unwrap_or("");
+            let Some(words) = place else { continue };
+            let word = field.trim_matches(['"', '[', ']', ':', ',']);
+            if words.contains(&word) {
+                continue;
+            }
+            words.push(word);
+            let is_code = word.len() == 3 || !word.contains(char::is_lowercase);
+            if !is_telling(word) || words.len() > if is_code { 3 } else { 1 } {
+                *place = None;
+            }
+        }
     }
-    shared.truncate(4);
-    (!shared.is_empty() && count * 4 >= gap.len()).then(|| (count, format!("{count}× {}", shared.join(" "))))
+    places.iter().flatten().take(4).map(|words| words.join("/")).collect::<Vec<_>>().join(" ")
 }

@@ -16,7 +16,8 @@ use crate::{
 const MAX_CANDIDATES: usize = 1_500;
 const MIN_VALUE: f32 = 0.5;
 
-pub(super) fn select(log: &Log<'_>, worth: Vec<Worth>, view: &mut View<'_>) {
+/// Returns the terms of the kept lines.
+pub(super) fn select<'a>(log: &'a Log<'a>, worth: Vec<Worth>, view: &mut View<'_>) -> FxHashSet<&'a str> {
     let mut candidates: Vec<_> = (0..log.len()).filter(|&line| worth[line].value >= MIN_VALUE).collect();
     candidates.sort_by(|&a, &b| worth[b].value.total_cmp(&worth[a].value));
     candidates.truncate(MAX_CANDIDATES);
@@ -24,6 +25,8 @@ pub(super) fn select(log: &Log<'_>, worth: Vec<Worth>, view: &mut View<'_>) {
         log,
         worth,
         seen: FxHashSet::default(),
+        compared: FxHashSet::default(),
+        contexts: FxHashSet::default(),
         repeats: FxHashMap::default(),
         queue: BinaryHeap::new(),
     };
@@ -47,23 +50,34 @@ pub(super) fn select(log: &Log<'_>, worth: Vec<Worth>, view: &mut View<'_>) {
         }
     }
     widen(log, &selection.worth, view);
+    selection.seen
 }
 
 /// The percentage of the budget up to which a line of this value is still taken.
 fn allowance(value: f32) -> usize {
-    if value > VITAL { 400 } else { (35.0 + 11.0 * value) as usize }
+    if value > VITAL { 400 } else { (45.0 + 13.0 * value) as usize }
+}
+
+fn is_command_line(text: &str) -> bool {
+    text.contains(" --") || text.contains("\" \"")
 }
 
 /// Restores the cropped parts of the most valuable lines, if room is left.
 fn widen(log: &Log<'_>, worth: &[Worth], view: &mut View<'_>) {
-    let mut kept: Vec<_> = view.kept().filter(|&line| worth[line].value >= 7.0 || log.len() < 4).collect();
+    let mut kept: Vec<_> = view.kept().filter(|&line| worth[line].value > VITAL || log.len() < 4).collect();
     kept.sort_by(|&a, &b| worth[b].value.total_cmp(&worth[a].value));
     for line in kept.into_iter().filter(|&line| log.document.text(line).len() > 200) {
         let text = log.document.text(line);
-        let widths =
-            [1_600, 800, 400].into_iter().filter(|_| !text.contains(" --") && !text.contains("\" \""));
-        widths.into_iter().any(|width| view.offer(110, [(line, shown(text, width))]));
+        let widths = [1_600, 800, 400].into_iter().filter(|_| !is_command_line(text));
+        widths.into_iter().any(|width| view.offer(125, [(line, shown(text, width))]));
     }
+}
+
+/// The terms by which lines are compared. A file counts by its name alone, and an address not at all.
+pub(super) fn telling_terms(text: &str) -> impl Iterator<Item = &str> {
+    let terms = signs::terms(&text[..text.floor_char_boundary(400)]).map(|term| term.1);
+    let terms = terms.filter(|term| !term.starts_with("0x"));
+    terms.map(|term| term.rsplit('/').next().filter(|name| name.contains('.')).unwrap_or(term))
 }
 
 struct Selection<'a> {
@@ -71,6 +85,10 @@ struct Selection<'a> {
     worth: Vec<Worth>,
     /// The terms of the kept lines.
     seen: FxHashSet<&'a str>,
+    /// The kept sides of comparisons, which reuse the words of their messages.
+    compared: FxHashSet<&'a str>,
+    /// Lines that say what a kept line is about.
+    contexts: FxHashSet<usize>,
     /// How many lines with each message are kept.
     repeats: FxHashMap<u32, usize>,
     queue: BinaryHeap<(u32, Reverse<usize>)>,
@@ -83,21 +101,16 @@ impl<'a> Selection<'a> {
 
     /// Of two lines that say the same, the shorter goes first.
     fn priority(&self, line: usize, value: f32) -> u32 {
-        let length = self.log.document.text(line).len().clamp(30, 240) as f32;
-        (1_000.0 * value / length.powf(0.25)) as u32
-    }
-
-    fn terms(&self, line: usize) -> impl Iterator<Item = &'a str> + use<'a> {
-        let text = self.log.document.text(line);
-        let last_part = |(_, term): (usize, &'a str)| term.rsplit('/').next().unwrap_or(term);
-        signs::terms(&text[..text.floor_char_boundary(400)]).map(last_part)
+        let first = self.log.messages.peers(line)[0] as usize;
+        let length = self.log.document.text(first).len().clamp(40, 200) as f32;
+        (1_000.0 * value / length.powf(0.2)) as u32
     }
 
     /// A line's worth, less what the kept lines have said already.
     fn value(&self, line: usize, view: &View<'_>) -> f32 {
-        let (Worth { value, needs }, signs) = (self.worth[line], self.log.signs[line]);
+        let (Worth { value, needs, .. }, signs) = (self.worth[line], self.log.signs[line]);
         let (mut words, mut numbers) = (0.0f32, 0.0f32);
-        for term in self.terms(line).filter(|term| !self.seen.contains(term)) {
+        for term in telling_terms(self.log.document.text(line)).filter(|term| !self.seen.contains(term)) {
             let digits = term.bytes().filter(u8::is_ascii_digit).count();
             if digits * 3 >= term.len() {
                 numbers += 1.0;
@@ -106,24 +119,45 @@ impl<'a> Selection<'a> {
             }
         }
         let repeats = self.repeats.get(&self.log.messages.id(line)).copied().unwrap_or(0) as f32;
-        let precise =
-            signs.located || matches!(signs.role, Role::Comparison | Role::Totals) || repeats == 0.0;
-        let number_weight = if precise && !signs.stamped { 0.7 } else { 0.15 };
-        let novelty = (0.5 * words + number_weight * numbers.min(2.0)).min(1.0);
+        let is_new = words + numbers > 0.0;
+        if is_new && self.contexts.contains(&line) {
+            return value;
+        }
+        let novelty = match signs.role {
+            Role::Comparison if self.compared.contains(self.log.document.text(line).trim_start()) => 0.25,
+            Role::Comparison => 1.0,
+            Role::Frame if words == 0.0 && value < 4.0 => 0.0,
+            _ if is_new && needs.is_some() && (signs.located || value > 9.4) => 0.95,
+            _ if is_new && repeats == 0.0 && (signs.level > Level::Plain || needs.is_some()) => {
+                (0.7 + 0.1 * (words + numbers)).min(1.0)
+            }
+            _ if (signs.located || signs.role == Role::Totals || repeats == 0.0) && !signs.stamped => {
+                (0.5 * words + 0.6 * numbers.min(2.0)).min(1.0)
+            }
+            _ => (0.6 * words + 0.15 * numbers.min(2.0)).min(1.0),
+        };
         let fading = match (signs.role, signs.level) {
             (Role::Diagnostic, Level::Failure) => 0.8,
             (_, Level::Failure) if !signs.stamped => 0.12,
+            (_, Level::Failure) => 0.3,
             (_, Level::Warning) => 2.0,
-            _ if needs.is_some() => 0.12,
+            _ if needs.is_some() => {
+                if value > 9.4 {
+                    0.03
+                } else {
+                    0.12
+                }
+            }
             _ => 0.5,
         };
         let value =
             if value > VITAL && novelty > 0.0 { value } else { value * novelty / (1.0 + fading * repeats) };
         // A detail is worth no more than the report that it would bring in.
-        match needs
-            .map(|head| head as usize)
-            .filter(|&head| self.worth[head].value > 0.0 && signs.level == Level::Plain)
-        {
+        match needs.map(|head| head as usize).filter(|&head| {
+            self.worth[head].value > 0.0
+                && signs.level == Level::Plain
+                && !signs::announces(self.log.document.text(head))
+        }) {
             Some(head) if !view.has(head) => value.min(self.value(head, view) * 1.2 + 1.0),
             _ => value,
         }
@@ -131,24 +165,37 @@ impl<'a> Selection<'a> {
 
     fn take(&mut self, line: usize, value: f32, view: &mut View<'_>) {
         let log = self.log;
-        let chain =
-            std::iter::successors(Some(line), |&line| self.worth[line].needs.map(|head| head as usize));
-        let mut lines: Vec<_> =
-            chain.take(4).chain(log.other_sides(line)).filter(|&line| !view.has(line)).collect();
+        let chain = |line| {
+            std::iter::successors(Some(line), |&line: &usize| {
+                self.worth[line].needs.map(|head| head as usize)
+            })
+            .take(4)
+        };
+        let location = self.worth[line].brings.filter(|_| log.signs[line].role != Role::Title);
+        let mut lines: Vec<_> = chain(line)
+            .chain(location.into_iter().flat_map(|line| chain(line as usize)))
+            .chain(log.other_sides(line))
+            .chain(log.legend(line))
+            .collect();
+        lines.retain(|&line| !view.has(line));
         lines.sort_unstable();
         lines.dedup();
-        let width = |line: usize| if self.worth[line].value >= 5.0 { 200 } else { 120 };
+        let width = |line: usize| if self.worth[line].value >= 7.4 { 200 } else { 140 };
         let texts: Vec<_> =
             lines.iter().map(|&line| (line, shown(log.document.text(line), width(line)))).collect();
         if !view.offer(allowance(value), texts) {
             return;
         }
         for line in lines {
-            self.seen.extend(self.terms(line));
+            if log.signs[line].role == Role::Comparison {
+                self.compared.insert(log.document.text(line).trim_start());
+            }
+            self.seen.extend(telling_terms(log.document.text(line)));
             *self.repeats.entry(log.messages.id(line)).or_default() += 1;
         }
         if let Some(context) = log.context(line).filter(|&context| self.worth[context].value < value * 0.45) {
             self.worth[context].value = value * 0.45;
+            self.contexts.insert(context);
             self.enqueue(context, value * 0.45);
         }
     }

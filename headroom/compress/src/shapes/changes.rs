@@ -88,6 +88,18 @@ fn newest_first<'a>(document: &'a Document<'a>) -> View<'a> {
     view
 }
 
+fn is_spacing(document: &Document<'_>, change: &Change) -> bool {
+    let side = |sign: char| {
+        change
+            .lines
+            .clone()
+            .filter_map(move |line| document.text(line).strip_prefix(sign))
+            .flat_map(str::chars)
+            .filter(|c| !c.is_whitespace())
+    };
+    side('-').eq(side('+'))
+}
+
 /// How many old and new lines follow `@@ -1,5 +1,6 @@`.
 fn hunk_size(text: &str) -> Option<(usize, usize)> {
     let mut sides = text
@@ -202,7 +214,8 @@ impl<'a> Changes<'a> {
         changes.retain(|change| {
             change.lines.clone().any(|line| document.text(line).contains(char::is_alphanumeric))
         });
-        changes.sort_by_cached_key(|change| size(change));
+        // A change of spacing alone goes last, however small.
+        changes.sort_by_cached_key(|change| (is_spacing(document, change), size(change)));
         for change in changes.iter().take(300).filter(|change| size(change) < 2_000) {
             let lines = change.lines.clone().map(verbatim);
             view.offer(85, std::iter::once(cropped(change.hunk)).chain(lines));

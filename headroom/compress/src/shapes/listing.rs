@@ -110,7 +110,7 @@ fn summarise(view: &mut View<'_>, entries: &[Entry<'_>]) {
     for entry in largest
         .take_while(|entry| {
             view.offer(
-                if only_sizes { 85 } else { 60 },
+                if only_sizes { 65 } else { 60 },
                 [(entry.line, crop::bulk(document.text(entry.line)))],
             )
         })
@@ -152,7 +152,7 @@ fn name_some(
     });
     ranked.truncate(400);
     let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
-    let mut room = view.room(90);
+    let mut room = view.room(80);
     for entry in ranked {
         let known = groups.iter().position(|group| group.0 == entry.folder);
         let cost = crate::tokens::estimate(entry.name)

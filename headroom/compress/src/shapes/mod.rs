@@ -102,7 +102,8 @@ fn keep_strays(view: &mut View<'_>, strays: impl DoubleEndedIterator<Item = usiz
         .filter(|(signs, line)| !matches!(signs.role, Role::Decoration | Role::Passing) && !view.has(*line))
         .map(|(signs, line)| match (signs.level, signs.role) {
             (Level::Failure | Level::Trouble, _) | (_, Role::Totals | Role::Comparison) => (0, line),
-            _ => (1, line),
+            _ if line == 0 => (1, line),
+            _ => (2, line),
         })
         .collect();
     ranked.sort_by_key(|stray| stray.0);
@@ -113,7 +114,7 @@ fn keep_strays(view: &mut View<'_>, strays: impl DoubleEndedIterator<Item = usiz
         } else if rank == 0 {
             80
         } else {
-            35
+            50
         };
         let kept = place < 100 && view.offer(allowance, [(line, log::shown(document.text(line), 160))]);
         unseen += usize::from(!kept && rank == 0);

@@ -1,12 +1,15 @@
 //! Settings, markup and trees: the outer levels, and the names and alarms within.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Origin, keep_strays};
 use crate::{
+    columns::Column,
+    crop,
     document::{Document, indent, starts_with_any},
     log,
     signs::{Level, Role, Signs},
+    tally::{listed, tally},
     view::{Style, View},
 };
 
@@ -30,7 +33,9 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     let parents = parents(document);
     let has_levels = parents.iter().flatten().count() * 4 > parents.len();
     let is_test_run = document.share(|text| Signs::of(text).role == Role::Passing) > 0.03;
-    if !named && (!has_levels || is_test_run) {
+    let keys = tally(document.texts().take(400).filter_map(key)).len();
+    if !named && (!has_levels || is_test_run || keys < 6 && document.share(|text| key(text).is_some()) > 0.5)
+    {
         return None;
     }
     let mut view = View::new(document, Style::Numbered);
@@ -42,14 +47,31 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         };
         keep_strays(&mut view, (0..parents.len()).filter(is_stray));
     }
-    for (line, alarming) in rank(document, &parents).into_iter().take(600) {
-        let mut lines: Vec<_> = std::iter::successors(Some(line), |&line| parents[line])
-            .take(12)
+    let names = names(document, &parents);
+    if let Some(&(first, _)) = names.first().filter(|_| names.len() >= 6) {
+        let values = names
+            .iter()
+            .map(|name| crop::head(value(document.text(name.0)).trim_matches([' ', '"', ',']), 50));
+        view.footer(format!(
+            "{}× {}: {}",
+            names.len(),
+            key(document.text(first)).unwrap_or(""),
+            listed(values, view.budget / 3)
+        ));
+    }
+    let lineage = |line: usize| std::iter::successors(Some(line), |&line| parents[line]).take(12);
+    let name_of: FxHashMap<_, _> = names.iter().map(|&(name, item)| (item, name)).collect();
+    for (line, stands_out) in rank(document, &parents).into_iter().take(600) {
+        // Without its item's name, a line would seem to belong to the item before.
+        let name = lineage(line).find_map(|item| name_of.get(&item));
+        let mut lines: Vec<_> = lineage(line)
+            .chain(name.into_iter().flat_map(|&name| lineage(name)))
             .filter(|&line| !view.has(line))
             .collect();
-        lines.reverse();
+        lines.sort_unstable();
+        lines.dedup();
         view.offer(
-            if alarming { 115 } else { 95 },
+            if stands_out { 130 } else { 90 },
             lines.into_iter().map(|line| (line, log::shown(document.text(line), 120))),
         );
     }
@@ -65,6 +87,43 @@ fn key(text: &str) -> Option<&str> {
     let is_location = body[key.len() + 1..].starts_with(|c: char| c.is_ascii_digit() || c == ':')
         && body[key.len()..].starts_with(':');
     (plain && !is_location).then(|| key.trim_matches('"'))
+}
+
+fn value(text: &str) -> &str {
+    text.split_once([':', '=']).map_or(text, |setting| setting.1)
+}
+
+/// The `name` lines at the outermost level that has several, each with the line that opens its item.
+fn names(document: &Document<'_>, parents: &[Option<usize>]) -> Vec<(usize, usize)> {
+    let lines: Vec<_> = (0..parents.len())
+        .filter(|&line| matches!(key(document.text(line)), Some("name" | "Name")))
+        .collect();
+    let depths = tally(lines.iter().map(|&line| depth(document.text(line))));
+    let outermost = depths.iter().filter(|depth| depth.1 >= 3).map(|depth| depth.0).min();
+    let item = |line: usize| match parents[line] {
+        Some(parent) if key(document.text(parent)) == Some("metadata") => parents[parent].unwrap_or(parent),
+        Some(parent) if !document.text(line).trim_start().starts_with("- ") => parent,
+        _ => line,
+    };
+    lines
+        .into_iter()
+        .filter(|&line| Some(depth(document.text(line))) == outermost)
+        .map(|line| (line, item(line)))
+        .collect()
+}
+
+/// Settings whose value is unlike the others under the same key.
+fn odd_settings(document: &Document<'_>) -> FxHashSet<usize> {
+    let mut by_key = FxHashMap::<&str, Vec<usize>>::default();
+    for (line, key) in document.texts().enumerate().filter_map(|(line, text)| Some((line, key(text)?))) {
+        by_key.entry(key).or_default().push(line);
+    }
+    let odd = |lines: Vec<usize>| {
+        let cells: Vec<_> =
+            lines.iter().map(|&line| value(document.text(line)).trim_matches([' ', ','])).collect();
+        Column::study(&cells).odd.into_iter().filter(|odd| odd.1 > 0.8).map(move |odd| lines[odd.0])
+    };
+    by_key.into_values().flat_map(odd).collect()
 }
 
 fn is_setting(text: &str) -> bool {
@@ -104,10 +163,10 @@ fn parents(document: &Document<'_>) -> Vec<Option<usize>> {
     document.texts().enumerate().map(parent).collect()
 }
 
-/// The lines worth showing, best first, and whether each reports trouble.
+/// The lines worth showing, best first, and whether each stands out.
 fn rank(document: &Document<'_>, parents: &[Option<usize>]) -> Vec<(usize, bool)> {
     let (mut levels, mut repeats) = (vec![0.0f32; parents.len()], FxHashMap::<&str, f32>::default());
-    let mut ranked = Vec::new();
+    let (mut ranked, odd) = (Vec::new(), odd_settings(document));
     for (line, text) in document.texts().enumerate() {
         levels[line] = parents[line].map_or(0.0, |parent| levels[parent] + 1.0);
         let body = text.trim_start_matches(BRANCHES);
@@ -120,12 +179,8 @@ fn rank(document: &Document<'_>, parents: &[Option<usize>]) -> Vec<(usize, bool)
         let names = key(text).is_some_and(|key| {
             ["name", "kind", "id", "image", "version"].iter().any(|name| key.eq_ignore_ascii_case(name))
         });
-        let value = if is_branch(text) || body.starts_with('<') {
-            body
-        } else {
-            body.split_once([':', '=']).map_or(body, |setting| setting.1)
-        };
-        let alarming = Signs::of(value).level > Level::Plain;
+        let said = if is_branch(text) || body.starts_with('<') { body } else { value(body) };
+        let alarming = odd.contains(&line) || Signs::of(said).level > Level::Plain;
         let has_children = parents.get(line + 1) == Some(&Some(line));
         let bonus = if alarming {
             6.0

@@ -42,7 +42,10 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         paragraphs.into_iter().partition(|&line| line == 0 || view.has(line - 1));
     let allowance = if headings.len() < 3 { 95 } else { 60 };
     for line in openers.into_iter().chain(others).take(200) {
-        view.offer(allowance, [(line, crop::head(document.text(line), 110))]);
+        // A wrapped paragraph goes on below, so its first line alone must not read as all of it.
+        let mut opening = crop::head(document.text(line), 110);
+        opening += if opening.ends_with(['…', '.', '。', ':']) { "" } else { "…" };
+        view.offer(allowance, [(line, opening)]);
     }
     Some(view)
 }

@@ -64,7 +64,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     for (_, hit) in ranked.into_iter().take(200) {
         let lines = hit.heading.into_iter().chain([hit.line]);
         view.offer(
-            90,
+            100,
             lines.map(|line| {
                 (
                     line,

@@ -47,13 +47,14 @@ fn outline(view: &mut View<'_>, definitions: &[Definition]) {
     let brief = |found: &Definition| {
         let text = document.text(found.line);
         let end = text.len() - found.tail;
-        let end = end + usize::from(text[end..].starts_with('('));
+        let end = end
+            + ["(", " ("].iter().find(|open| text[end..].starts_with(**open)).map_or(0, |open| open.len());
         crop::head(&if found.tail <= 5 { text.to_owned() } else { format!("{}…", &text[..end]) }, 120)
     };
     let rank = |found: &Definition| match (found.kind, found.parent.map(|parent| definitions[parent].kind)) {
         (_, Some(Kind::Function | Kind::Value)) => (3, 85),
         (Kind::Value, _) if document.text(found.line).starts_with(['e', 'p']) => (0, 170),
-        (Kind::Value, _) => (2, 95),
+        (Kind::Value, _) => (2, 100),
         (Kind::Function, Some(_)) => (1, 125),
         _ => (0, 170),
     };
@@ -69,6 +70,7 @@ fn outline(view: &mut View<'_>, definitions: &[Definition]) {
     if unseen > 0 {
         view.footer(format!("{} cut", counted(unseen, "more definition")));
     }
+    // Whole signatures, where room is left.
     for found in ranked {
         if view.has(found.line) && document.text(found.line).len() <= 140 {
             view.offer(85, [(found.line, document.text(found.line).to_owned())]);
@@ -85,8 +87,8 @@ fn without_number(text: &str) -> &str {
 fn looks_like_code(text: &str) -> bool {
     let code = text.trim_start();
     let openings = [
-        "//", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "return ", "if ", "for ",
-        "else", "self.", "elif ", "try:", "func ", "\"\"\"",
+        "//", "--", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "return ", "if ",
+        "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
     ];
     code.ends_with([';', '{', '}'])
         || code == "end"

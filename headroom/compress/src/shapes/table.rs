@@ -5,8 +5,7 @@ use crate::{
     columns::{self, Column, MIN_ROWS},
     crop,
     document::Document,
-    log,
-    signs::{Level, Signs},
+    log, signs,
     tally::listed,
     view::{Style, View},
 };
@@ -71,15 +70,33 @@ fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
         let is_name = |name: &&str| {
             name.len() <= 40
                 && columns::quantity(name).is_none()
-                && !name.contains([':', '='])
+                && !name.contains('=')
+                && !name.contains(": ")
                 && name.split(' ').count() <= 4
         };
         let ruled = is_rule(document.text(line + 1)) && document.text(line + 1).len() * 2 > text.len();
-        let capitals = names.iter().all(|name| !name.starts_with(char::is_lowercase));
+        let numbers_below = separator
+            .split(document.text(line + 1))
+            .iter()
+            .filter_map(|cell| columns::quantity(cell))
+            .count();
+        let capitals =
+            names.iter().all(|name| !name.starts_with(char::is_lowercase)) || numbers_below * 2 > names.len();
         let stands_out = match separator {
-            Separator::Sign(_) => names.len() >= 3 || ruled || line == 0,
+            Separator::Sign(_) => {
+                ruled
+                    || (names.len() >= 3 || line == 0)
+                        && names
+                            .iter()
+                            .filter(|name| {
+                                name.starts_with(|c: char| c.is_ascii_digit()) || name.contains('/')
+                            })
+                            .count()
+                            * 3
+                            < names.len()
+            }
             _ => {
-                text.contains("  ")
+                text.trim_start().contains("  ")
                     && (ruled
                         || capitals
                             && names.len() >= 3
@@ -87,6 +104,7 @@ fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
             }
         };
         names.len() >= 2
+            && !text.starts_with(|c: char| c.is_ascii_digit() || c == '[')
             && stands_out
             && !is_rule(text)
             && names.iter().all(is_name)
@@ -104,7 +122,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         // With spaces as the separator any sentence would pass for a row, but it lacks the padding.
         match separator
             .row(text, names.len())
-            .filter(|_| separator != Separator::Space || text.contains("  "))
+            .filter(|_| separator != Separator::Space || text.trim_start().contains("  "))
         {
             Some(row) => {
                 rows.push(line);
@@ -116,7 +134,8 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
             None => strays.push(line),
         }
     }
-    if rows.len() < MIN_ROWS
+    let unruled = strays.iter().filter(|&&line| !is_rule(document.text(line))).count();
+    if rows.len() < MIN_ROWS.max(unruled * 3)
         || is_mostly_a_report(document, strays.iter().copied().filter(|&line| !is_rule(document.text(line))))
     {
         return None;
@@ -134,7 +153,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     view.footer(format!("{} rows{}", rows.len(), columns::describe(&columns, view.budget / 4)));
     keep_strays(&mut view, strays.into_iter());
     view.offer(150, [row(rows[0])]);
-    let odd = odd_rows(document, &rows, &columns);
+    let odd = odd_rows(&rows, &columns);
     let unseen = odd
         .iter()
         .filter(|&&(line, weight)| !view.offer((40.0 + 80.0 * weight) as usize, [row(line)]) && weight >= 0.9)
@@ -142,31 +161,37 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     if unseen > 0 {
         view.footer(format!("{unseen} more unusual rows cut"));
     }
+    if columns.iter().any(|column| columns::is_ranking(&column.1)) {
+        rows.iter().take(8).take_while(|&&line| view.offer(90, [row(line)])).count();
+    }
     view.offer(100, rows.last().map(|&line| row(line)));
     if let Some((name, cells, _)) =
         columns.iter().take(2).find(|column| columns::are_names(&column.1)).filter(|_| view.room(80) > 30)
     {
         view.footer(format!(
             "{name}: {}",
-            listed(cells.iter().map(|cell| crop::head(cell, 60)), view.room(80).min(150))
+            listed(cells.iter().map(|cell| crop::head(cell, 60)), view.room(80).min(120))
         ));
     }
     Some(view)
 }
 
+/// A cell that reports a failure, and is no description that mentions one.
+fn is_alarm(cell: &str) -> bool {
+    cell.len() > 3
+        && cell.starts_with(char::is_alphabetic)
+        && signs::focus(cell) == Some(0)
+        && (!cell.contains(' ') || cell.contains(':'))
+}
+
 /// The lines of the rows that stand out, with their weights, heaviest first.
-fn odd_rows(
-    document: &Document<'_>,
-    rows: &[usize],
-    columns: &[(&str, Vec<&str>, Column<'_>)],
-) -> Vec<(usize, f32)> {
+fn odd_rows(rows: &[usize], columns: &[(&str, Vec<&str>, Column<'_>)]) -> Vec<(usize, f32)> {
     let mut weights = vec![0.0f32; rows.len()];
     for &(row, weight) in columns.iter().flat_map(|column| &column.2.odd) {
         weights[row] = weights[row].max(weight) + 0.15 * weights[row].min(weight);
     }
-    let alarming: Vec<_> =
-        (0..rows.len()).filter(|&row| Signs::of(document.text(rows[row])).level == Level::Failure).collect();
-    for (place, row) in alarming.into_iter().enumerate() {
+    let alarming = (0..rows.len()).filter(|&row| columns.iter().any(|column| is_alarm(column.1[row])));
+    for (place, row) in alarming.enumerate() {
         weights[row] += 0.6 / (1.0 + place as f32 / 4.0);
     }
     let mut odd: Vec<_> = rows.iter().copied().zip(weights).filter(|row| row.1 > 0.2).collect();

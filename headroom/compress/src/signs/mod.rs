@@ -3,7 +3,7 @@
 mod places;
 mod words;
 
-pub(crate) use places::{is_file, place};
+pub(crate) use places::{is_file, is_file_heading, place};
 pub(crate) use words::terms;
 
 use crate::{
@@ -53,6 +53,8 @@ pub(crate) struct Signs {
     /// That file belongs to a runtime or a dependency.
     pub library: bool,
     pub success: bool,
+    /// It tells of a change of state.
+    pub event: bool,
     /// It opens with a date or a time.
     pub stamped: bool,
     /// The indentation after any gutter.
@@ -82,6 +84,8 @@ impl Signs {
             Role::Diagnostic
         } else if is_comparison(body) {
             Role::Comparison
+        } else if is_verdict(body) && !reading.totals {
+            Role::Title
         } else if reading.totals {
             Role::Totals
         } else if level == Level::Plain && is_progress(body) {
@@ -96,6 +100,17 @@ impl Signs {
                 level = Level::Plain
             }
             Role::Diagnostic => level = level.max(Level::Warning),
+            // A remark on an earlier diagnostic, or a bare description such as a test's name.
+            Role::Text if place.is_some_and(|place| body[place.end..].starts_with(" note:")) => {
+                level = Level::Plain
+            }
+            Role::Text
+                if inner.starts_with("  ")
+                    && body.split(' ').all(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()))
+                    && reading.focus > Some(text.len() - body.len()) =>
+            {
+                level = Level::Plain
+            }
             _ => {}
         }
         Self {
@@ -104,6 +119,7 @@ impl Signs {
             located: place.is_some(),
             library: (place.is_some() || role == Role::Frame) && places::is_library(body),
             success: reading.success,
+            event: reading.event,
             stamped,
             indent: indent(inner).min(200) as u16,
         }
@@ -123,6 +139,22 @@ pub(crate) fn body(text: &str) -> &str {
 /// What a diagnostic says after its location.
 pub(crate) fn diagnostic_message(text: &str) -> Option<&str> {
     message(body(text), place(body(text)))
+}
+
+/// A linter's name for a message: a code such as `E402`, or a tag at the end such as `[-Wformat]`.
+pub(crate) fn rule(text: &str) -> Option<&str> {
+    let is_code = |field: &&str| {
+        let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
+        digits.len() < field.len() && digits.len() >= 3 && is_number(digits)
+    };
+    let message = diagnostic_message(text).unwrap_or(text);
+    let (sentence, last) = message.rsplit_once(' ')?;
+    let tag = last
+        .strip_prefix('[')
+        .and_then(|tag| tag.strip_suffix(']'))
+        .or(sentence.ends_with(' ').then_some(last));
+    let tag = tag.filter(|tag| tag.len() > 3 && tag.len() < 60 && tag.contains(char::is_alphabetic));
+    message.split([' ', ':', '[', ']']).take(4).find(is_code).or(tag)
 }
 
 fn message<'a>(body: &'a str, place: Option<places::Place<'a>>) -> Option<&'a str> {
@@ -198,17 +230,37 @@ fn is_quote(body: &str) -> bool {
     rest.starts_with(['|', '│']) && rest.matches(['|', '│']).count() < 3
 }
 
+/// Whether a line ends by promising more below.
+pub(crate) fn announces(text: &str) -> bool {
+    [":", ": |", ": |-", ": >-"].iter().any(|ending| text.ends_with(ending))
+}
+
+/// A line such as `- Expected` or `+ actual - expected`.
+pub(crate) fn is_legend(text: &str) -> bool {
+    let is_side =
+        |word: &str| ["expected", "actual", "received"].iter().any(|side| word.eq_ignore_ascii_case(side));
+    let mut words =
+        text.split([' ', '+', '-']).filter(|word| !word.is_empty() && !is_number(word)).peekable();
+    text.trim_start().starts_with(['+', '-']) && words.peek().is_some() && words.all(is_side)
+}
+
 fn is_comparison(body: &str) -> bool {
-    let body = body.strip_prefix("E ").unwrap_or(body).trim_start_matches(['#', ' ']);
-    let label = body.split([':', ' ']).next().unwrap_or(body);
+    let body = body
+        .strip_prefix("E ")
+        .or(body.strip_prefix("= note:"))
+        .unwrap_or(body)
+        .trim_start_matches(['#', ' ']);
+    let body = body.trim_start_matches('$');
+    let label = body.split([':', ' ', '-']).next().unwrap_or(body);
     let sides = [
         "expected", "actual", "received", "left", "right", "got", "want", "found", "required", "but",
-        "wanted",
+        "wanted", "which",
     ];
     let signed = body
         .strip_prefix(['+', '-'])
         .is_some_and(|rest| !rest.starts_with(['-', '+']) && !rest.starts_with(char::is_alphabetic));
     signed && !body.starts_with("->")
+        || is_legend(body)
         || body.len() > label.len()
             && sides.iter().any(|side| label.eq_ignore_ascii_case(side))
             && !body.starts_with("Found ")
@@ -218,6 +270,12 @@ fn is_progress(body: &str) -> bool {
     let drawn = || body.chars().filter(|&c| crop::is_drawn(c)).count() >= 8 && body.contains('/');
     body.contains('%') && ["%|", "==>", "####", "█", "....."].iter().any(|bar| body.contains(bar))
         || !body.is_ascii() && !body.starts_with(['│', '├', '└']) && drawn()
+}
+
+/// A failed test's name, under which its details may follow.
+fn is_verdict(body: &str) -> bool {
+    starts_with_any(body, &["FAIL ", "FAIL: ", "--- FAIL", "not ok ", "[  FAILED  ]"])
+        || body.starts_with("ERROR: test")
 }
 
 fn is_title(body: &str) -> bool {

@@ -39,6 +39,11 @@ pub(crate) fn is_file(name: &str) -> bool {
     has_extension && !name.starts_with("//") || name.starts_with("///") || name.ends_with("akefile")
 }
 
+/// A line with only a file's name, as linters put above its messages.
+pub(crate) fn is_file_heading(text: &str) -> bool {
+    !text.contains(' ') && is_file(text)
+}
+
 /// Whether `body`, without its indentation, is a frame of a stack trace.
 pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
     let (first, rest) = body.split_once(' ').unwrap_or((body, ""));
@@ -72,6 +77,8 @@ const LIBRARY_PATHS: &[&str] = &[
     "/usr/",
     "/gems/",
     "/go/src/",
+    "/src/runtime/",
+    "/src/testing/",
     "/pkg/mod/",
     "/vendor/",
     "sysdeps/",

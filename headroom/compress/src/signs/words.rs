@@ -36,42 +36,51 @@ enum Word {
     /// A log level that vouches for its line.
     Calm,
     Counted,
+    /// A change of state, such as a start or a shutdown.
+    Event,
     Other,
 }
 
+const CAMEL_ENDINGS: &[&str] =
+    &["Failed", "Exceeded", "BackOff", "Denied", "NotFound", "Timeout", "NotReady"];
+
+#[rustfmt::skip]
 fn meaning(term: &str) -> Word {
-    let mut buffer = [0; 14];
+    let mut buffer = [0; 15];
     if term.len() > 5 && (term.ends_with("Error") || term.ends_with("Exception") || term.ends_with("Failure"))
     {
         let name = term.rsplit('.').next().unwrap_or(term);
         return if name.starts_with(char::is_uppercase) { Word::Failure } else { Word::Other };
     }
+    if term.len() > 7 && term.starts_with(char::is_uppercase) && CAMEL_ENDINGS.iter().any(|ending| term.ends_with(ending)) {
+        return Word::Trouble;
+    }
     let Some(lower) = buffer.get_mut(..term.len()) else { return Word::Other };
     lower.copy_from_slice(term.as_bytes());
     lower.make_ascii_lowercase();
     match &*lower {
-        b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure"
-        | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit"
-        | b"severe" | b"emerg" | b"segfault" | b"segmentation" | b"aborted" | b"crashed" | b"sigsegv"
-        | b"sigabrt" | b"sigkill" | b"sigfpe" | b"sigbus" | b"oomkilled" | b"assertion" | b"errored"
-        | b"unhandled" | b"uncaught" => Word::Failure,
+        b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
+        | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit" | b"severe" | b"emerg"
+        | b"segfault" | b"segmentation" | b"aborted" | b"crashed" | b"sigsegv" | b"sigabrt" | b"sigkill"
+        | b"sigfpe" | b"sigbus" | b"oomkilled" | b"assertion" | b"errored" | b"unhandled" | b"uncaught" => Word::Failure,
         b"warn" | b"warning" | b"warnings" | b"deprecated" => Word::Warning,
         b"cannot" | b"couldn" | b"unable" | b"denied" | b"refused" | b"invalid" | b"timeout" | b"timed"
-        | b"missing" | b"undefined" | b"unresolved" | b"unexpected" | b"conflict" | b"conflicts"
-        | b"rejected" | b"killed" | b"lost" | b"leak" | b"leaked" | b"corrupt" | b"corrupted"
-        | b"mismatch" | b"overflow" | b"deadlock" | b"unreachable" | b"unavailable" | b"unhealthy"
-        | b"unauthorized" | b"forbidden" | b"exceeded" | b"died" | b"exhausted" | b"broken" | b"illegal"
-        | b"violation" | b"violates" | b"unmet" | b"expired" | b"retrying" | b"uninitialised"
-        | b"uninitialized" | b"incompatible" | b"vulnerable" | b"abort" | b"aborting" | b"nan"
-        | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad" | b"stalled" | b"malformed" => {
-            Word::Trouble
-        }
+        | b"missing" | b"undefined" | b"unresolved" | b"unexpected" | b"conflict" | b"conflicts" | b"rejected"
+        | b"killed" | b"lost" | b"leak" | b"leaked" | b"corrupt" | b"corrupted" | b"mismatch" | b"overflow"
+        | b"deadlock" | b"unreachable" | b"unavailable" | b"unhealthy" | b"unauthorized" | b"forbidden"
+        | b"exceeded" | b"died" | b"exhausted" | b"broken" | b"illegal" | b"violation" | b"violates" | b"unmet"
+        | b"expired" | b"retrying" | b"uninitialised" | b"uninitialized" | b"incompatible" | b"vulnerable"
+        | b"abort" | b"aborting" | b"nan" | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad"
+        | b"stalled" | b"malformed" | b"unmerged" | b"unrecognized" | b"insufficient" => Word::Trouble,
         b"ok" | b"pass" | b"passed" | b"passing" | b"success" | b"successful" | b"successfully"
         | b"succeeded" => Word::Success,
         b"info" | b"debug" | b"trace" => Word::Calm,
         b"tests" | b"test" | b"total" | b"skipped" | b"pending" | b"problems" | b"issues" | b"files"
-        | b"packages" | b"examples" | b"suites" | b"assertions" | b"rows" | b"vulnerabilities"
-        | b"offenses" | b"specs" => Word::Counted,
+        | b"packages" | b"examples" | b"suites" | b"assertions" | b"rows" | b"vulnerabilities" | b"offenses"
+        | b"specs" => Word::Counted,
+        b"listening" | b"ready" | b"started" | b"starting" | b"stopped" | b"stopping" | b"shutdown"
+        | b"restart" | b"restarting" | b"reloading" | b"exited" | b"summary" | b"finished" | b"saved" | b"wrote"
+        | b"deleted" | b"removed" | b"skipping" | b"slow" | b"rollback" | b"disconnected" => Word::Event,
         _ if term.len() > 4 && term.starts_with('E') && is_errno(term) => Word::Trouble,
         _ => Word::Other,
     }
@@ -96,6 +105,7 @@ pub(super) struct Reading {
     pub totals: bool,
     /// It says that something succeeded.
     pub success: bool,
+    pub event: bool,
     /// The failure word is in capitals, so it is a verdict and no part of a test's name.
     pub shouted: bool,
 }
@@ -109,7 +119,8 @@ pub(super) fn read(text: &str) -> Reading {
             continue;
         }
         let word = match (before, term) {
-            ("not", "ok") => Word::Failure,
+            ("not", "ok") | ("Severity" | "severity", "High" | "high" | "HIGH") => Word::Failure,
+            ("", "Issue") => Word::Warning,
             ("not" | "Not", "found" | "Found" | "defined" | "exist" | "permitted")
             | ("No" | "no", "such" | "space")
             | ("Could" | "could", "not")
@@ -135,6 +146,20 @@ pub(super) fn read(text: &str) -> Reading {
         let level = match word {
             _ if none => Level::Plain,
             Word::Failure if calm && !term.starts_with(char::is_uppercase) => Level::Trouble,
+            Word::Failure if term.starts_with("SIG") && !matches!(before, "signal" | "by" | "with" | "") => {
+                Level::Plain
+            }
+            // Amid a sentence, the noun is as often a topic as a report.
+            Word::Failure
+                if matches!(term, "error" | "errors" | "exception")
+                    && before.starts_with(char::is_lowercase)
+                    && text[..at].trim_end().ends_with(before)
+                    && after.starts_with(' ')
+                    && !after.contains(':')
+                    && !before.starts_with("npm") =>
+            {
+                Level::Trouble
+            }
             Word::Failure => Level::Failure,
             Word::Warning => Level::Warning,
             Word::Trouble => Level::Trouble,
@@ -142,6 +167,7 @@ pub(super) fn read(text: &str) -> Reading {
         };
         calm |= word == Word::Calm && term.starts_with(char::is_uppercase)
             || word == Word::Warning && !reading.totals;
+        reading.event |= word == Word::Event;
         reading.success |= word == Word::Success;
         reading.shouted |= level == Level::Failure && (term == "ok" || !term.contains(char::is_lowercase));
         if level > reading.level {

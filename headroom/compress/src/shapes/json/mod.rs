@@ -65,7 +65,8 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     let mut unseen = 0;
     for (place, leaf) in leaves.into_iter().enumerate() {
         let worth = appraisal.worth[leaf];
-        let kept = place < 1_000 && picks.offer(leaf, view.room((60.0 + 50.0 * worth) as usize));
+        let kept = place < 1_000
+            && picks.offer(&appraisal.with_identities(leaf), view.room((55.0 + 60.0 * worth) as usize));
         unseen += usize::from(!kept && worth >= 1.25);
     }
     if unseen > 0 {
@@ -95,24 +96,22 @@ impl Picks<'_> {
         self.starts.get(line + 1).map_or(self.text.len(), |next| next - 1)
     }
 
-    /// Picks a value with the keys and brackets around it, if all that fits in `room` tokens.
-    fn offer(&mut self, leaf: usize, room: usize) -> bool {
+    /// Picks values with the keys and brackets around them, if all that fits in `room` tokens.
+    fn offer(&mut self, leaves: &[usize], room: usize) -> bool {
         let mut spans: Vec<Range<usize>> = Vec::new();
-        for index in std::iter::successors(Some(leaf), |&node| Some(self.nodes[node].parent))
-            .take_while(|&node| node != 0)
-        {
-            let Node { span, raw, .. } = &self.nodes[index];
-            if self.spans.contains_key(&span.start) {
-                break;
+        for index in leaves.iter().flat_map(|&leaf| tree::lineage(self.nodes, leaf)) {
+            let Node { span, raw, children, .. } = &self.nodes[index];
+            if self.spans.contains_key(&span.start) || spans.iter().any(|other| other.start == span.start) {
+                continue;
             }
             let (value, line_end) = (span.end - raw.len(), self.line_end(self.line(span.start)));
-            let end = if index == leaf { span.end.min(value + MAX_VALUE_BYTES) } else { value + 1 };
+            let end = if children.is_empty() { span.end.min(value + MAX_VALUE_BYTES) } else { value + 1 };
             spans.push(
                 span.start
                     ..self.text.floor_char_boundary(end.min(line_end).min(span.start + 2 * MAX_VALUE_BYTES)),
             );
             // Within one line, only the closing bracket shows where a value ends.
-            if index != leaf && span.end <= line_end {
+            if !children.is_empty() && span.end <= line_end {
                 spans.push(span.end - 1..span.end);
             }
         }

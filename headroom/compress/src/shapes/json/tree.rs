@@ -35,6 +35,11 @@ impl<'a> Node<'a> {
     }
 }
 
+/// A node and the values that contain it, innermost first.
+pub(super) fn lineage(nodes: &[Node<'_>], node: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(node), |&node| Some(nodes[node].parent)).take_while(|&node| node != 0)
+}
+
 struct Members<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Members<'a> {

@@ -1,8 +1,10 @@
 //! Which values of a JSON text are worth showing, and what to say about its long lists.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
-use super::tree::Node;
+use super::tree::{Node, lineage};
 use crate::{
     columns::{self, Column},
     crop,
@@ -17,8 +19,15 @@ const IDENTITIES: &[&str] = &[
     "name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "Name", "key", "path", "url",
     "file",
 ];
-const MESSAGES: &[&str] =
-    &["msg", "message", "error", "err", "reason", "status", "state", "level", "version", "code", "line"];
+#[rustfmt::skip]
+const REPORTS: &[&str] = &[
+    "status", "state", "level", "severity", "result", "outcome", "action", "conclusion", "reason", "msg", "message",
+    "output", "phase",
+];
+const MESSAGES: &[&str] = &[
+    "msg", "message", "error", "err", "reason", "status", "state", "level", "version", "code", "line",
+    "ruleId",
+];
 
 pub(super) struct Appraisal<'a> {
     nodes: &'a [Node<'a>],
@@ -32,6 +41,7 @@ impl<'a> Appraisal<'a> {
         let mut appraisal = Self { nodes, worth: vec![0.0; nodes.len()], lists: Vec::new() };
         appraisal.spread(0, 1.0);
         appraisal.value_alarms();
+        appraisal.value_scattered();
         appraisal
     }
 
@@ -123,8 +133,30 @@ impl<'a> Appraisal<'a> {
         for (_, field) in self.fields(list) {
             for (row, weight) in Column::study(&self.cells(&field)).odd {
                 if field[row] != 0 && !matches!(self.nodes[field[row]].raw, "[]" | "{}") {
-                    self.raise_with_identity(field[row], 1.05 * worth * weight);
+                    self.raise_with_record(field[row], 1.05 * worth * weight);
                 }
+            }
+        }
+    }
+
+    /// Compares values under the same key across all of the small lists that a report is split into.
+    fn value_scattered(&mut self) {
+        let nodes = self.nodes;
+        let mut fields = BTreeMap::<&str, Vec<usize>>::new();
+        for (index, node) in
+            nodes.iter().enumerate().filter(|(_, node)| node.is_leaf() && REPORTS.contains(&node.key))
+        {
+            fields.entry(node.key).or_default().push(index);
+        }
+        for field in fields.values() {
+            let cells = self.cells(field);
+            let column = Column::study(&cells);
+            for &(row, weight) in column.odd.iter().filter(|_| !column.counts.is_empty()) {
+                self.raise_with_record(field[row], weight);
+            }
+            for (value, _) in column.counts.iter().take(5).filter(|count| count.0.contains(' ')) {
+                let first = cells.iter().position(|cell| cell == value).unwrap_or(0);
+                self.raise_with_record(field[first], 0.6);
             }
         }
     }
@@ -141,21 +173,7 @@ impl<'a> Appraisal<'a> {
                 && (lower.starts_with("err")
                     || lower.starts_with("failure")
                     || lower.starts_with("exception"));
-            let reports = [
-                "status",
-                "state",
-                "level",
-                "severity",
-                "result",
-                "outcome",
-                "action",
-                "conclusion",
-                "reason",
-                "msg",
-                "message",
-                "output",
-            ]
-            .contains(&lower.as_str());
+            let reports = REPORTS.contains(&lower.as_str());
             let level = if holds_error {
                 Level::Failure
             } else if reports {
@@ -165,43 +183,42 @@ impl<'a> Appraisal<'a> {
             };
             if level > Level::Plain {
                 let earlier = repeats.entry((key, node.raw)).or_default();
-                self.raise_with_identity(
+                let fading = if node.raw.contains(' ') { 1.0 } else { 0.12 };
+                self.raise_with_record(
                     index,
-                    if level == Level::Failure { 1.3 } else { 0.8 } / (1.0 + 0.12 * *earlier),
+                    if level == Level::Failure { 1.3 } else { 0.8 } / (1.0 + fading * *earlier),
                 );
                 *earlier += 1.0;
             }
         }
     }
 
-    /// A value alone is no use: also raises what its record is called and says.
-    fn raise_with_identity(&mut self, node: usize, worth: f32) {
+    /// A value alone is no use: also raises what the rest of its record says.
+    fn raise_with_record(&mut self, node: usize, worth: f32) {
         self.raise(node, worth);
         let nodes = self.nodes;
-        let ancestors = std::iter::successors(Some(nodes[node].parent), |&node| Some(nodes[node].parent));
-        for (record, worth) in ancestors
-            .take(4)
-            .take_while(|&node| node != 0)
-            .filter(|&node| nodes[node].is_object())
-            .zip([worth, worth * 0.9, worth * 0.8])
+        let record = &nodes[nodes[node].parent];
+        for sibling in
+            record.children.clone().take(MAX_COLUMNS).filter(|&sibling| {
+                record.is_object() && nodes[sibling].is_leaf() && nodes[sibling].raw != "null"
+            })
         {
-            if let Some(identity) = self.identity(record) {
-                self.raise(identity, worth * 1.01);
-            }
-            if record == nodes[node].parent {
-                for sibling in nodes[record]
-                    .children
-                    .clone()
-                    .take(MAX_COLUMNS)
-                    .filter(|&sibling| nodes[sibling].is_leaf() && nodes[sibling].raw != "null")
-                {
-                    self.raise(
-                        sibling,
-                        worth * if MESSAGES.contains(&nodes[sibling].key) { 0.85 } else { 0.35 },
-                    );
-                }
-            }
+            let key = &nodes[sibling].key;
+            self.raise(
+                sibling,
+                worth * if MESSAGES.contains(key) || IDENTITIES.contains(key) { 0.9 } else { 0.4 },
+            );
         }
+    }
+
+    /// A value and the names of the records around it, without which it would seem to be another's.
+    pub fn with_identities(&self, leaf: usize) -> Vec<usize> {
+        let is_item = |&node: &usize| self.nodes[node].is_object() && self.nodes[node].key.is_empty();
+        lineage(self.nodes, leaf)
+            .filter(is_item)
+            .filter_map(|record| self.identity(record))
+            .chain([leaf])
+            .collect()
     }
 
     fn member(&self, record: usize, key: &str) -> Option<usize> {
@@ -235,15 +252,15 @@ impl<'a> Appraisal<'a> {
                 format!(".{}", nodes[node].key)
             }
         };
-        let mut path: Vec<_> = std::iter::successors(Some(list), |&node| Some(nodes[node].parent))
-            .take_while(|&node| node != 0 && (nodes[node].parent != 0 || nodes[0].children.len() > 1))
+        let mut path: Vec<_> = lineage(nodes, list)
+            .filter(|&node| nodes[node].parent != 0 || nodes[0].children.len() > 1)
             .map(step)
             .collect();
         path.reverse();
         let label = if path.is_empty() {
             String::new()
         } else {
-            format!("{}: ", crop::ends(path.concat().trim_start_matches('.'), 80, None))
+            format!("{}: ", crop::ends(&path.concat(), 80, None))
         };
         let mut note = format!("{label}{} items", nodes[list].children.len());
         if budget > 0 {

@@ -1,0 +1,192 @@
+//! Ties each failure to what explains it: its test, its message, the values compared and its location.
+
+use super::{
+    Log,
+    worth::{Appraisal, VITAL, is_advice},
+};
+use crate::signs::{self, Level, Role};
+
+/// How far from a failure its details are looked for.
+const REACH: usize = 120;
+
+impl Appraisal<'_> {
+    pub(super) fn value_reports(&mut self) {
+        self.link_to_headings();
+        for head in 0..self.log.len() {
+            if self.log.opens_report(head) && self.worth[head].value > 0.0 {
+                let scale = (self.worth[head].value / VITAL).min(1.0);
+                self.value_lines_below(head, scale);
+                self.value_frames_above(head, scale);
+                self.value_output_above(head);
+                self.find_location_above(head);
+            }
+        }
+    }
+
+    fn attach(&mut self, line: usize, head: usize, value: f32) {
+        self.raise(line, value);
+        self.worth[line].needs = Some(head as u32);
+    }
+
+    /// A message under a test's title or a file's name must not appear to belong to an earlier one.
+    fn link_to_headings(&mut self) {
+        let log = self.log;
+        let (mut title, mut file) = (None::<usize>, None);
+        for (line, signs) in log.signs.iter().enumerate() {
+            let text = log.document.text(line);
+            let is_next_entry = signs.stamped && title.is_some_and(|title| log.signs[title].stamped);
+            match signs.role {
+                Role::Title => title = Some(line),
+                Role::Passing | Role::Announcement => title = None,
+                Role::Totals if signs.indent == 0 => title = None,
+                Role::Diagnostic if !signs.located => self.worth[line].needs = file,
+                _ if signs.indent == 0 && signs::is_file_heading(text) => file = Some(line as u32),
+                _ if text.starts_with("====") || is_next_entry => title = None,
+                _ => {}
+            }
+            let Some(title) = title.filter(|&title| title < line && line - title < REACH) else { continue };
+            if signs.level == Level::Failure {
+                let name =
+                    signs::terms(log.document.text(title)).map(|term| term.1).max_by_key(|term| term.len());
+                let repeats_name =
+                    name.is_some_and(|name| name.len() > 4 && text.contains(name) && signs.located);
+                if !repeats_name && signs.indent + 2 >= log.signs[title].indent {
+                    self.worth[line].needs = Some(title as u32);
+                    self.raise(title, 0.9 * VITAL);
+                }
+            }
+        }
+    }
+
+    fn value_lines_below(&mut self, head: usize, scale: f32) {
+        let log = self.log;
+        let top = log.signs[head];
+        let (mut texts, mut places, mut comparisons) = (0.0f32, usize::from(top.located), 0);
+        for line in (head + 1..log.len()).take(REACH).take_while(|&line| log.continues_report(head, line)) {
+            let (signs, text) = (log.signs[line], log.document.text(line));
+            let value = match signs.role {
+                Role::Comparison if signs::is_legend(text) => continue,
+                Role::Comparison => {
+                    comparisons += 1;
+                    if comparisons <= 6 { 8.5 } else { 3.0 }
+                }
+                Role::Quote if text.contains("expected") && text.contains("found") => 6.5,
+                Role::Quote if text.trim_start().starts_with('>') => 3.0,
+                Role::Quote | Role::Decoration => continue,
+                _ if signs.level == Level::Failure || is_python_frame(log, line) => continue,
+                _ if is_listed(log, head, line) => 0.98 * VITAL / scale,
+                _ if signs.library
+                    || is_advice(text)
+                    || is_python_frame(log, line - 1)
+                    || text.contains("https://") && line > head + 1 =>
+                {
+                    self.worth[line].value = self.worth[line].value.min(1.0);
+                    continue;
+                }
+                _ if signs.located => {
+                    places += 1;
+                    if places == 1 && line - head < 20 {
+                        self.worth[head].brings = Some(line as u32);
+                    }
+                    [9.0, 6.5].get(places - 1).copied().unwrap_or(3.5)
+                }
+                Role::Frame if line == head + 1 => 4.0,
+                Role::Frame => continue,
+                _ if is_routine_beside(log, head, line) => continue,
+                _ if is_announced(log, line) => 9.5,
+                _ if log.signs.get(line + 1).is_some_and(|next| next.role == Role::Decoration)
+                    && top.located =>
+                {
+                    3.0
+                }
+                _ => {
+                    texts += 1.0;
+                    7.0 / texts.powf(0.6)
+                }
+            };
+            self.attach(line, head, value * scale);
+            if is_location_of_line_above(log, line) {
+                self.attach(line - 1, head, value * scale);
+                self.worth[line].needs = Some(line as u32 - 1);
+            }
+        }
+    }
+
+    /// Python puts the innermost frame last, just above the exception.
+    fn value_frames_above(&mut self, head: usize, scale: f32) {
+        let log = self.log;
+        let inside = |&line: &usize| log.signs[line].indent > log.signs[head].indent;
+        let frames =
+            (0..head).rev().take(REACH).take_while(inside).filter(|&line| is_python_frame(log, line));
+        for (line, value) in frames.filter(|&line| !log.signs[line].library).zip([9.0, 6.0, 2.5]) {
+            self.attach(line, head, value * scale);
+            if line + 1 < head && log.signs[line + 1].role != Role::Frame {
+                self.attach(line + 1, line, value * scale * 0.35);
+            }
+        }
+    }
+
+    /// Some linters give the location first, on a line of its own that opens a paragraph.
+    fn find_location_above(&mut self, head: usize) {
+        let log = self.log;
+        let opening = (0..=head).rev().take(8).find(|&line| log.document.follows_blank(line));
+        let is_location = |&line: &usize| {
+            log.signs[line].located
+                && log.signs[line].role == Role::Text
+                && log.signs[line].level == Level::Plain
+                && log.document.text(line).split(' ').count() <= 5
+        };
+        if !log.signs[head].located && self.worth[head].brings.is_none() {
+            self.worth[head].brings = opening.filter(is_location).map(|line| line as u32);
+        }
+    }
+
+    /// Some runners print a test's messages between its announcement and its verdict.
+    fn value_output_above(&mut self, verdict: usize) {
+        let log = self.log;
+        let is_boundary =
+            |&line: &usize| matches!(log.signs[line].role, Role::Announcement | Role::Passing | Role::Title);
+        let start = (0..verdict)
+            .rev()
+            .take(12)
+            .find(is_boundary)
+            .filter(|&line| log.signs[line].role == Role::Announcement);
+        if let Some(start) = start.filter(|_| log.signs[verdict].role == Role::Title) {
+            (start + 1..verdict)
+                .for_each(|line| self.attach(line, verdict, 9.0 - 0.5 * (line - start) as f32));
+        }
+    }
+}
+
+/// Whether the line before ends by promising this one.
+fn is_announced(log: &Log<'_>, line: usize) -> bool {
+    let (above, signs) = (log.document.text(line - 1), log.signs[line - 1]);
+    signs::announces(above)
+        && (signs.level > Level::Plain
+            || signs.role == Role::Comparison
+            || above.split_whitespace().count() > 3)
+}
+
+/// Whether `line` is a one-word item of a list that `head` announces, such as the names of failed tests.
+fn is_listed(log: &Log<'_>, head: usize, line: usize) -> bool {
+    let is_item = |item: usize| {
+        log.signs[item].indent > log.signs[head].indent && !log.document.text(item).trim_start().contains(' ')
+    };
+    signs::announces(log.document.text(head)) && (head + 1..=line).all(is_item)
+}
+
+fn is_python_frame(log: &Log<'_>, line: usize) -> bool {
+    log.signs[line].role == Role::Frame && signs::body(log.document.text(line)).starts_with("File ")
+}
+
+/// Rust puts a frame's function on one line and its location on the next.
+fn is_location_of_line_above(log: &Log<'_>, line: usize) -> bool {
+    let (above, signs) = (log.signs[line - 1], log.signs[line]);
+    let is_pair = above.role == Role::Frame && !above.located && signs.role == Role::Frame && signs.located;
+    is_pair && signs.indent > above.indent
+}
+
+/// Whether `line` goes with successes as well, and so says nothing about this failure.
+fn is_routine_beside(log: &Log<'_>, head: usize, line: usize) -> bool {
+    log.is_routine(line) && log.families.peers(line).len() > 2 * log.families.peers(head).len() + 8
+}
