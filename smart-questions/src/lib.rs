@@ -22,8 +22,12 @@
 
 mod countdown;
 mod detector;
+#[cfg(feature = "plugin")]
+mod plugin;
 mod question;
 
 pub use countdown::{Countdowns, MAX_OPEN_REQUESTS, Origin, Phase, Request};
 pub use detector::{DEFAULT_MARKERS, Detector, InvalidMarkers, LeftToUser, MANUAL_MARKER};
+#[cfg(feature = "plugin")]
+pub use plugin::{Settings, SmartQuestions, UiText};
 pub use question::{Choice, Pick, Question, Selection};

@@ -66,11 +66,17 @@ export type PromptVerdict = never;
 
 export type Purpose = "turn" | "compaction";
 
-export type QuestionEvent = never;
+export type Question = { header: string, text: string, multiple: boolean, options: Array<QuestionOption>, };
 
-export type QuestionRequest = { session: Session, };
+export type QuestionEvent = { id: string, root: SessionId, outcome: QuestionOutcome, };
 
-export type QuestionVerdict = never;
+export type QuestionOption = { label: string, description: string, };
+
+export type QuestionOutcome = "userAnswered" | "dismissed" | "pluginAnswered" | "replyFailed";
+
+export type QuestionRequest = { id: string, session: Session, root: SessionId, questions: Array<Question>, };
+
+export type QuestionVerdict = { answers: Array<Array<string>>, result: string, };
 
 export type Replies = { hello: Manifest, system: Array<Instruction>, history: HistoryReply, compactionNotes: Array<string>, request: RequestVerdict, retry: RetryVerdict, prompt: PromptVerdict, question: QuestionVerdict, tool: ToolOutput, command: CommandOutput, };
 

@@ -7,6 +7,8 @@ fn main() -> std::process::ExitCode {
 
     #[cfg(feature = "concise")]
     let bundle = bundle.with::<concise::Concise>();
+    #[cfg(feature = "smart-questions")]
+    let bundle = bundle.with::<smart_questions::SmartQuestions>();
 
     #[cfg(feature = "oneshot")]
     let bundle = bundle.with::<oneshot_core::OneShot>();

@@ -1,0 +1,70 @@
+use rig::{Key, Reply, Version, json, wait_until};
+
+use crate::{TIMER_CHOSE, host, last_result, logged, outlast_countdowns, recommend, start_countdown};
+
+rig::on_both_hosts!(an_attached_terminal_cancels, a_standalone_terminal_counts_down);
+
+const COUNTING: &str = "Selecting in";
+const CANCELLED: &str = "AUTO-SELECTION DISABLED";
+
+fn an_attached_terminal_cancels(version: Version) {
+    let host = host(version, json!({"timeoutMs": 8000})).start();
+    let session = host.session();
+    session.ask("Hello.");
+    // Too narrow for the sidebar.
+    let tui = host.tui().size(90, 40).session(&session).attach();
+    tui.wait_for("Hello.");
+
+    // An arrow cancels for good, and only in the session on screen.
+    let elsewhere = host.session();
+    start_countdown(&host, &elsewhere, "Elsewhere");
+    start_countdown(&host, &session, "Left");
+    let screen = tui.wait_for(COUNTING);
+    for text in ["Recommendation: Left", "Agent: build", &format!("Session: {}", session.id())] {
+        assert!(screen.contains(text), "{text}\n{screen}");
+    }
+    tui.press(Key::Down);
+    assert!(!tui.wait_for(CANCELLED).contains(COUNTING));
+    outlast_countdowns(&host);
+    assert!(last_result(&elsewhere).contains(TIMER_CHOSE));
+    assert_eq!(session.requests().len(), 2);
+    tui.press(Key::Enter);
+    session.wait_idle();
+    assert!(last_result(&session).contains(r#"answered your questions: "Which way?"="Another way""#));
+    tui.wait_until_gone(CANCELLED);
+
+    // A subagent's question shows in its parent, where a paste cancels it.
+    host.provider().respond(|request| {
+        (request.parent().is_some() && request.results().is_empty()).then(|| recommend("Delegated"))
+    });
+    session.script([Reply::subagent("Ask away.")]);
+    session.send("Delegate.");
+    assert!(tui.wait_for("Recommendation: Delegated").contains("Agent: general"));
+    tui.paste("some text");
+    tui.wait_for(CANCELLED);
+    assert_eq!(logged(&host, "is cancelled"), 2);
+}
+
+fn a_standalone_terminal_counts_down(version: Version) {
+    let ui_text = json!({"recommendation": "Öneri:", "disabled": "Durduruldu"});
+    let host = host(version, json!({"timeoutMs": 6000, "uiText": ui_text})).build();
+    host.provider().script([recommend("Right"), Reply::text("Went right."), recommend("Again")]);
+    let tui = host.tui().standalone();
+    tui.submit("Decide.");
+
+    let seconds = |screen: &str| screen.split(COUNTING).nth(1)?.split('s').next()?.trim().parse::<u32>().ok();
+    let first = tui.wait_for(COUNTING);
+    assert!(first.contains("Öneri: Right"), "{first}");
+    tui.wait_until("fewer seconds", |screen| {
+        seconds(screen).is_some_and(|left| Some(left) < seconds(&first))
+    });
+    tui.wait_for("Went right.");
+    tui.wait_until_gone(COUNTING);
+    assert_eq!(host.provider().requests().iter().map(|request| request.count(TIMER_CHOSE)).sum::<usize>(), 1);
+
+    tui.submit("Once more.");
+    tui.wait_for("Öneri: Again");
+    tui.type_text("x");
+    tui.wait_for("Durduruldu");
+    wait_until("the cancellation", || logged(&host, "is cancelled") == 1);
+}
