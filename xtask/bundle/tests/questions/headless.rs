@@ -45,10 +45,7 @@ fn answers_only_what_is_clear(version: Version) {
 
     // The third in a row waits, a subagent's counts, and the user's answer lifts the limit.
     let session = host.session();
-    host.provider().respond(|request| {
-        let is_new_subagent = request.parent().is_some() && request.results().is_empty();
-        is_new_subagent.then(|| recommend("Delegated"))
-    });
+    host.provider().script([recommend("Delegated")]);
     session.script([recommend("One"), Reply::subagent("Ask away."), recommend("Three"), recommend("Four")]);
     session.send("Decide.");
     wait_until("the limit", || logged(&host, "maxConsecutive is reached") == 1);

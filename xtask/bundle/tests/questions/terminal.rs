@@ -19,6 +19,7 @@ fn an_attached_terminal_cancels(version: Version) {
     let elsewhere = host.session();
     start_countdown(&host, &elsewhere, "Elsewhere");
     start_countdown(&host, &session, "Left");
+    tui.wait_for("Another way");
     let screen = tui.wait_for(COUNTING);
     for text in ["Recommendation: Left", "Agent: build", &format!("Session: {}", session.id())] {
         assert!(screen.contains(text), "{text}\n{screen}");
@@ -34,9 +35,7 @@ fn an_attached_terminal_cancels(version: Version) {
     tui.wait_until_gone(CANCELLED);
 
     // A subagent's question shows in its parent, where a paste cancels it.
-    host.provider().respond(|request| {
-        (request.parent().is_some() && request.results().is_empty()).then(|| recommend("Delegated"))
-    });
+    host.provider().script([recommend("Delegated")]);
     session.script([Reply::subagent("Ask away.")]);
     session.send("Delegate.");
     assert!(tui.wait_for("Recommendation: Delegated").contains("Agent: general"));
