@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
 use host_adapter::{
-    Context, Definition, Environment, Event, Hook, Instruction, Level, Loaded, Panel, Place, Plugin, Result, Row,
-    SessionId, SystemRequest, Tone,
+    Context, Definition, Environment, Event, Hook, Instruction, Level, Loaded, Panel, Place, Plugin, Result,
+    Row, SessionId, SystemRequest, Tone,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -103,9 +103,13 @@ impl Runtime {
         std::mem::take(&mut self.shared.effects)
     }
 
-    /// Calls [`Plugin::system`].
+    /// Calls [`Plugin::system`]. A plugin that fails keeps its last text, and so the prompt cache.
     pub fn system(&mut self, request: &SystemRequest) -> Vec<Instruction> {
-        self.each(declares(Hook::System), |plugin, cx| plugin.system(cx, request)).flatten().collect()
+        let slots = self.slots.iter_mut().filter(|slot| declares(Hook::System)(slot));
+        let instructions =
+            slots.filter_map(|slot| slot.system(&mut self.shared, &self.histories, request)).collect();
+        self.deliver_announcements();
+        instructions
     }
 
     /// Calls [`Plugin::compaction_note`].

@@ -1,16 +1,23 @@
 //! One loaded plugin, and the wall around its failures.
 
+use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use lru::LruCache;
 use serde_json::Value;
 
 use super::Histories;
 use crate::context::Shared;
 use crate::settings::Layer;
-use crate::{CommandSpec, Context, Environment, Hook, Level, Millis, Plugin, Registration, Result, ToolSpec};
+use crate::{
+    CommandSpec, Context, Environment, Hook, Instruction, Level, Millis, Plugin, Registration, Result,
+    SessionId, SystemRequest, ToolSpec,
+};
 
 /// How long a plugin whose `wake` failed is left alone, so that a stuck deadline cannot spin.
 const PAUSE_AFTER_FAILURE: Millis = 1000;
+
+const MAX_INSTRUCTIONS: NonZeroUsize = NonZeroUsize::new(64).expect("not zero");
 
 pub(super) struct Slot {
     pub registration: Registration,
@@ -19,6 +26,8 @@ pub(super) struct Slot {
     pub commands: Vec<CommandSpec>,
     pub deadline: Option<Millis>,
     plugin: Box<dyn Plugin>,
+    /// Its last instruction for each recent session and agent.
+    instructions: LruCache<(SessionId, Option<String>), Option<Instruction>>,
 }
 
 impl Slot {
@@ -31,7 +40,8 @@ impl Slot {
         guard(&registration, shared, &Histories::default(), "It is off until the host restarts.", |cx| {
             let plugin = (registration.load)(cx, env, options)?;
             let (hooks, tools, commands) = (plugin.hooks(), plugin.tools(), plugin.commands());
-            Ok(Self { registration, hooks, tools, commands, deadline: plugin.deadline(), plugin })
+            let (deadline, instructions) = (plugin.deadline(), LruCache::new(MAX_INSTRUCTIONS));
+            Ok(Self { registration, hooks, tools, commands, deadline, plugin, instructions })
         })
     }
 
@@ -48,6 +58,19 @@ impl Slot {
             *deadline = plugin.deadline();
             result
         })
+    }
+
+    pub fn system(
+        &mut self,
+        shared: &mut Shared,
+        histories: &Histories,
+        request: &SystemRequest,
+    ) -> Option<Instruction> {
+        let key = (request.session.id.clone(), request.session.agent.clone());
+        if let Some(fresh) = self.call(shared, histories, |plugin, cx| plugin.system(cx, request)) {
+            self.instructions.put(key.clone(), fresh);
+        }
+        self.instructions.get(&key)?.clone()
     }
 
     pub fn wake(&mut self, shared: &mut Shared, histories: &Histories) {

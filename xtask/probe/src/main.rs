@@ -61,7 +61,11 @@ impl Plugin for Probe {
             for (part, content) in content.parts.iter().enumerate() {
                 match (content, second_prompt) {
                     (Part::Tool(tool), _) if tool.output.starts_with("long") => {
-                        edits.push(Edit::Output { message, part, text: format!("cut {}", tool.subject).into() });
+                        edits.push(Edit::Output {
+                            message,
+                            part,
+                            text: format!("cut {}", tool.subject).into(),
+                        });
                     }
                     (Part::Text { text }, Some(end)) if &**text == "fold" => {
                         let with = vec![StandIn::User("folded".into()), StandIn::Assistant("summary".into())];
@@ -98,7 +102,9 @@ impl Plugin for Probe {
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
         self.misbehave("event")?;
         let event = match event {
-            Event::StepEnded { usage, .. } => format!("Step({} of {} cached)", usage.cache_read, usage.prompt()),
+            Event::StepEnded { usage, .. } => {
+                format!("Step({} of {} cached)", usage.cache_read, usage.prompt())
+            }
             other => format!("{other:?}"),
         };
         cx.log(Level::Info, format!("probe heard {session} {event};"));

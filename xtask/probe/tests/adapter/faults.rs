@@ -38,7 +38,10 @@ fn a_failing_engine_never_breaks_a_turn(version: Version) {
         for fault in faults {
             fs::write(project.path().join("fault"), fault).unwrap();
             work(&session);
-            assert!(fault.starts_with("loop") || !project.path().join("fault").exists(), "{fault} did not happen");
+            assert!(
+                fault.starts_with("loop") || !project.path().join("fault").exists(),
+                "{fault} did not happen"
+            );
         }
         events.wait_for_notice(notice);
         assert_eq!(events.notices().iter().filter(|told| told.text.contains(notice)).count(), 1, "{notice}");

@@ -2,13 +2,20 @@ use rig::{Gate, Key, Kind, Model, Prompt, Reply, Session, Usage, Version, Wire, 
 
 use crate::host;
 
-rig::on_both_hosts!(history_is_projected_and_edited, events_are_the_same_on_both_hosts, panels_show_text_only);
+rig::on_both_hosts!(
+    history_is_projected_and_edited,
+    events_are_the_same_on_both_hosts,
+    panels_show_text_only
+);
 
 fn history_is_projected_and_edited(version: Version) {
     let host = host(version).model(Model::new("m").wire(Wire::Anthropic)).file("a.txt", "a").start();
     let session = host.session();
     session.script([
-        Reply::shell("echo long one").id("same").and(Reply::shell("echo short").id("other")).reasoning("Hm.", "sig"),
+        Reply::shell("echo long one")
+            .id("same")
+            .and(Reply::shell("echo short").id("other"))
+            .reasoning("Hm.", "sig"),
         Reply::read("missing.txt").id("broken"),
         Reply::shell("printf 'long\\0 and longer than the exit code'; exit 3").id("again"),
         Reply::text("Done."),
@@ -17,7 +24,9 @@ fn history_is_projected_and_edited(version: Version) {
     let results = session.last_request().results();
     assert_eq!(results[..2], ["cut echo long one", "short\n"]);
     // V2 reports the exit code in a block of its own, which an edit must leave.
-    assert!(results[3].starts_with("cut printf") && (version == Version::V1 || results[3].contains("code 3")));
+    assert!(
+        results[3].starts_with("cut printf") && (version == Version::V1 || results[3].contains("code 3"))
+    );
     assert!(session.transcript().contains("long one\\n"), "the stored history was rewritten");
 
     session.script([Reply::call("probe", json!({})), Reply::call("probe", json!({ "lines": 3000 }))]);
@@ -60,12 +69,16 @@ fn events_are_the_same_on_both_hosts(version: Version) {
         let prefix = format!("probe heard {} ", session.id());
         host.wait_for_log(&format!("{prefix}{last}"));
         let log = host.log();
-        let events = log.split(&prefix).skip(1).filter_map(|rest| rest.split_once(';')).map(|(event, _)| event);
+        let events =
+            log.split(&prefix).skip(1).filter_map(|rest| rest.split_once(';')).map(|(event, _)| event);
         events.collect::<Vec<_>>().join(", ")
     };
 
     let session = host.session();
-    session.script([Reply::subagent("Look.").usage(Usage::prompt(900, 0)), Reply::text("Done.").usage(Usage::prompt(1000, 800))]);
+    session.script([
+        Reply::subagent("Look.").usage(Usage::prompt(900, 0)),
+        Reply::text("Done.").usage(Usage::prompt(1000, 800)),
+    ]);
     session.ask("Delegate.");
     let expected = "Prompted, Busy, Step(0 of 900 cached), Step(800 of 1000 cached), Idle(Completed)";
     assert_eq!(heard(&session, "Idle"), expected);
