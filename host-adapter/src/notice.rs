@@ -50,7 +50,8 @@ pub struct LogEntry {
 pub fn printable(text: &str) -> String {
     let shown = |c: char| match c {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        '\u{1b}' => '␛',
+        // Unicode has a picture of each of these, such as ␛.
+        '\0'..' ' => char::from_u32(u32::from('␀') + u32::from(c)).unwrap_or(' '),
         // These reorder the text that follows them.
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         c if c.is_control() => char::REPLACEMENT_CHARACTER,

@@ -19,7 +19,7 @@ fn warns_at_the_limit(version: Version) {
     tui.submit("Two.");
     tui.wait_for("over its budget");
     tui.wait_for("Dollars left -0.50");
-    tui.submit("/spend ");
+    tui.submit("/spend");
     tui.wait_for("On: spend");
     assert_eq!(session.requests().len(), 2);
 }

@@ -1,6 +1,7 @@
 //! The adapter and concise on real hosts.
 
 mod concise;
+mod node;
 
 use rig::Bundle;
 

@@ -108,8 +108,10 @@ fn events_are_the_same_on_both_hosts(version: Version) {
 fn panels_show_text_only(version: Version) {
     let host = host(version).build();
     let tui = host.tui().size(90, 30).standalone();
+    // V2 ignores Enter until it has a model.
+    tui.wait_for("Build · m");
     tui.submit("Hello.");
-    let screen = tui.wait_for("Label a␛[2Jb\u{fffd}c");
+    let screen = tui.wait_for("Label a␛[2Jb␇c");
     let clock = |screen: &str| screen.lines().find(|line| line.contains("Clock")).map(str::to_owned);
     tui.wait_until("the clock to tick", |later| clock(later).is_some() && clock(later) != clock(&screen));
 
