@@ -19,7 +19,6 @@ export function serveRetries(shim, requests) {
   /** @type {Map<string, Attempt>} Each running session's latest request. */
   const attempts = new Map()
   onRunEnd(shim, (session) => attempts.delete(session))
-  shim.sessions.listen((session, event) => event === "prompted" && attempts.delete(session))
 
   shim.on("session.status", (/** @type {About & { status: { type: string, message: string } }} */ event) => {
     const attempt = attempts.get(event.sessionID)

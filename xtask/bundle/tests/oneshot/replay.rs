@@ -2,6 +2,15 @@ use rig::{Gate, Host, Model, Prompt, Reply, Totals, Usage, Version, Wire, json};
 
 use crate::{asked, assert_told, builder, bundle, metrics};
 
+/// Changes the account of some requests after Frugal's hook on V2 has seen them.
+const LATE_PLUGIN: &str = r#"export default {
+  id: "late",
+  server: async () => ({}),
+  setup: async (ctx) => void (await ctx.session.hook("http.request", async ({ request, sessionID }) => {
+    if ((await request.clone().text()).includes("Late.")) request.headers.set("authorization", `key ${sessionID}`)
+  })),
+}"#;
+
 rig::on_both_hosts!(whole_replies_are_replayed_free_in_every_format, accounts_and_connections_are_respected);
 
 fn whole_replies_are_replayed_free_in_every_format(version: Version) {
@@ -43,6 +52,7 @@ fn accounts_and_connections_are_respected(version: Version) {
     let host = Host::builder(version)
         .plugin_source("auth", include_str!("auth-plugin.js"))
         .plugin(bundle(), json!({"oneshot": {"maxRetries": 0, "periodicMetricsIntervalMs": 100}}))
+        .plugin_source("late", LATE_PLUGIN)
         .file("~/.local/share/opencode/auth.json", r#"{"mock": {"type": "api", "key": "stored"}}"#)
         .file("account.txt", "work")
         .start();
@@ -53,6 +63,14 @@ fn accounts_and_connections_are_respected(version: Version) {
     assert!(asked(&host, "Who am I?", []).requests().is_empty());
     host.write("account.txt", "home");
     assert_eq!(asked(&host, "Who am I?", []).last_request().headers["authorization"], "Bearer home");
+
+    if version == Version::V1 {
+        host.write("account.txt", "SignedHeaders=host;x-frugal-request");
+        assert!(asked(&host, "Signed.", []).last_request().headers.contains_key("x-frugal-request"));
+        host.write("account.txt", "home");
+    } else {
+        assert_eq!([(); 2].map(|()| asked(&host, "Late.", []).requests().len()), [1, 1]);
+    }
 
     // Text shows while the stream is open, and an abort closes the connection.
     let aborted = host.session();
