@@ -32,11 +32,14 @@ pub enum Effect {
 
 /// The process that the plugins serve. It outlives restarts of the runtime.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct HostProcess {
     /// Its process id.
     pub pid: u32,
     /// Random, and so never shared with a later process that gets the same `pid`.
     pub id: String,
+    /// Whether it has a queue of its own for waiting messages.
+    pub has_inbox: bool,
 }
 
 /// Lets another thread ask for a call of [`Plugin::wake`](crate::Plugin::wake).

@@ -21,10 +21,14 @@
 
 mod message;
 mod mode;
+#[cfg(feature = "plugin")]
+mod plugin;
 mod queue;
 mod store;
 
 pub use message::Message;
 pub use mode::{Mode, Modes};
+#[cfg(feature = "plugin")]
+pub use plugin::{MessageQueue, Settings};
 pub use queue::{Action, Event, Keeper, Outcome, Pause, Queue};
 pub use store::{Found, Store, StoreError};

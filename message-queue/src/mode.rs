@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What happens to a message that is sent while its session is busy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// It passes untouched, and joins the running turn.

@@ -55,6 +55,8 @@ pub enum Event {
     Removed(String),
     /// These messages were found in storage. A queue that was empty comes back paused.
     Restored(Vec<Message>),
+    /// The restored messages were not paused before the restart, and one may have just been sent.
+    Continue,
     /// A turn is running.
     TurnStarted,
     /// The running turn has failed, however its end will be reported.
@@ -169,6 +171,10 @@ impl Queue {
             Event::Arrived(id) => self.arrive(&id, now),
             Event::Removed(id) => self.entries.retain(|entry| entry.message.id != id),
             Event::Restored(messages) => self.restore(messages),
+            Event::Continue => {
+                self.pause = None;
+                self.expect_turn(now + TURN_START);
+            }
             Event::TurnStarted => self.start_turn(),
             Event::TurnFailing => {
                 if let Turn::Running { failing } = &mut self.turn {
@@ -205,7 +211,8 @@ impl Queue {
     }
 
     fn restore(&mut self, messages: Vec<Message>) {
-        if self.entries.is_empty() {
+        let host_is_draining = self.keeper == Keeper::Host && matches!(self.turn, Turn::Running { .. });
+        if self.entries.is_empty() && !host_is_draining {
             self.pause = Some(Pause::Restarted);
         }
         for message in messages {

@@ -1,7 +1,7 @@
 use crate::Message;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -53,18 +53,17 @@ struct Header {
     message: Message,
 }
 
-/// The messages that a [`Store`] may send: its own, and those whose owner is gone.
+/// The messages of a session that a [`Store`] may send: its own, and those whose owner is gone.
 #[derive(Debug, Default)]
 pub struct Found {
-    /// Each session's messages, in order.
-    pub sessions: HashMap<String, Vec<Message>>,
+    /// The messages, in order.
+    pub messages: Vec<Message>,
     /// The files that could not be read.
     pub problems: Vec<StoreError>,
 }
 
 struct Owned {
-    path: PathBuf,
-    order: i64,
+    header: Header,
     _lock: File,
 }
 
@@ -74,14 +73,15 @@ struct Owned {
 /// so a crash gives it up, and the next store to [`claim`](Self::claim) its session takes over.
 pub struct Store {
     folder: PathBuf,
-    /// By session, then by message id.
-    owned: HashMap<String, HashMap<String, Owned>>,
+    owned: HashMap<PathBuf, Owned>,
+    /// Files that should be gone, and must not be found again.
+    undeletable: HashSet<PathBuf>,
 }
 
 impl Store {
     /// A store in `folder`, which is created with the first message.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), owned: HashMap::new() }
+        Self { folder: folder.into(), owned: HashMap::new(), undeletable: HashSet::new() }
     }
 
     /// Writes a message through to the disk, after the session's others or, with `first`, before them.
@@ -92,65 +92,55 @@ impl Store {
         content: &str,
         first: bool,
     ) -> Result<(), StoreError> {
-        let siblings = self.owned.get(session);
-        if siblings.is_some_and(|siblings| siblings.contains_key(&message.id)) {
+        let path = self.path(session, &message.id);
+        if self.owned.contains_key(&path) {
             return Ok(());
         }
-        let orders = siblings.into_iter().flat_map(HashMap::values).map(|owned| owned.order);
+        let siblings = self.owned.values().filter(|owned| owned.header.session == session);
+        let orders = siblings.map(|owned| owned.header.order);
         let order =
             if first { orders.min().map(|n| n - 1) } else { orders.max().map(|n| n + 1) }.unwrap_or(0);
         let header =
             Header { version: VERSION, session: session.to_owned(), order, message: message.clone() };
-        let path = self.path(session, &message.id);
         let lock = self.write(&path, &header, content).map_err(at(&self.folder))?;
-        self.own(header, path, lock);
+        self.owned.insert(path, Owned { header, _lock: lock });
         Ok(())
     }
 
     /// The content of a message that this store owns.
     pub fn content(&self, session: &str, id: &str) -> Result<Option<String>, StoreError> {
-        let Some(Owned { path, .. }) = self.owned.get(session).and_then(|owned| owned.get(id)) else {
+        let path = self.path(session, id);
+        if !self.owned.contains_key(&path) {
             return Ok(None);
-        };
-        let text = fs::read_to_string(path).map_err(at(path))?;
+        }
+        let text = fs::read_to_string(&path).map_err(at(&path))?;
         Ok(text.split_once('\n').map(|(_, content)| content.trim_end_matches('\n').to_owned()))
     }
 
-    /// Deletes the owned messages of `session` whose ids `keep` rejects.
-    pub fn retain(&mut self, session: &str, keep: impl Fn(&str) -> bool) -> Result<(), StoreError> {
-        let Some(owned) = self.owned.get_mut(session) else { return Ok(()) };
-        let mut result = Ok(());
-        for (_, Owned { path, _lock, .. }) in owned.extract_if(|id, _| !keep(id)) {
-            result = result.and(delete(&path));
+    /// Deletes a message, if it is there. Own it first, unless it is known to have been sent.
+    pub fn remove(&mut self, session: &str, id: &str) -> Result<(), StoreError> {
+        let path = self.path(session, id);
+        let removed = fs::remove_file(&path);
+        self.owned.remove(&path);
+        if removed.is_err() && path.exists() {
+            self.undeletable.insert(path.clone());
+            return removed.map_err(at(&path));
         }
-        if owned.is_empty() {
-            self.owned.remove(session);
-        }
-        result
+        Ok(())
     }
 
-    /// Deletes a message that is known to have been sent, whoever owns it.
-    pub fn forget(&mut self, session: &str, id: &str) -> Result<(), StoreError> {
-        delete(&self.path(session, id)).and(self.retain(session, |owned| owned != id))
-    }
-
-    /// Lists the messages of one session or of all, and leaves the ownerless ones free for other processes.
-    pub fn peek(&mut self, session: Option<&str>) -> Found {
+    /// Lists the messages of `session`, and leaves the ownerless ones free for other processes.
+    pub fn peek(&mut self, session: &str) -> Found {
         self.scan(session, false)
     }
 
     /// Lists the messages of `session`, and takes over the ownerless ones.
     pub fn claim(&mut self, session: &str) -> Found {
-        self.scan(Some(session), true)
+        self.scan(session, true)
     }
 
     fn path(&self, session: &str, id: &str) -> PathBuf {
         self.folder.join(format!("{}-{}{EXTENSION}", file_safe(session), file_safe(id)))
-    }
-
-    fn own(&mut self, header: Header, path: PathBuf, lock: File) {
-        let owned = Owned { path, order: header.order, _lock: lock };
-        self.owned.entry(header.session).or_default().insert(header.message.id, owned);
     }
 
     /// Keeps other processes out, so that a session is claimed whole and a peek is not taken for an owner.
@@ -176,7 +166,7 @@ impl Store {
         Ok(file)
     }
 
-    fn scan(&mut self, session: Option<&str>, claim: bool) -> Found {
+    fn scan(&mut self, session: &str, claim: bool) -> Found {
         let mut found = Found::default();
         let mut headers = Vec::new();
         let listing = self.lock_folder().and_then(|lock| Ok((lock, fs::read_dir(&self.folder)?)));
@@ -187,7 +177,7 @@ impl Store {
             }
             Err(error) => return Found { problems: vec![at(&self.folder)(error)], ..found },
         };
-        let prefix = session.map(file_safe).unwrap_or_default();
+        let prefix = file_safe(session);
         for file in files.flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
             if name.starts_with(DRAFT_PREFIX) {
@@ -201,38 +191,31 @@ impl Store {
             }
         }
         headers.sort_by(|a, b| (a.order, &a.message.id).cmp(&(b.order, &b.message.id)));
-        for header in headers {
-            found.sessions.entry(header.session).or_default().push(header.message);
-        }
+        found.messages = headers.into_iter().map(|header| header.message).collect();
         found
     }
 
     /// The header of the file at `path`, unless another store owns it.
     fn inspect(&mut self, path: PathBuf, claim: bool) -> Result<Option<Header>, StoreError> {
+        if let Some(owned) = self.owned.get(&path) {
+            return Ok(Some(owned.header.clone()));
+        }
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(at(&path))?,
         };
-        let header = read_header(&file, &path)?;
-        if self.owned.get(&header.session).is_some_and(|owned| owned.contains_key(&header.message.id)) {
-            return Ok(Some(header));
-        }
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(at(&path)(error)),
             // Its owner may have sent and deleted it since it was opened here.
-            Ok(()) if !path.exists() => return Ok(None),
-            Ok(()) if claim => self.own(header.clone(), path, file),
+            Ok(()) if !path.exists() || self.undeletable.contains(&path) => return Ok(None),
             Ok(()) => {}
         }
+        let header = read_header(&file, &path)?;
+        if claim {
+            self.owned.insert(path, Owned { header: header.clone(), _lock: file });
+        }
         Ok(Some(header))
-    }
-}
-
-fn delete(path: &Path) -> Result<(), StoreError> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(at(path)(error)),
-        _ => Ok(()),
     }
 }
 
@@ -254,6 +237,6 @@ fn read_header(file: &File, path: &Path) -> Result<Header, StoreError> {
 }
 
 /// A file name for any text, such as an id with `../` in it.
-pub(crate) fn file_safe(text: &str) -> String {
+fn file_safe(text: &str) -> String {
     hex::encode(&Sha256::digest(text)[..12])
 }

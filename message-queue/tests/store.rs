@@ -8,9 +8,9 @@ fn put(store: &mut Store, session: &str, id: &str, first: bool) {
     store.put(session, &Message::new(id, id, 0), &format!("content of\n{id}"), first).expect("stored");
 }
 
-fn ids(found: Found, session: &str) -> Vec<String> {
+fn ids(found: Found) -> Vec<String> {
     assert!(found.problems.is_empty(), "{:?}", found.problems);
-    found.sessions.get(session).into_iter().flatten().map(|message| message.id.clone()).collect()
+    found.messages.into_iter().map(|message| message.id).collect()
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
@@ -25,15 +25,15 @@ fn messages_survive_their_owner_in_order() {
         put(&mut store, "s", id, first);
     }
     put(&mut store, "other", "o", false);
-    store.retain("s", |id| id != "sent").unwrap();
+    store.remove("s", "sent").unwrap();
     drop(store);
 
     let mut store = Store::new(folder.path());
-    assert_eq!(ids(store.claim("s"), "s"), ["fix", "z", "a"]);
+    assert_eq!(ids(store.claim("s")), ["fix", "z", "a"]);
     assert_eq!(store.content("s", "a").unwrap().unwrap(), "content of\na");
     assert_eq!(store.content("other", "o").unwrap(), None);
     put(&mut store, "s", "later", false);
-    assert_eq!(ids(store.peek(None), "s"), ["fix", "z", "a", "later"]);
+    assert_eq!(ids(store.peek("s")), ["fix", "z", "a", "later"]);
 }
 
 #[test]
@@ -41,15 +41,14 @@ fn a_message_has_one_owner_at_a_time() {
     let folder = tempfile::tempdir().unwrap();
     let [mut first, mut second, mut third] = [(); 3].map(|()| Store::new(folder.path()));
     put(&mut first, "s", "a", false);
-    assert!(ids(second.claim("s"), "s").is_empty());
-    second.retain("s", |_| false).unwrap();
+    assert!(ids(second.claim("s")).is_empty());
 
     drop(first);
-    assert_eq!(ids(second.peek(None), "s"), ["a"]);
-    assert_eq!(ids(third.claim("s"), "s"), ["a"]);
-    assert!(ids(second.claim("s"), "s").is_empty());
+    assert_eq!(ids(second.peek("s")), ["a"]);
+    assert_eq!(ids(third.claim("s")), ["a"]);
+    assert!(ids(second.claim("s")).is_empty());
 
-    second.forget("s", "a").unwrap();
+    second.remove("s", "a").unwrap();
     assert!(files(folder.path()).is_empty());
 }
 
@@ -65,7 +64,7 @@ fn files_are_private_and_stay_in_the_folder_whatever_the_ids() {
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(files(&folder).iter().map(|file| mode(file)).collect::<Vec<_>>(), [0o600]);
     assert_eq!([mode(&folder), mode(&home.path().join("a"))], [0o700; 2]);
-    assert_eq!(ids(store.peek(Some("../../s")), "../../s"), ["../\0/m"]);
+    assert_eq!(ids(store.peek("../../s")), ["../\0/m"]);
 }
 
 #[test]
@@ -74,7 +73,7 @@ fn an_unusable_folder_is_named() {
     let mut store = Store::new(file.path().join("queue"));
     let error = store.put("s", &Message::new("a", "", 0), "", false).unwrap_err().to_string();
     assert!(error.starts_with(&format!("cannot use {}/queue: ", file.path().display())), "{error}");
-    assert!(ids(store.claim("s"), "s").is_empty());
+    assert!(ids(store.claim("s")).is_empty());
 }
 
 #[test]
@@ -82,11 +81,12 @@ fn damaged_and_newer_files_are_reported_and_kept_and_a_half_written_one_is_clear
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::new(folder.path());
     put(&mut store, "s", "good", false);
-    for (name, text) in [("a.jsonl", "{\"vers"), ("b.jsonl", "{\"version\":2}\n"), ("draft-x", "{")] {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let found = store.peek(None);
-    assert_eq!(found.sessions["s"].len(), 1);
+    let good = files(folder.path()).remove(0);
+    fs::write(good.with_extension("a.jsonl"), "{\"vers").unwrap();
+    fs::write(good.with_extension("b.jsonl"), "{\"version\":2}\n").unwrap();
+    fs::write(folder.path().join("draft-x"), "{").unwrap();
+    let found = store.peek("s");
+    assert_eq!(found.messages.len(), 1);
     assert_eq!(found.problems.len(), 2);
     assert!(found.problems.iter().any(|problem| matches!(problem, StoreError::Damaged { .. })));
     assert!(found.problems.iter().any(|problem| matches!(problem, StoreError::Newer { version: 2, .. })));
@@ -101,7 +101,7 @@ fn format_1_still_opens() {
     }
     let mut store = Store::new(folder.path());
     let expected = Message::new("msg_1", "Then update the docs", 1);
-    assert_eq!(store.claim("ses_1").sessions["ses_1"], [expected]);
+    assert_eq!(store.claim("ses_1").messages, [expected]);
     let content: serde_json::Value =
         serde_json::from_str(&store.content("ses_1", "msg_1").unwrap().unwrap()).unwrap();
     assert_eq!(content["parts"][0]["text"], "Then update the docs");

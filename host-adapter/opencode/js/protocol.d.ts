@@ -24,11 +24,11 @@ export type HistoryUpdate = { request: HistoryRequest, keep: number, messages: A
 
 export type Hook = "system" | "history" | "compactionNote" | "request" | "retry" | "prompt" | "question";
 
-export type HostProcess = { pid: number, id: string, };
+export type HostProcess = { pid: number, id: string, hasInbox: boolean, };
 
-export type InboxAction = never;
+export type InboxAction = { "send": { id: string, content: string | null, } } | { "wake": string } | { "promote": Array<string> } | { "cancel": Array<string> } | { "check": Array<string> } | { "flowing": boolean };
 
-export type InboxEvent = never;
+export type InboxEvent = { "joined": PromptSummary } | { "arrived": string } | { "left": string } | "turnFailing" | "needsTerminal" | { "recovered": { waiting: Array<PromptSummary>, flowing: boolean, } };
 
 export type Instruction = { text: string, afterPrimary: boolean, };
 
@@ -60,9 +60,11 @@ export type Place = "sidebar" | "composer";
 
 export type Prices = { aboveTokens: number, input: number, output: number, cacheRead: number, cacheWrite: number, };
 
-export type Prompt = { session: Session, };
+export type Prompt = { session: Session, summary: PromptSummary, content?: string, };
 
-export type PromptVerdict = never;
+export type PromptSummary = { id: string, text: string, attachments: number, };
+
+export type PromptVerdict = "hold";
 
 export type Purpose = "turn" | "compaction";
 

@@ -15,6 +15,7 @@ const MAX_UNSEEN_NOTICES = 8
  * @typedef {object} Host
  * @property {string} directory
  * @property {unknown} options
+ * @property {boolean} [hasInbox]
  * @property {(session: SessionId) => Promise<SessionId | undefined>} parentOf
  * @property {(message: ToTui) => Promise<unknown>} toTui
  * @property {(notice: Notice) => Promise<unknown>} show
@@ -60,7 +61,7 @@ export class Shim {
     this.engine = new Engine(() => ({
       directory,
       options: options ?? null,
-      host: { pid: process.pid, id: processState.id },
+      host: { pid: process.pid, id: processState.id, hasInbox: Boolean(host.hasInbox) },
       hostHasLog: Boolean(host.log),
       memory,
       busy: this.sessions.busy(),

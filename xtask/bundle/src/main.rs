@@ -13,5 +13,8 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "oneshot")]
     let bundle = bundle.with::<oneshot_core::OneShot>();
 
+    #[cfg(feature = "message-queue")]
+    let bundle = bundle.with::<message_queue::MessageQueue>();
+
     bundle.main()
 }

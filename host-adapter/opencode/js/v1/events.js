@@ -8,6 +8,7 @@ import { COMMAND_EVENT, fromCommand } from "../channel.js"
 /** @import { ShimV1 } from "./shim.js" */
 
 /** @typedef {{ sessionID: string }} About */
+/** @typedef {{ name: string, data?: { message?: string } }} HostError */
 
 /** @param {ShimV1} shim */
 export function relayEvents(shim) {
@@ -30,9 +31,11 @@ export function relayEvents(shim) {
     // An abort during the wait for a retry is announced by nothing but the idle that follows.
     if (status.type === "retry") expect(sessionID, "aborted")
   })
-  shim.on("session.error", (/** @type {About & { error?: { name: string } }} */ { sessionID, error }) =>
-    expect(sessionID, error?.name === "MessageAbortedError" ? "aborted" : "failed"),
-  )
+  shim.on("session.error", (/** @type {About & { error?: HostError }} */ { sessionID, error }) => {
+    // Dropping a held `prompt_async` is reported like this, and the running turn is none the worse.
+    if (error?.data?.message?.includes("~effect/http/HttpServerResponse")) return
+    expect(sessionID, error?.name === "MessageAbortedError" ? "aborted" : "failed")
+  })
   shim.on("question.rejected", (/** @type {About} */ { sessionID }) => expect(sessionID, "aborted"))
   shim.on("permission.replied", (/** @type {About & { reply: string }} */ { sessionID, reply }) => {
     if (reply === "reject") expect(sessionID, "aborted")

@@ -1,2 +1,217 @@
-/** @param {import("./shim.js").ShimV1} _shim */
-export function servePrompts(_shim) {}
+// Held messages on V1, which has no inbox: a message waits inside `chat.message`, before V1 has stored it.
+
+import { setImmediate } from "node:timers/promises"
+import { InboxLink } from "../prompts.js"
+import { Recent } from "../recent.js"
+import { NO_CONTENT } from "./commands.js"
+import { typedText, watchNotices } from "./notices.js"
+
+/** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
+/** @import { Result, StoredMessage, StoredPart } from "./host.js" */
+/** @import { ShimV1 } from "./shim.js" */
+
+const MAX_ON_THEIR_WAY = 64
+
+/**
+ * What `chat.message` may change, and V1 then stores.
+ * @typedef {object} Draft
+ * @property {StoredMessage["info"] & { time: { created: number }, tools?: object, model?: { variant?: string } }} message
+ * @property {StoredPart[]} parts
+ */
+/** @typedef {{ draft: Draft, release(): void, discard(): void }} Parked */
+/**
+ * @typedef {object} SessionCalls
+ * @property {(call: { path: { id: string } }) => Result<{ revert?: object }>} get
+ * @property {(call: { path: { id: string, messageID: string } }) => Result<StoredMessage>} message
+ * @property {(call: { path: { id: string }, body: object }) => Result<unknown>} promptAsync
+ */
+
+/** @param {ShimV1} shim */
+export function servePrompts(shim) {
+  const inbox = new Inbox(shim)
+  const isNotice = watchNotices(shim.client)
+
+  shim.hook("chat.message", async (/** @type {unknown} */ _, /** @type {Draft} */ draft) => {
+    if (!inbox.completeResend(draft) && !isNotice(draft.message.sessionID, draft.parts))
+      await inbox.admit(draft)
+  })
+  shim.on("message.updated", (/** @type {Pick<StoredMessage, "info">} */ { info }) => {
+    if (info.role === "user") inbox.noteStored(info.sessionID, info.id)
+  })
+}
+
+class Inbox {
+  /** @type {Map<SessionId, Map<string, Parked>>} In the order of holding. */
+  #parked = new Map()
+  /** @type {Recent<{ sent?: Draft }>} By id: messages that were let through or sent. */
+  #onTheirWay = new Recent(MAX_ON_THEIR_WAY)
+  /** @type {Map<string, Draft>} By id: messages sent anew, until they come by `chat.message`. */
+  #resent = new Map()
+  #shim
+  #calls
+  #link
+
+  /** @param {ShimV1} shim */
+  constructor(shim) {
+    this.#shim = shim
+    this.#calls = /** @type {SessionCalls} */ (/** @type {unknown} */ (shim.client.session))
+    this.#link = new InboxLink(shim, (session, action) => this.#act(session, action))
+
+    shim.sessions.listen((session, event) => {
+      if (event === "deleted") this.#discardAll(session)
+      if (typeof event !== "object" || !("idle" in event)) return
+      if (event.idle === "completed") this.#sendWithoutEngine(session)
+      else this.#link.flowing.delete(session)
+    })
+    shim.engine.listen({
+      started: () => this.#reportWaiting(),
+      stopped: (_, willRestart) => {
+        if (!willRestart) for (const session of this.#parked.keys()) this.#sendWithoutEngine(session)
+      },
+    })
+    // They are on disk, and the next instance brings them back.
+    shim.onDispose(() => {
+      for (const session of this.#parked.keys()) this.#discardAll(session)
+    })
+  }
+
+  /**
+   * Returns when the message may go on, and throws if it is dropped.
+   * @param {Draft} draft
+   */
+  async admit(draft) {
+    const { id, sessionID } = draft.message
+    const session = await this.#shim.sessions.describe(sessionID)
+    const waiting = this.#parked.get(sessionID)
+    if (!(await this.#link.holds({ session, summary: summarise(draft), content: JSON.stringify(draft) }))) {
+      // A prompt ends a pause, even when no engine is there to say so.
+      if (waiting?.size) this.#link.flowing.add(sessionID)
+      this.#onTheirWay.use(id, () => ({}))
+      return
+    }
+    this.#take(sessionID, id)?.discard()
+    await new Promise((resolve, reject) => {
+      const parked = { draft, release: () => resolve(undefined), discard: () => reject(NO_CONTENT) }
+      this.#parked.set(sessionID, (this.#parked.get(sessionID) ?? new Map()).set(id, parked))
+    })
+  }
+
+  /**
+   * Puts the held message in place of the empty one that `#send` posted, if this is one. Posting the real
+   * parts would have V1 read each attachment into the message a second time.
+   * @param {Draft} draft
+   */
+  completeResend(draft) {
+    const held = this.#resent.get(draft.message.id)
+    if (!held) return false
+    this.#resent.delete(draft.message.id)
+    Object.assign(draft.message, held.message)
+    draft.parts.splice(0, draft.parts.length, ...held.parts)
+    return true
+  }
+
+  /**
+   * @param {SessionId} session
+   * @param {string} id
+   */
+  noteStored(session, id) {
+    if (this.#onTheirWay.delete(id)) this.#link.tell(session, { arrived: id })
+  }
+
+  /**
+   * @param {SessionId} session
+   * @param {InboxAction} action
+   */
+  async #act(session, action) {
+    // Said at once, so that nothing takes the session for idle meanwhile.
+    if ("send" in action) this.#shim.sessions.emit(session, "prompted")
+    // The verdict that holds a message may have come in the same read, and `admit` has yet to park it.
+    await setImmediate()
+    if ("send" in action) await this.#send(session, action.send.id, action.send.content)
+    if ("cancel" in action) for (const id of action.cancel) this.#take(session, id)?.discard()
+    if ("check" in action) for (const id of action.check) await this.#settleIfStored(session, id)
+  }
+
+  /**
+   * @param {SessionId} session
+   * @param {string} id
+   * @param {string | null} [content]
+   */
+  async #send(session, id, content) {
+    const path = { id: session }
+    const way = this.#onTheirWay.use(id, () => ({}))
+    const { data: record } = await this.#calls.get({ path })
+    if ((await this.#settleIfStored(session, id)) || !this.#onTheirWay.has(id)) return
+
+    const parked = this.#take(session, id)
+    /** @type {Draft | undefined} */
+    const draft = parked?.draft ?? way.sent ?? JSON.parse(content ?? "null")
+    if (!draft) return
+    // V1 orders history by this time. A repeat keeps it, and so overwrites the first copy with an equal one.
+    if (draft !== way.sent) draft.message.time.created = Date.now()
+    way.sent = draft
+    // V1 makes an undo final only at the start of a prompt, and a parked one is past that.
+    if (parked && !record?.revert) return parked.release()
+    parked?.discard()
+
+    const { agent, model, tools } = draft.message
+    const body = { messageID: id, agent, model, variant: model?.variant, tools, parts: [] }
+    this.#resent.set(id, draft)
+    await this.#calls.promptAsync({ path, body })
+  }
+
+  /**
+   * The transcript is the last word on what was sent, whichever process sent it.
+   * @param {SessionId} session
+   * @param {string} id
+   */
+  async #settleIfStored(session, id) {
+    const { data } = await this.#calls.message({ path: { id: session, messageID: id } })
+    if (!data?.parts.length) return false
+    this.#onTheirWay.delete(id)
+    this.#take(session, id)?.discard()
+    this.#link.tell(session, { left: id })
+    return true
+  }
+
+  /** @param {SessionId} session */
+  #sendWithoutEngine(session) {
+    const { engine, sessions } = this.#shim
+    const [next] = this.#parked.get(session)?.keys() ?? []
+    if (next && !engine.isRunning && !sessions.isBusy(session) && this.#link.flowing.has(session))
+      this.#send(session, next).catch(() => {})
+  }
+
+  #reportWaiting() {
+    for (const session of new Set([...this.#parked.keys(), ...this.#link.flowing])) {
+      const waiting = [...(this.#parked.get(session)?.values() ?? [])].map(({ draft }) => summarise(draft))
+      this.#link.tell(session, { recovered: { waiting, flowing: this.#link.flowing.has(session) } })
+    }
+  }
+
+  /**
+   * @param {SessionId} session
+   * @param {string} id
+   */
+  #take(session, id) {
+    const waiting = this.#parked.get(session)
+    const parked = waiting?.get(id)
+    if (waiting?.delete(id) && waiting.size === 0) this.#parked.delete(session)
+    return parked
+  }
+
+  /** @param {SessionId} session */
+  #discardAll(session) {
+    for (const parked of this.#parked.get(session)?.values() ?? []) parked.discard()
+    this.#parked.delete(session)
+  }
+}
+
+/**
+ * @param {Draft} draft
+ * @returns {PromptSummary}
+ */
+function summarise({ message, parts }) {
+  const attachments = parts.filter((part) => part.type === "file").length
+  return { id: message.id, text: typedText(parts), attachments }
+}

@@ -1,2 +1,136 @@
-/** @param {import("./shim.js").ShimV2} _shim */
-export function servePrompts(_shim) {}
+// Held messages on V2, which keeps and delivers them in its own inbox.
+
+import { InboxLink } from "../prompts.js"
+import { Recent } from "../recent.js"
+import { Deliberate } from "../shim.js"
+
+/** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
+/** @import { ShimV2 } from "./shim.js" */
+
+const MAX_REMEMBERED = 256
+
+/** @typedef {{ text: string, files?: unknown[] }} Content */
+/** @typedef {{ sessionID: string, messageID: string, prompt: Content, delivery: string }} PromptEvent */
+/** @typedef {{ sessionID: string, inboxID: string }} About */
+/** @typedef {{ context(call: { sessionID: string }): Promise<{ id: string }[]> }} Transcripts */
+
+/** @param {ShimV2} shim */
+export async function servePrompts(shim) {
+  const { ctx, sessions } = shim
+  /** @type {Set<string>} The messages by whose ids a session is being woken. */
+  const waking = new Set()
+  const link = new InboxLink(shim, act)
+
+  /**
+   * @param {SessionId} sessionID
+   * @param {InboxAction} action
+   */
+  async function act(sessionID, action) {
+    sessions.note(sessionID)
+    if ("wake" in action) {
+      // A prompt with the id of a waiting message adds nothing, and starts the inbox.
+      waking.add(action.wake)
+      await ctx.session.prompt({ sessionID, id: action.wake, text: "", delivery: "queue" }).catch(() => {})
+      waking.delete(action.wake)
+    } else if ("check" in action) {
+      const transcripts = /** @type {Transcripts} */ (/** @type {unknown} */ (ctx.session))
+      for (const { id } of await transcripts.context({ sessionID }))
+        if (action.check.includes(id)) link.tell(sessionID, { left: id })
+    } else if (shim.hasSeenTui) shim.toTui({ type: "inbox", session: sessionID, action })
+    else link.tell(sessionID, "needsTerminal")
+  }
+
+  await shim.hook("prompt", async (/** @type {PromptEvent} */ event) => {
+    const { sessionID, messageID: id, prompt } = event
+    // V2 runs this hook only for an id that it does not know.
+    if (waking.has(id)) {
+      link.tell(sessionID, { left: id })
+      throw new Deliberate(new Error("The queued message is gone."))
+    }
+    const session = await sessions.describe(sessionID)
+    if (await link.holds({ session, summary: summarise(id, prompt) })) event.delivery = "queue"
+  })
+  relayInbox(shim, link)
+  await stopAfterFailure(shim, link)
+}
+
+/**
+ * @param {ShimV2} shim
+ * @param {InboxLink} link
+ */
+function relayInbox(shim, link) {
+  /** @type {Recent<PromptSummary>} The user can move any of these into the queue later. */
+  const pending = new Recent(MAX_REMEMBERED)
+  /**
+   * @template {About} Data
+   * @param {string} change
+   * @param {(data: Data) => void} handler
+   */
+  const on = (change, handler) =>
+    shim.on(
+      `session.inbox.${change}`,
+      (/** @type {Data} */ data) => shim.sessions.has(data.sessionID) && handler(data),
+    )
+
+  on(
+    "enqueued",
+    (/** @type {About & { item: { type: string, delivery: string, payload: Content } }} */ data) => {
+      if (data.item.type !== "user") return
+      const joined = pending.use(data.inboxID, () => summarise(data.inboxID, data.item.payload))
+      if (data.item.delivery === "queue") link.tell(data.sessionID, { joined })
+    },
+  )
+  on("delivery.changed", (/** @type {About & { delivery: string }} */ { sessionID, inboxID, delivery }) => {
+    const joined = pending.get(inboxID)
+    if (delivery !== "queue") link.tell(sessionID, { left: inboxID })
+    else if (joined) link.tell(sessionID, { joined })
+  })
+  on("delivered", ({ sessionID, inboxID }) => {
+    pending.delete(inboxID)
+    link.tell(sessionID, { arrived: inboxID })
+  })
+  on("cancelled", ({ sessionID, inboxID }) => {
+    pending.delete(inboxID)
+    link.tell(sessionID, { left: inboxID })
+  })
+}
+
+/**
+ * V2 goes on to the next message after a failed turn, a dismissed question or a refused permission. Only an
+ * interrupt in the same tick stops it, which leaves no time to ask the engine.
+ * @param {ShimV2} shim
+ * @param {InboxLink} link
+ */
+async function stopAfterFailure(shim, link) {
+  /** @typedef {{ sessionID: string, decision?: { retry: boolean } }} RetryEvent */
+  /** @type {Map<SessionId, RetryEvent>} Kept whole, since a later hook may still change the decision. */
+  const retries = new Map()
+  const stop = (/** @type {SessionId} */ sessionID) => shim.ctx.session.interrupt({ sessionID })
+
+  await shim.hook("retry", (/** @type {RetryEvent} */ event) => retries.set(event.sessionID, event))
+  shim.sessions.listen((session, event) => {
+    if (typeof event === "object" && ("idle" in event || "stepEnded" in event)) retries.delete(session)
+  })
+  shim.on("session.step.failed", (/** @type {{ sessionID: string, error?: { type: string } }} */ step) => {
+    // A stream that was cut fails its step, but the turn goes on.
+    const goesOn = retries.get(step.sessionID)?.decision?.retry
+    retries.delete(step.sessionID)
+    if (goesOn || !link.flowing.has(step.sessionID)) return
+    if (step.error?.type !== "aborted") link.tell(step.sessionID, "turnFailing")
+    return stop(step.sessionID)
+  })
+  // Some failures, such as an unknown model, come before any step.
+  shim.on(
+    "session.execution.failed",
+    (/** @type {{ sessionID: string }} */ { sessionID }) => link.flowing.has(sessionID) && stop(sessionID),
+  )
+}
+
+/**
+ * @param {string} id
+ * @param {Content} content
+ * @returns {PromptSummary}
+ */
+function summarise(id, { text, files }) {
+  return { id, text, attachments: files?.length ?? 0 }
+}

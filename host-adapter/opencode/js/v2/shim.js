@@ -21,6 +21,7 @@ export class ShimV2 extends Shim {
     super({
       directory: ctx.location.directory,
       options: ctx.options,
+      hasInbox: true,
       parentOf: async (sessionID) => (await ctx.session.get({ sessionID }))?.parentID,
       toTui,
       show: (notice) => toTui({ type: "notice", ...notice }),
