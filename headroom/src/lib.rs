@@ -1,1 +1,95 @@
 //! Shortens old tool output in what a model is sent, and keeps the originals retrievable.
+//!
+//! Hand [`Headroom::plan`] the history before each request, and apply the [`Edit`]s that it returns. It
+//! weighs each rewrite against the prompt cache that it would forfeit, so report each reply's usage too.
+//!
+//! ```
+//! # #[cfg(feature = "store")] {
+//! use std::{sync::Arc, time::SystemTime};
+//!
+//! use headroom::{BuiltIn, Call, Config, Edit, Hash, Headroom, Message, Model, Outcome, Part, Plan, Request, Role};
+//!
+//! let log: String = (1..=400).map(|n| format!("test case_{n} ... ok\n")).collect();
+//! let call = Call {
+//!     id: "call_1".into(),
+//!     tool: "bash".into(),
+//!     input: r#"{"command":"cargo test"}"#.into(),
+//!     subject: "cargo test".into(),
+//!     outcome: Outcome::Completed(log.as_str().into()),
+//!     carries_instructions: false,
+//! };
+//! let message = |id: &str, role, part| Message { id: id.into(), role, parts: vec![part] };
+//! let history = [
+//!     message("1", Role::User, Part::Text("Run the tests.".into())),
+//!     message("2", Role::Assistant, Part::Call(Arc::new(call))),
+//!     message("3", Role::User, Part::Text("Now write the changelog.".into())),
+//! ];
+//!
+//! let folder = tempfile::tempdir()?;
+//! let mut headroom = Headroom::new(Config::new("my project", folder.path()));
+//! let (model, now) = (Model::default(), SystemTime::now());
+//! let request = Request { session: "s1", model: &model, is_compaction: false, unchanged: 0, now };
+//!
+//! let Plan::Send(edits) = headroom.plan(&request, &history, &mut BuiltIn) else { panic!("little to do") };
+//! assert!(matches!(&edits[..], [Edit::Output { message: 1, text, .. }] if text.len() < log.len() / 10));
+//! assert_eq!(*headroom.retrieve("s1", &Hash::of(&log).into(), now)?, *log);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With default features off, only the compressor ([`compress`], [`excerpt`]) is built. `store` adds the
+//! rest of the library and SQLite, `proxy` the client for a Headroom proxy, and `plugin` the host plugin.
+
+pub use headroom_compress::*;
+#[cfg(feature = "proxy")]
+pub use headroom_proxy as proxy;
+
+#[cfg(feature = "plugin")]
+pub use self::plugin::{Address, Backend, HeadroomPlugin, Settings};
+#[cfg(feature = "store")]
+pub use self::{
+    config::{Config, CurrentTurn, Policy, Schedule},
+    conversation::{Call, Message, Outcome, Part, Role, ToMessage},
+    folds::{FoldError, FoldRange},
+    model::{Model, Prices, Usage},
+    project::Headroom,
+    request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
+    retrieval::{Miss, Reference},
+    status::{Counts, Hold, Saving, Status, TurnSize},
+    store::{Contents, Hit, Limits, Original, Owner, Store, StoreError},
+};
+
+#[cfg(feature = "store")]
+mod cache;
+#[cfg(feature = "store")]
+mod config;
+#[cfg(feature = "store")]
+mod conversation;
+#[cfg(feature = "store")]
+mod files;
+#[cfg(feature = "store")]
+mod folds;
+#[cfg(feature = "store")]
+mod ledger;
+#[cfg(feature = "store")]
+mod model;
+#[cfg(feature = "plugin")]
+mod plugin;
+#[cfg(feature = "store")]
+mod project;
+#[cfg(feature = "store")]
+mod protect;
+#[cfg(feature = "store")]
+mod request;
+#[cfg(feature = "store")]
+mod retrieval;
+#[cfg(feature = "store")]
+mod schedule;
+#[cfg(feature = "store")]
+mod session;
+#[cfg(feature = "store")]
+mod status;
+#[cfg(feature = "store")]
+mod store;
+#[cfg(feature = "store")]
+mod tokens;

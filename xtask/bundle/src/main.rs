@@ -10,6 +10,9 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "smart-questions")]
     let bundle = bundle.with::<smart_questions::SmartQuestions>();
 
+    #[cfg(feature = "headroom")]
+    let bundle = bundle.with::<headroom::HeadroomPlugin>();
+
     #[cfg(feature = "oneshot")]
     let bundle = bundle.with::<oneshot_core::OneShot>();
 

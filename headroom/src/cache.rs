@@ -1,0 +1,82 @@
+//! What is known of the provider's prompt cache: guessed from prices, then corrected by reported usage.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Model, Usage};
+
+/// How many content blocks before a breakpoint Anthropic looks for a cached prefix.
+const BREAKPOINT_REACH: usize = 20;
+/// A prefix smaller than this is lost in the error of our estimates.
+const TELLING_PREFIX: f64 = 2000.0;
+const LONGEST_LIFETIME: Duration = Duration::from_hours(24);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Cache {
+    pub reports_writes: bool,
+    has_hit: bool,
+    /// Requests in a row that should have been read from the cache, and were not.
+    misses: u32,
+    /// How many blocks from the end an edit may be, and still keep the prefix before it.
+    reach: Option<usize>,
+    lifetime: Option<Duration>,
+}
+
+/// What one request offered the cache, in provider tokens.
+pub(crate) struct Offer {
+    pub idle: Duration,
+    /// The history that was sent before unchanged, and the rest of it.
+    pub kept: f64,
+    pub changed: f64,
+    /// For a rewrite, how many blocks from the end its first edit was.
+    pub depth: Option<usize>,
+}
+
+impl Cache {
+    /// One miss is no proof against a cache that has worked: requests get routed to other machines.
+    pub fn is_in_use(&self) -> bool {
+        self.misses < if self.has_hit { 3 } else { 1 }
+    }
+
+    pub fn has_expired(&self, idle: Duration, assumed: Duration) -> bool {
+        idle > self.lifetime.unwrap_or(assumed)
+    }
+
+    pub fn keeps_prefix(&self, model: &Model, depth: usize) -> bool {
+        let breakpoints = self.reports_writes || model.charges_for_writes();
+        depth <= self.reach.unwrap_or(if breakpoints { BREAKPOINT_REACH } else { usize::MAX })
+    }
+
+    /// Learns from a request; `offer` is absent if it did not follow on from another.
+    pub fn observe(&mut self, usage: &Usage, offer: Option<&Offer>, assumed: Duration) {
+        self.reports_writes |= usage.cache_write > 0;
+        self.has_hit |= usage.cache_read > 0;
+        if usage.cache_read > 0 {
+            self.misses = 0;
+        }
+        let Some(offer) = offer else { return };
+        let expired = self.has_expired(offer.idle, assumed);
+        if usage.cache_read == 0 && !expired && offer.depth.is_none() {
+            self.misses = self.misses.saturating_add(1);
+        }
+        if offer.kept < TELLING_PREFIX {
+            return;
+        }
+        let uncached = (usage.prompt() - usage.cache_read) as f64;
+        let was_kept = usage.cache_read > 0 && uncached < offer.changed + offer.kept / 2.0;
+        match (was_kept, offer.depth) {
+            (true, _) if expired => self.lifetime = Some(offer.idle.saturating_mul(2).min(LONGEST_LIFETIME)),
+            (false, None) if !expired && offer.idle > assumed => {
+                self.lifetime = Some(assumed.max(offer.idle / 2))
+            }
+            (true, Some(depth)) if depth > BREAKPOINT_REACH => self.reach = Some(usize::MAX),
+            (true, Some(depth)) => self.reach = self.reach.map(|reach| reach.max(depth)),
+            (false, Some(depth)) if !expired => {
+                self.reach = Some(BREAKPOINT_REACH.min(depth.saturating_sub(1)))
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! One session's folds on disk.
+
+use std::{
+    fs,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::Fold;
+use crate::{Hash, files};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Contents<Folds> {
+    version: u64,
+    #[serde(default)]
+    folds: Folds,
+}
+
+pub(super) struct File {
+    path: PathBuf,
+    /// Why the file must be left as it is.
+    off_limits: Option<String>,
+}
+
+impl File {
+    pub fn of(folder: &Path, session: &str) -> Self {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        let name = match (1..=128).contains(&session.len()) && session.bytes().all(is_plain) {
+            true => format!("{session}.json"),
+            false => format!("{}.hashed.json", Hash::of(session)),
+        };
+        Self { path: folder.join(name), off_limits: None }
+    }
+
+    /// The folds, or what to tell the user.
+    pub fn read(&mut self) -> Result<Vec<Fold>, String> {
+        let bytes = match fs::read(&self.path) {
+            Ok(bytes) => bytes,
+            Err(error) if is_absent(&error) => return Ok(Vec::new()),
+            Err(error) => return Err(self.leave(&format!("cannot be read ({error})"))),
+        };
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        match serde_json::from_slice::<Contents<serde::de::IgnoredAny>>(json) {
+            Ok(Contents { version, .. }) if version > VERSION => {
+                return Err(self.leave(&format!("has format {version}, which needs a newer Frugal")));
+            }
+            _ => {}
+        }
+        serde_json::from_slice(json).map(|contents: Contents<_>| contents.folds).map_err(|_| {
+            let problem = "is damaged, or was written by acp-headroom-opencode";
+            match files::move_aside(&self.path) {
+                Ok(aside) => format!("{} {problem}. Its folds are not applied.", aside.display()),
+                Err(error) => self.leave(&format!("{problem}, and cannot be moved aside ({error})")),
+            }
+        })
+    }
+
+    fn leave(&mut self, problem: &str) -> String {
+        let problem = self.off_limits.insert(format!("{} {problem}", self.path.display()));
+        format!("{problem}. Its folds are not applied.")
+    }
+
+    pub fn write(&self, folds: &[Fold]) -> io::Result<()> {
+        if let Some(problem) = &self.off_limits {
+            return Err(io::Error::other(problem.as_str()));
+        }
+        let folder = self.path.parent().ok_or(ErrorKind::InvalidInput)?;
+        files::create_private_dir(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, folds })?)?;
+        draft.as_file().sync_data()?;
+        draft.persist(&self.path)?;
+        Ok(())
+    }
+
+    pub fn delete(&self) -> io::Result<()> {
+        fs::remove_file(&self.path).or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}

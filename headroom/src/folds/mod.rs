@@ -1,0 +1,198 @@
+//! Finished turns that the model has replaced by summaries of its own.
+
+mod file;
+mod refs;
+
+use std::{collections::HashMap, io, ops::Range, path::Path, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use self::file::File;
+pub use self::refs::{FoldError, FoldRange};
+pub(crate) use self::refs::{Span, resolve};
+use crate::{
+    Hash,
+    conversation::{Conversation, Key},
+    protect::FOLD_TOOL,
+    tokens,
+};
+
+/// Folds that no longer apply are kept for undo and forks, up to this many.
+const MOST_DORMANT: usize = 64;
+const SUMMARIES_SPARED: usize = 2;
+const SHRUNK_SUMMARY: &str = "[[Left out.]]";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fold {
+    turns: Vec<Key>,
+    /// Retrieves the summary and the turns' full text.
+    pub hash: Hash,
+    pub marker: Arc<str>,
+    pub summary: Arc<str>,
+    /// Whether the summary is left out of requests.
+    shrunk: bool,
+    /// The id of the call that made it. Undoing that call undoes the fold.
+    call: Option<String>,
+    /// Whether a request has yet to show it as it is now.
+    unsent: bool,
+    tokens: u64,
+    #[serde(skip)]
+    undone: bool,
+}
+
+impl Fold {
+    pub fn new(turns: Vec<Key>, summary: &str, hash: Hash) -> Self {
+        let extent = if turns.len() == 1 { "1 turn".into() } else { format!("{} turns", turns.len()) };
+        let marker = format!("[[{extent} folded into a summary. Retrieve original: hash={hash}]]");
+        let tokens = tokens::estimate(&marker) + tokens::estimate(summary);
+        let (marker, summary) = (marker.into(), summary.into());
+        Self { turns, hash, marker, summary, shrunk: false, call: None, unsent: true, tokens, undone: false }
+    }
+
+    /// What the model is shown as its own words.
+    pub fn shown(&self) -> Arc<str> {
+        if self.shrunk { SHRUNK_SUMMARY.into() } else { Arc::clone(&self.summary) }
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.tokens
+    }
+}
+
+/// Where a fold applies.
+#[derive(Clone, Debug)]
+pub(crate) struct Placed {
+    index: usize,
+    pub turns: Range<usize>,
+    pub messages: Range<usize>,
+}
+
+pub(crate) struct Folds {
+    file: File,
+    /// Oldest first.
+    all: Vec<Fold>,
+    /// In the order of the history.
+    placed: Vec<Placed>,
+}
+
+impl Folds {
+    /// Reads a session's folds. The text tells the user of a file that could not be used.
+    pub fn load(folder: &Path, session: &str) -> (Self, Option<String>) {
+        let mut file = File::of(folder, session);
+        let (all, warning) = match file.read() {
+            Ok(all) => (all, None),
+            Err(warning) => (Vec::new(), Some(warning)),
+        };
+        (Self { file, all, placed: Vec::new() }, warning)
+    }
+
+    pub fn delete(folder: &Path, session: &str) -> io::Result<()> {
+        File::of(folder, session).delete()
+    }
+
+    /// Takes over the folds of a fork's source that apply to the fork.
+    pub fn inherit(&mut self, source: Self, conversation: &Conversation) -> io::Result<()> {
+        if !self.all.is_empty() || source.all.is_empty() {
+            return Ok(());
+        }
+        self.all = source.all;
+        self.place(conversation);
+        self.all.retain(|fold| !fold.undone);
+        self.place(conversation);
+        self.file.write(&self.all)
+    }
+
+    pub fn applied(&self) -> impl ExactSizeIterator<Item = (&Placed, &Fold)> {
+        self.placed.iter().map(|placed| (placed, &self.all[placed.index]))
+    }
+
+    pub fn hashes(&self) -> impl Iterator<Item = Hash> {
+        self.all.iter().map(|fold| fold.hash)
+    }
+
+    pub fn covers(&self, message: usize) -> bool {
+        self.placed.iter().any(|placed| placed.messages.contains(&message))
+    }
+
+    /// Works out which folds apply to a turn's request.
+    pub fn place(&mut self, conversation: &Conversation) {
+        if self.all.is_empty() {
+            return;
+        }
+        let calls = conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL);
+        let calls: Vec<_> = calls.map(|call| &call.id).collect();
+        for fold in &mut self.all {
+            fold.undone = fold.call.as_ref().is_some_and(|call| !calls.contains(&call));
+        }
+        self.place_in_part(conversation);
+    }
+
+    /// As [`Self::place`], for a history that may end before the calls that made the folds.
+    pub fn place_in_part(&mut self, conversation: &Conversation) {
+        let finished = conversation.finished_turns();
+        let positions: HashMap<_, _> = finished.iter().enumerate().map(|(at, turn)| (turn.key, at)).collect();
+        self.placed.clear();
+        // Newest first, since a wider fold swallows earlier ones.
+        for (index, fold) in self.all.iter().enumerate().rev().filter(|(_, fold)| !fold.undone) {
+            let Some(&start) = fold.turns.first().and_then(|first| positions.get(first)) else { continue };
+            let turns = start..start + fold.turns.len();
+            let Some(found) = finished.get(turns.clone()) else { continue };
+            let is_free = self.placed.iter().all(|other| !overlap(&other.turns, &turns));
+            if is_free && found.iter().map(|turn| &turn.key).eq(&fold.turns) {
+                let messages = found[0].messages.start..found[found.len() - 1].messages.end;
+                self.placed.push(Placed { index, turns, messages });
+            }
+        }
+        self.placed.sort_by_key(|placed| placed.turns.start);
+    }
+
+    /// Adds all of `new`, or none if they cannot be written down.
+    pub fn add(&mut self, new: Vec<Fold>, conversation: &Conversation) -> io::Result<()> {
+        let mut surplus = (self.all.len() - self.placed.len()).saturating_sub(MOST_DORMANT);
+        let kept = self.all.iter().enumerate().filter(|(index, _)| {
+            let is_dropped = surplus > 0 && self.placed.iter().all(|placed| placed.index != *index);
+            surplus -= usize::from(is_dropped);
+            !is_dropped
+        });
+        let all: Vec<_> = kept.map(|(_, fold)| fold.clone()).chain(new).collect();
+        self.file.write(&all)?;
+        self.all = all;
+        self.place(conversation);
+        Ok(())
+    }
+
+    /// Shrinks all but the newest summaries to their markers.
+    pub fn shrink(&mut self) {
+        let mut indices: Vec<_> = self.placed.iter().map(|placed| placed.index).collect();
+        indices.sort_unstable();
+        for &index in indices.iter().rev().skip(SUMMARIES_SPARED) {
+            let fold = &mut self.all[index];
+            let tokens = tokens::estimate(&fold.marker) + tokens::estimate(SHRUNK_SUMMARY);
+            if tokens < fold.tokens {
+                (fold.shrunk, fold.unsent, fold.tokens) = (true, true, tokens);
+            }
+        }
+    }
+
+    /// The first message that a fold changes in the coming request.
+    pub fn first_unsent(&self) -> Option<usize> {
+        self.applied().find(|(_, fold)| fold.unsent).map(|(placed, _)| placed.messages.start)
+    }
+
+    /// Notes that the folds are being sent, and ties new ones to the call that has just made them.
+    pub fn mark_sent(&mut self, conversation: &Conversation) -> io::Result<()> {
+        if self.all.iter().all(|fold| !fold.unsent) {
+            return Ok(());
+        }
+        let call = conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL).last();
+        for fold in self.all.iter_mut().filter(|fold| fold.unsent) {
+            fold.unsent = false;
+            fold.call = fold.call.take().or_else(|| call.map(|call| call.id.clone()));
+        }
+        self.file.write(&self.all)
+    }
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

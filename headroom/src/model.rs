@@ -1,0 +1,151 @@
+//! What a model charges, and what its provider reports.
+
+use serde::{Deserialize, Serialize};
+
+/// Prices in dollars per million tokens. Zero means unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    /// These prices hold for prompts larger than this; zero for the base prices.
+    pub above_tokens: u64,
+    /// An uncached input token.
+    pub input: f64,
+    /// An output token.
+    pub output: f64,
+    /// A token read from the prompt cache.
+    pub cache_read: f64,
+    /// A token written to the prompt cache.
+    pub cache_write: f64,
+}
+
+/// The model that a request goes to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// Provider and model. A change of it means a cold cache.
+    pub id: String,
+    /// How many input tokens fit; zero if unknown.
+    pub window: u64,
+    /// The base prices and any tiers, in any order.
+    pub prices: Vec<Prices>,
+}
+
+/// The tokens that a provider reported for one request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// Input that was neither read from the cache nor written to it.
+    pub input: u64,
+    /// Output, with reasoning.
+    pub output: u64,
+    /// Input read from the cache.
+    pub cache_read: u64,
+    /// Input written to the cache.
+    pub cache_write: u64,
+}
+
+impl Usage {
+    /// The size of the whole prompt.
+    pub fn prompt(&self) -> u64 {
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+    }
+}
+
+/// Prices as multiples of the base input price, so that every cost is counted in uncached input tokens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Rates {
+    pub cached: f64,
+    pub fresh: f64,
+    pub output: f64,
+}
+
+impl Rates {
+    pub fn cost(&self, prompt: f64, cached: f64) -> f64 {
+        cached * self.cached + (prompt - cached) * self.fresh
+    }
+}
+
+const TYPICAL_READ: f64 = 0.1;
+const TYPICAL_WRITE: f64 = 1.25;
+const TYPICAL_OUTPUT: f64 = 5.0;
+const FIRST_TO_DROP_REASONING: (u32, u32) = (5, 1);
+
+impl Model {
+    fn prices_at(&self, prompt: f64) -> Option<&Prices> {
+        let known = self.prices.iter().filter(|prices| prices.input > 0.0);
+        let reached = known.filter(|prices| prices.above_tokens == 0 || prompt > prices.above_tokens as f64);
+        reached.max_by_key(|prices| prices.above_tokens)
+    }
+
+    pub(crate) fn dollars_per_token(&self) -> Option<f64> {
+        self.prices_at(0.0).map(|base| base.input / 1e6)
+    }
+
+    /// Whether the provider caches only up to marked points, which it charges extra for.
+    pub(crate) fn charges_for_writes(&self) -> bool {
+        match self.prices_at(0.0) {
+            Some(base) => base.cache_write > base.input,
+            None => self.claude_version().is_some(),
+        }
+    }
+
+    /// The rates for a prompt of this size, with typical ratios in place of unknown prices.
+    pub(crate) fn rates(&self, prompt: f64, reports_writes: bool) -> Rates {
+        let tier = self.prices_at(prompt).copied().unwrap_or(Prices { input: 1.0, ..Prices::default() });
+        let base = self.prices_at(0.0).map_or(tier.input, |base| base.input);
+        let rate = |price: f64, typical: f64| if price > 0.0 { price } else { tier.input * typical } / base;
+        let write = if reports_writes || self.charges_for_writes() { TYPICAL_WRITE } else { 1.0 };
+        Rates {
+            cached: rate(tier.cache_read, TYPICAL_READ),
+            fresh: rate(tier.cache_write, write).max(tier.input / base),
+            output: rate(tier.output, TYPICAL_OUTPUT),
+        }
+    }
+
+    /// Whether an edit makes the provider drop the signed reasoning after it.
+    pub(crate) fn drops_reasoning_after_edits(&self) -> bool {
+        self.claude_version().is_some_and(|version| version >= FIRST_TO_DROP_REASONING)
+    }
+
+    /// Reads `claude-sonnet-5-1`, `claude-5.1-opus` and the like. A date is not a version.
+    fn claude_version(&self) -> Option<(u32, u32)> {
+        let id = self.id.to_ascii_lowercase();
+        let words = id.rsplit_once("claude")?.1.split(|c: char| !c.is_ascii_alphanumeric());
+        let number = |word: &str| word.parse::<u32>().ok().filter(|_| word.len() <= 2);
+        let mut numbers = words.map(number).skip_while(Option::is_none);
+        Some((numbers.next().flatten().unwrap_or(0), numbers.next().flatten().unwrap_or(0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(id: &str) -> Model {
+        Model { id: id.into(), ..Model::default() }
+    }
+
+    #[test]
+    fn only_claude_5_1_and_later_drop_reasoning() {
+        for id in ["a/claude-sonnet-5-1", "a/claude-opus-5.2", "b/us.anthropic.claude-6-haiku-v1:0"] {
+            assert!(named(id).drops_reasoning_after_edits(), "{id}");
+        }
+        for id in ["a/claude-sonnet-5-20260901", "a/claude-opus-4-5", "a/claude-5-v1:0", "o/gpt-5.1"] {
+            assert!(!named(id).drops_reasoning_after_edits(), "{id}");
+        }
+    }
+
+    #[test]
+    fn unknown_prices_take_typical_ratios() {
+        assert_eq!(named("o/gpt").rates(1e4, false), Rates { cached: 0.1, fresh: 1.0, output: 5.0 });
+        assert_eq!(named("o/gpt").rates(1e4, true).fresh, 1.25);
+        assert_eq!(named("a/claude-opus-4-5").rates(1e4, false).fresh, 1.25);
+        assert_eq!(named("o/gpt").dollars_per_token(), None);
+    }
+
+    #[test]
+    fn a_tier_applies_above_its_size() {
+        let base = Prices { input: 2.0, output: 8.0, cache_read: 0.5, ..Prices::default() };
+        let tier = Prices { above_tokens: 200_000, input: 4.0, output: 12.0, cache_read: 1.0, ..base };
+        let model = Model { prices: vec![tier, base], ..named("g/gemini") };
+        assert_eq!(model.rates(200_000.0, false), Rates { cached: 0.25, fresh: 1.0, output: 4.0 });
+        assert_eq!(model.rates(200_001.0, false), Rates { cached: 0.5, fresh: 2.0, output: 6.0 });
+    }
+}

@@ -1,0 +1,172 @@
+//! `frugal headroom …`
+
+use std::{
+    io::{self, IsTerminal, Read, Write},
+    time::SystemTime,
+};
+
+use clap::Subcommand;
+use host_adapter::{Environment, Loaded, Result, printable};
+use serde_json::json;
+
+use super::{Settings, settings, tools};
+use crate::{
+    Config, Headroom, Hints, MAX_INPUT_BYTES, Reference, Saving, Store, compress, conversation::one_line,
+    excerpt, status::grouped,
+};
+
+/// Originals from the shell belong to no conversation, so only age and size evict them.
+const SESSION: &str = "(shell)";
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Shorten standard input with the built-in compressor, and store the original
+    Compress {
+        /// The tool that produced it, as a hint: bash, read, grep…
+        #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
+        tool: String,
+        /// The command, path or pattern that the tool was given, as a hint
+        #[arg(
+            long,
+            value_name = "TEXT",
+            default_value = "",
+            hide_default_value = true,
+            allow_hyphen_values = true
+        )]
+        command: String,
+    },
+    /// Print an original, or part of it
+    Retrieve {
+        /// The hex digits after `hash=` in a marker
+        hash: String,
+        /// Only these lines: 12, 12-40 or 12-
+        #[arg(long, value_name = "RANGE", visible_alias = "range", conflicts_with = "pattern")]
+        lines: Option<String>,
+        /// Only the lines that contain this text, in any letter case
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        pattern: Option<String>,
+    },
+    /// Search this project's originals
+    Search {
+        /// Plain text; put `--` before one that starts with a dash
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// The most originals to list
+        #[arg(long, default_value_t = tools::MOST_HITS)]
+        limit: usize,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what the store holds, and what this project's sessions have saved
+    Status {
+        /// Print JSON, with every session
+        #[arg(long)]
+        json: bool,
+    },
+    /// Erase the originals of all projects. Resumed sessions restore theirs from their history
+    Purge {
+        /// Also erase the short forms and figures on record
+        #[arg(long)]
+        all: bool,
+    },
+}
+
+pub(super) fn run(
+    command: Command,
+    env: &Environment,
+    settings: &Loaded<Settings>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let config = settings.value.config(env);
+    let mut core = Headroom::new(config.clone());
+    match command {
+        Command::Compress { tool, command } => {
+            shorten(&mut core, Hints { tool: &tool, command: &command }, out)?
+        }
+        Command::Retrieve { hash, lines, pattern } => {
+            let selection = tools::selection(&lines.unwrap_or_default(), &pattern.unwrap_or_default())?;
+            let reference: Reference = hash.parse()?;
+            let original = core.retrieve(SESSION, &reference, SystemTime::now()).or_else(|miss| {
+                let proxy = settings::proxy(settings, env).ok().flatten();
+                proxy.and_then(|proxy| proxy.retrieve(reference.as_str()).ok()?).map(Into::into).ok_or(miss)
+            })?;
+            match selection {
+                Some(selection) => writeln!(out, "{}", excerpt(&original, &selection)?)?,
+                None => out.write_all(original.as_bytes())?,
+            }
+        }
+        Command::Search { query, limit, json } => {
+            let hits = core.search(&query.join(" "), limit).map_err(|error| unusable(&config, error))?;
+            match json {
+                true => writeln!(out, "{:#}", json!(hits))?,
+                false if hits.is_empty() => {
+                    writeln!(out, "No match in the originals of {}.", printable(&config.project))?
+                }
+                false => hits.iter().try_for_each(|hit| writeln!(out, "{}", printable(&hit.to_string())))?,
+            }
+        }
+        Command::Status { json } => status(&mut core, &config, json, out)?,
+        Command::Purge { all } => {
+            let purged = Store::open(&config.store_dir, config.limits).and_then(|mut store| store.purge(all));
+            writeln!(
+                out,
+                "Originals erased: {}.",
+                grouped(purged.map_err(|error| unusable(&config, error))?)
+            )?;
+        }
+    }
+    core.take_warnings().iter().try_for_each(|warning| warn(warning))?;
+    Ok(())
+}
+
+fn warn(text: &str) -> io::Result<()> {
+    writeln!(io::stderr(), "warning: {}", printable(text))
+}
+
+fn unusable(config: &Config, error: crate::StoreError) -> String {
+    format!("the store {} cannot be used: {error}", Store::path_in(&config.store_dir).display())
+}
+
+fn shorten(core: &mut Headroom, hints: Hints, out: &mut dyn Write) -> Result<()> {
+    if io::stdin().is_terminal() {
+        return Err("pipe the text in, as in: cargo test 2>&1 | frugal headroom compress".into());
+    }
+    let mut input = Vec::new();
+    io::stdin().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut input)?;
+    let text = String::from_utf8_lossy(&input);
+    if let Some(short) = compress(&text, hints)? {
+        let label = one_line(&format!("{} {}", hints.tool, hints.command));
+        match core.keep(SESSION, if label.is_empty() { "stdin" } else { &label }, &text, SystemTime::now()) {
+            Ok(()) => return Ok(writeln!(out, "{}", short.text.trim_end_matches('\n'))?),
+            Err(error) => warn(&format!("not shortened, since the store cannot be used: {error}"))?,
+        }
+    }
+    Ok(out.write_all(&input)?)
+}
+
+fn status(core: &mut Headroom, config: &Config, json: bool, out: &mut dyn Write) -> Result<()> {
+    let (contents, sessions) = core.overview().map_err(|error| unusable(config, error))?;
+    let path = Store::path_in(&config.store_dir);
+    let savings = || sessions.iter().map(|(_, status)| status.net_saving);
+    let dollars = savings().filter_map(|saving| saving.dollars).reduce(|sum, dollars| sum + dollars);
+    let total = Saving { tokens: savings().map(|saving| saving.tokens).sum(), dollars };
+    if json {
+        let sessions: Vec<_> =
+            sessions.iter().map(|(id, status)| json!({ "id": id, "status": status })).collect();
+        let report = json!({
+            "path": path.to_string_lossy(), "store": contents, "project": config.project,
+            "netSaving": total, "sessions": sessions,
+        });
+        return Ok(writeln!(out, "{report:#}")?);
+    }
+    let (mib, cap) = (contents.bytes as f64 / f64::from(1 << 20), config.limits.bytes >> 20);
+    writeln!(out, "Store: {}", path.display())?;
+    writeln!(out, "Originals: {}, in {mib:.1} of {} MiB", grouped(contents.originals), grouped(cap))?;
+    writeln!(out, "Project: {}", printable(&config.project))?;
+    writeln!(out, "Sessions: {}; estimated net saving: {total}", sessions.len())?;
+    if let Some((id, status)) = sessions.first() {
+        writeln!(out, "\nLatest session, {}:\n{status}", printable(id))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Between the adapter's types and the library's.
+
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use host_adapter as host;
+
+use crate::{Call, Edit, Message, Model, Outcome, Part, Prices, Role, ToMessage, Usage};
+
+impl ToMessage for host::Message {
+    fn to_message(&self) -> Message {
+        let role = match self.role {
+            host::Role::User => Role::User,
+            host::Role::Assistant => Role::Assistant,
+            host::Role::Note => Role::Note,
+            host::Role::Summary => Role::Summary,
+        };
+        Message { id: self.id.clone(), role, parts: self.parts.iter().map(part).collect() }
+    }
+}
+
+fn part(part: &host::Part) -> Part {
+    match part {
+        host::Part::Text { text } => Part::Text(Arc::clone(text)),
+        &host::Part::Reasoning { length, signed } => Part::Reasoning { length, signed },
+        host::Part::Attachment { name } => Part::Attachment(name.clone()),
+        host::Part::Tool(tool) => Part::Call(Arc::new(Call {
+            id: tool.call_id.clone(),
+            tool: tool.name.clone(),
+            input: Arc::clone(&tool.input),
+            subject: tool.subject.clone(),
+            outcome: match tool.status {
+                host::ToolStatus::Completed => Outcome::Completed(Arc::clone(&tool.output)),
+                host::ToolStatus::Failed => Outcome::Failed(Arc::clone(&tool.output)),
+                host::ToolStatus::Absent => Outcome::Absent,
+            },
+            carries_instructions: tool.carries_instructions,
+        })),
+    }
+}
+
+pub(super) fn model(model: &host::Model) -> Model {
+    let prices =
+        model.prices.iter().map(|&host::Prices { above_tokens, input, output, cache_read, cache_write }| {
+            Prices { above_tokens, input, output, cache_read, cache_write }
+        });
+    // Either name may be an alias, and the other the one that tells the model's family.
+    let id = format!("{}/{}/{}", model.provider, model.id, model.wire_id);
+    let window =
+        [model.input_limit, model.context_limit].into_iter().flatten().filter(|limit| *limit > 0).min();
+    Model { id, window: window.unwrap_or(0), prices: prices.collect() }
+}
+
+pub(super) fn usage(usage: &host::Usage) -> Usage {
+    let &host::Usage { input, cache_read, cache_write, output, reasoning, .. } = usage;
+    Usage { input, cache_read, cache_write, output: output.saturating_add(reasoning) }
+}
+
+pub(super) fn edit(edit: Edit) -> host::Edit {
+    match edit {
+        Edit::Output { message, part, text } => host::Edit::Output { message, part, text },
+        Edit::Append { message, text } => host::Edit::Append { message, text },
+        Edit::Fold { messages, marker, summary } => {
+            let with = vec![host::StandIn::User(marker), host::StandIn::Assistant(summary)];
+            host::Edit::Replace { start: messages.start, end: messages.end, with }
+        }
+        Edit::Remove(messages) => {
+            host::Edit::Replace { start: messages.start, end: messages.end, with: Vec::new() }
+        }
+    }
+}
+
+pub(super) fn now(cx: &host::Context) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(cx.now())
+}

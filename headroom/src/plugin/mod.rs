@@ -1,0 +1,218 @@
+//! headroom as a plugin.
+
+mod checks;
+mod cli;
+mod commands;
+mod convert;
+mod prompt;
+mod remote;
+mod settings;
+mod tools;
+
+use std::{collections::HashMap, io::Write};
+
+use clap::{ArgMatches, FromArgMatches, Subcommand};
+use headroom_proxy::Autostart;
+use host_adapter::{
+    Answer, Check, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Event, History,
+    HistoryRequest, Hook, Instruction, Level, Loaded, Millis, Panel, Plugin, Purpose, Result, Rewrite, Role,
+    Session, SessionId, SystemRequest, Ticket, ToolCall, ToolOutput, ToolSpec, settings::Sources,
+};
+
+pub use self::settings::{Address, Backend, Settings};
+use self::{convert::now, remote::Remote};
+use crate::{BuiltIn, Headroom, Plan, Request, Shortener};
+
+const NAME: &str = "headroom";
+
+/// The plugin.
+pub struct HeadroomPlugin {
+    core: Headroom,
+    remote: Option<Remote>,
+    timeout: Millis,
+    /// Requests that have had to wait, until they are sent.
+    held: HashMap<SessionId, Held>,
+}
+
+struct Held {
+    ticket: Option<Ticket<()>>,
+    /// When it stops waiting for the proxy.
+    until: Millis,
+}
+
+impl HeadroomPlugin {
+    fn pass_on_warnings(&mut self, cx: &mut Context) {
+        for warning in self.core.take_warnings() {
+            cx.notify_once(&warning, Level::Warning, &warning);
+        }
+    }
+
+    /// Lets the request be asked for again: at once, unless the proxy has yet to answer.
+    fn hold(&mut self, cx: &mut Context, session: &SessionId) -> Rewrite {
+        let ticket = cx.ticket();
+        let held =
+            self.held.entry(session.clone()).or_insert(Held { ticket: None, until: cx.now() + self.timeout });
+        if let Some(earlier) = held.ticket.replace(ticket) {
+            cx.resolve(earlier, ());
+        }
+        cx.waker().wake();
+        Rewrite::Wait(ticket)
+    }
+}
+
+impl Plugin for HeadroomPlugin {
+    fn hooks(&self) -> Vec<Hook> {
+        vec![Hook::System, Hook::History, Hook::CompactionNote]
+    }
+
+    fn tools(&self) -> Vec<ToolSpec> {
+        prompt::tools()
+    }
+
+    fn commands(&self) -> Vec<CommandSpec> {
+        commands::specs()
+    }
+
+    fn system(&mut self, _: &mut Context, _: &SystemRequest) -> Result<Option<Instruction>> {
+        Ok(Some(Instruction::at_end(prompt::INSTRUCTION)))
+    }
+
+    fn compaction_note(&mut self, _: &mut Context, _: &Session) -> Result<Option<String>> {
+        Ok(Some(prompt::COMPACTION_NOTE.into()))
+    }
+
+    fn history(&mut self, cx: &mut Context, request: &HistoryRequest, history: &History) -> Result<Rewrite> {
+        let session = &request.session.id;
+        let shortener: &mut dyn Shortener = match &mut self.remote {
+            Some(remote) => {
+                let last = history.messages.iter().rfind(|message| message.role != Role::Note);
+                let is_prompt = last.is_some_and(|message| message.role == Role::User);
+                match self.held.get(session) {
+                    Some(held) => remote.is_resting |= held.until <= cx.now(),
+                    None => remote.is_resting &= !is_prompt,
+                }
+                remote
+            }
+            None => &mut BuiltIn,
+        };
+        let request = Request {
+            session: session.as_str(),
+            model: &convert::model(&request.model),
+            is_compaction: request.purpose == Purpose::Compaction,
+            unchanged: history.unchanged,
+            now: now(cx),
+        };
+        let plan = self.core.plan(&request, &history.messages, shortener);
+        self.pass_on_warnings(cx);
+        let Plan::Send(edits) = plan else { return Ok(self.hold(cx, session)) };
+        if let Some(ticket) = self.held.remove(session).and_then(|held| held.ticket) {
+            cx.resolve(ticket, ());
+        }
+        Ok(Rewrite::Edits(edits.into_iter().map(convert::edit).collect()))
+    }
+
+    fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
+        let answer = self.run_tool(cx, call).unwrap_or_else(Answer::Now);
+        self.pass_on_warnings(cx);
+        Ok(answer)
+    }
+
+    fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
+        let output = self.run_command(cx, call);
+        self.pass_on_warnings(cx);
+        Ok(output.map_or(Answer::Pass, Answer::Now))
+    }
+
+    fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
+        let id = session.as_str();
+        match event {
+            Event::StepEnded { message, usage } => {
+                self.core.record_usage(id, message, &convert::usage(usage), now(cx))
+            }
+            Event::Replayed => self.core.mark_replayed(id),
+            Event::Compacted => self.core.mark_compacted(id, now(cx)),
+            Event::Deleted => self.core.delete(id, now(cx)),
+            _ => {}
+        }
+        self.pass_on_warnings(cx);
+        Ok(())
+    }
+
+    fn panels(&mut self, cx: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
+        Ok(vec![commands::panel(&self.core.headline(session.as_str(), now(cx)))])
+    }
+
+    fn deadline(&self) -> Option<Millis> {
+        self.held.values().filter(|held| held.ticket.is_some()).map(|held| held.until).min()
+    }
+
+    fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        let news = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
+        for (errand, answer) in news.errands {
+            self.finish_errand(cx, errand, answer);
+        }
+        if let Some(error) = news.failure {
+            let text =
+                format!("{}. New results are sent whole meanwhile.", error.to_string().trim_end_matches('.'));
+            cx.notify_once(&format!("{:?}", std::mem::discriminant(&error)), Level::Warning, &text);
+        }
+        let (is_busy, time, timeout) =
+            (self.remote.as_ref().is_some_and(Remote::is_busy), cx.now(), self.timeout);
+        // A request that was aborted while it waited never comes back.
+        self.held.retain(|_, held| held.ticket.is_some() || time < held.until + timeout);
+        for held in self.held.values_mut().filter(|held| !is_busy || held.until <= time) {
+            held.ticket.take().into_iter().for_each(|ticket| cx.resolve(ticket, ()));
+        }
+        Ok(())
+    }
+}
+
+impl Definition for HeadroomPlugin {
+    const NAME: &str = NAME;
+    const SUMMARY: &str = "shortens old tool output, and keeps the originals retrievable";
+    const REPLACES: &[&str] = &["acp-headroom-opencode"];
+    const CONFLICTS: &[(&str, &str)] = &[
+        ("@tarquinen/opencode-dcp", "also rewrites history"),
+        ("opencode-acp", "also rewrites history"),
+        ("opencode-headroom-plugin", "also rewrites history"),
+    ];
+
+    type Settings = Settings;
+
+    fn sources(_: &Environment) -> Sources {
+        Sources { variables: settings::VARIABLES, ..Sources::default() }
+    }
+
+    fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
+        let mut core = Headroom::new(settings.value.config(env));
+        core.count_prompt(prompt::INSTRUCTION);
+        prompt::tools().iter().for_each(|tool| core.count_prompt(&prompt::on_the_wire(tool)));
+        let proxy = settings::proxy(&settings, env).unwrap_or_else(|problem| {
+            cx.notify_once("proxy", Level::Warning, &format!("{problem}. The built-in compressor is used."));
+            None
+        });
+        let proxy = proxy.map(|proxy| match settings.value.autostart {
+            true => proxy.with_autostart(Autostart::new(env.variable("PATH").unwrap_or_default())),
+            false => proxy,
+        });
+        let remote = proxy.map(|proxy| Remote::start(proxy, cx.waker()));
+        Ok(Self { core, remote, timeout: settings.value.timeout_ms.into(), held: HashMap::new() })
+    }
+
+    fn subcommands() -> Vec<clap::Command> {
+        cli::Command::augment_subcommands(clap::Command::new(NAME)).get_subcommands().cloned().collect()
+    }
+
+    fn run(
+        matches: &ArgMatches,
+        env: &Environment,
+        settings: Loaded<Settings>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        cli::run(cli::Command::from_arg_matches(matches)?, env, &settings, out)
+    }
+
+    fn checks(env: &Environment, settings: &Loaded<Settings>) -> Vec<Check> {
+        checks::all(env, settings)
+    }
+}

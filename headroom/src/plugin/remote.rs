@@ -1,0 +1,131 @@
+//! The Headroom proxy as a [`Shortener`], asked from other threads so that no hook waits for it.
+
+use std::{
+    collections::HashSet,
+    num::NonZeroUsize,
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread,
+};
+
+use headroom_proxy::{Error, Proxy};
+use host_adapter::Waker;
+use lru::LruCache;
+
+use super::tools::Errand;
+use crate::{Hash, Hints, Shortened, Shortener, is_excerpt, is_short_form, marker};
+
+const MOST_ANSWERS: NonZeroUsize = NonZeroUsize::new(1024).expect("not zero");
+
+struct Job {
+    hash: Hash,
+    tool: String,
+    text: Arc<str>,
+}
+
+enum Reply {
+    Shortened(Hash, Option<String>),
+    Failed(Vec<Hash>, Error),
+    Errand(Errand, Result<Option<String>, Error>),
+}
+
+/// What has come back since the last look.
+#[derive(Default)]
+pub(super) struct News {
+    pub failure: Option<Error>,
+    pub errands: Vec<(Errand, Result<Option<String>, Error>)>,
+}
+
+pub(super) struct Remote {
+    proxy: Arc<Proxy>,
+    waker: Waker,
+    jobs: Sender<Job>,
+    replies: (Sender<Reply>, Receiver<Reply>),
+    asked: HashSet<Hash>,
+    answers: LruCache<Hash, Option<String>>,
+    /// After a failure nothing is asked until the next prompt, so that a slow proxy delays one step only.
+    pub is_resting: bool,
+}
+
+impl Remote {
+    pub fn start(proxy: Proxy, waker: Waker) -> Self {
+        let (proxy, (jobs, queue), replies) = (Arc::new(proxy), channel(), channel());
+        let worker = (Arc::clone(&proxy), replies.0.clone(), waker.clone());
+        thread::spawn(move || work(&worker.0, &queue, &worker.1, &worker.2));
+        let answers = LruCache::sparse(MOST_ANSWERS);
+        Self { proxy, waker, jobs, replies, asked: HashSet::new(), answers, is_resting: false }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.asked.is_empty() && !self.is_resting
+    }
+
+    /// Serves a tool call apart from the queue, which may be long.
+    pub fn send(
+        &self,
+        errand: Errand,
+        ask: impl FnOnce(&Proxy) -> Result<Option<String>, Error> + Send + 'static,
+    ) {
+        let (proxy, replies, waker) = (Arc::clone(&self.proxy), self.replies.0.clone(), self.waker.clone());
+        thread::spawn(move || {
+            let _ = replies.send(Reply::Errand(errand, ask(&proxy)));
+            waker.wake();
+        });
+    }
+
+    pub fn collect(&mut self) -> News {
+        let mut news = News::default();
+        for reply in self.replies.1.try_iter() {
+            match reply {
+                Reply::Shortened(hash, short) => {
+                    self.asked.remove(&hash);
+                    self.answers.put(hash, short);
+                }
+                Reply::Failed(hashes, error) => {
+                    self.asked.retain(|hash| !hashes.contains(hash));
+                    (self.is_resting, news.failure) = (true, Some(error));
+                }
+                Reply::Errand(errand, answer) => news.errands.push((errand, answer)),
+            }
+        }
+        news
+    }
+}
+
+impl Shortener for Remote {
+    fn shorten(&mut self, text: &Arc<str>, hash: Hash, hints: Hints) -> Shortened {
+        match self.answers.get(&hash) {
+            Some(answer) => answer.clone().map_or(Shortened::Declined, Shortened::To),
+            None if self.is_resting => Shortened::Unavailable,
+            None => {
+                if self.asked.insert(hash) {
+                    let _ = self.jobs.send(Job { hash, tool: hints.tool.into(), text: Arc::clone(text) });
+                }
+                Shortened::Waiting
+            }
+        }
+    }
+}
+
+/// The proxy's short form under our marker, since the proxy's own hashes expire or are missing.
+pub(super) fn compress(proxy: &Proxy, tool: &str, text: &str) -> Result<Option<String>, Error> {
+    if is_short_form(text) || is_excerpt(text) {
+        return Ok(None);
+    }
+    let short = proxy.compress(tool, text)?.map(|short| format!("{}\n{short}", marker(text)));
+    Ok(short.filter(|short| short.len() < text.len()))
+}
+
+fn work(proxy: &Proxy, queue: &Receiver<Job>, replies: &Sender<Reply>, waker: &Waker) {
+    // Starts a proxy that is down well before the first result is due. A failure shows at that result.
+    let _ = proxy.health();
+    for Job { hash, tool, text } in queue {
+        let _ = replies.send(match compress(proxy, &tool, &text) {
+            Ok(short) => Reply::Shortened(hash, short),
+            Err(error) => Reply::Failed(queue.try_iter().map(|job| job.hash).chain([hash]).collect(), error),
+        });
+        waker.wake();
+    }
+}

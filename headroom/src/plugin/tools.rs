@@ -1,0 +1,230 @@
+//! The model's tools.
+
+use std::sync::Arc;
+
+use host_adapter::{Answer, Context, SessionId, Ticket, ToolCall, ToolOutput};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{HeadroomPlugin, convert::now, remote};
+use crate::{
+    FoldRange, Hints, Miss, Reference, Selection, compress, excerpt,
+    protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL},
+    tokens,
+};
+
+pub(super) const MOST_HITS: usize = 10;
+
+#[derive(Deserialize)]
+struct Retrieve {
+    hash: String,
+    /// Models also send a bare number, and an empty text for "none".
+    #[serde(default)]
+    lines: Value,
+    pattern: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Search {
+    query: String,
+}
+
+#[derive(Deserialize)]
+struct Compress {
+    text: Arc<str>,
+}
+
+#[derive(Deserialize)]
+struct Fold {
+    ranges: Vec<FoldRange>,
+}
+
+/// A tool call that waits for the proxy.
+pub(super) struct Errand {
+    ticket: Ticket<ToolOutput>,
+    session: SessionId,
+    task: Task,
+}
+
+enum Task {
+    Retrieve(Reference, Option<Selection>, Miss),
+    Compress(Arc<str>),
+}
+
+fn refusal(error: impl ToString) -> ToolOutput {
+    ToolOutput::Refusal(error.to_string())
+}
+
+pub(super) fn selection(lines: &str, pattern: &str) -> Result<Option<Selection>, String> {
+    match (lines.trim(), pattern) {
+        ("", "") => Ok(None),
+        ("", pattern) => Ok(Some(Selection::Pattern(pattern.into()))),
+        (lines, "") => Selection::lines(lines).map(Some).map_err(|error| error.to_string()),
+        _ => Err("give either `lines` or `pattern`, not both".into()),
+    }
+}
+
+impl HeadroomPlugin {
+    pub(super) fn run_tool(
+        &mut self,
+        cx: &mut Context,
+        call: &ToolCall,
+    ) -> Result<Answer<ToolOutput>, ToolOutput> {
+        let session = &call.session.id;
+        let text = match call.name.as_str() {
+            RETRIEVE_TOOL => return self.retrieve_tool(cx, session, call.arguments()?),
+            COMPRESS_TOOL => return self.compress_tool(cx, session, call.arguments::<Compress>()?.text),
+            SEARCH_TOOL => self.search(&call.arguments::<Search>()?.query).map_err(refusal)?,
+            STATUS_TOOL => self.status_with_turns(cx, session),
+            FOLD_TOOL => {
+                let folded = self.core.fold(session.as_str(), &call.arguments::<Fold>()?.ranges, now(cx));
+                folded.map_err(|error| refusal(format!("Nothing was folded: {error}.")))?
+            }
+            _ => return Ok(Answer::Pass),
+        };
+        Ok(Answer::Now(ToolOutput::Text(text)))
+    }
+
+    pub(super) fn search(&mut self, query: &str) -> Result<String, String> {
+        if query.trim().is_empty() {
+            return Err("the query is empty: give the text to look for".into());
+        }
+        let hits = self
+            .core
+            .search(query, MOST_HITS)
+            .map_err(|error| format!("the store cannot be read: {error}"))?;
+        let lines: Vec<_> = hits.iter().map(ToString::to_string).collect();
+        Ok(match lines.is_empty() {
+            true => "No match in this project's stored originals. Try fewer or other words.".into(),
+            false => lines.join("\n"),
+        })
+    }
+
+    fn status_with_turns(&mut self, cx: &Context, session: &SessionId) -> String {
+        let status = self.core.status(session.as_str(), now(cx));
+        let turns: String =
+            self.core.turns(session.as_str()).iter().map(|turn| format!("\n{turn}")).collect();
+        format!("{status}\nFinished turns:{}", if turns.is_empty() { " none" } else { &turns })
+    }
+
+    fn retrieve_tool(
+        &mut self,
+        cx: &mut Context,
+        session: &SessionId,
+        Retrieve { hash, lines, pattern }: Retrieve,
+    ) -> Result<Answer<ToolOutput>, ToolOutput> {
+        let lines = match lines {
+            Value::Null => String::new(),
+            Value::String(lines) => lines,
+            other => other.to_string(),
+        };
+        let selection = selection(&lines, &pattern.unwrap_or_default()).map_err(refusal)?;
+        let reference: Reference = hash.parse().map_err(refusal)?;
+        let found = match (self.core.retrieve(session.as_str(), &reference, now(cx)), &self.remote) {
+            (Err(miss), Some(remote)) => {
+                let (ticket, hash) = (cx.ticket(), reference.to_string());
+                let task = Task::Retrieve(reference, selection, miss);
+                remote.send(Errand { ticket, session: session.clone(), task }, move |proxy| {
+                    proxy.retrieve(&hash)
+                });
+                return Ok(Answer::Later(ticket));
+            }
+            (found, _) => found.map_err(refusal)?,
+        };
+        Ok(Answer::Now(ToolOutput::Text(
+            self.select(cx, session, &found, selection.as_ref()).map_err(refusal)?,
+        )))
+    }
+
+    /// The part of an original that was asked for.
+    pub(super) fn select(
+        &mut self,
+        cx: &Context,
+        session: &SessionId,
+        original: &str,
+        selection: Option<&Selection>,
+    ) -> Result<String, String> {
+        if let Some(selection) = selection {
+            return excerpt(original, selection).map_err(|error| error.to_string());
+        }
+        let (size, window) =
+            (tokens::estimate(original), self.core.headline(session.as_str(), now(cx)).window);
+        if (1..size).contains(&window) {
+            return Err(format!(
+                "the original has about {size} tokens, more than the window; ask for `lines` or a `pattern`"
+            ));
+        }
+        Ok(original.into())
+    }
+
+    /// The original of the result that quotes a hash which the proxy itself no longer knows.
+    pub(super) fn own_copy(
+        &mut self,
+        cx: &Context,
+        session: &SessionId,
+        foreign: &Reference,
+    ) -> Option<Arc<str>> {
+        let hash = self.core.original_quoting(session.as_str(), foreign)?;
+        self.core.retrieve(session.as_str(), &hash.into(), now(cx)).ok()
+    }
+
+    fn compress_tool(
+        &mut self,
+        cx: &mut Context,
+        session: &SessionId,
+        text: Arc<str>,
+    ) -> Result<Answer<ToolOutput>, ToolOutput> {
+        if let Some(remote) = &self.remote {
+            let ticket = cx.ticket();
+            let errand = Errand { ticket, session: session.clone(), task: Task::Compress(Arc::clone(&text)) };
+            remote.send(errand, move |proxy| remote::compress(proxy, "bash", &text));
+            return Ok(Answer::Later(ticket));
+        }
+        let short = compress(&text, Hints::default()).map_err(refusal)?.map(|short| short.text);
+        Ok(Answer::Now(self.keep_compressed(cx, session, &text, short)))
+    }
+
+    fn keep_compressed(
+        &mut self,
+        cx: &Context,
+        session: &SessionId,
+        text: &str,
+        short: Option<String>,
+    ) -> ToolOutput {
+        let Some(short) = short else {
+            return ToolOutput::Text("Not shortened: there is too little to gain.".into());
+        };
+        match self.core.keep(session.as_str(), COMPRESS_TOOL, text, now(cx)) {
+            Ok(()) => ToolOutput::Text(short),
+            Err(error) => refusal(format!("Not shortened, since the original cannot be stored: {error}.")),
+        }
+    }
+
+    pub(super) fn finish_errand(
+        &mut self,
+        cx: &mut Context,
+        errand: Errand,
+        answer: Result<Option<String>, headroom_proxy::Error>,
+    ) {
+        let Errand { ticket, session, task } = errand;
+        let output = match (task, answer) {
+            (Task::Compress(text), Ok(short)) => self.keep_compressed(cx, &session, &text, short),
+            (Task::Compress(_), Err(error)) => refusal(format!("Not shortened: {error}")),
+            (Task::Retrieve(reference, selection, miss), answer) => {
+                let found = match answer {
+                    Ok(Some(text)) => {
+                        self.core.count_retrieval(session.as_str());
+                        Ok(text.into())
+                    }
+                    Ok(None) => self.own_copy(cx, &session, &reference).ok_or(miss.to_string()),
+                    Err(error) => {
+                        self.own_copy(cx, &session, &reference).ok_or(format!("{miss}. Also, {error}"))
+                    }
+                };
+                let selected = found.and_then(|found| self.select(cx, &session, &found, selection.as_ref()));
+                selected.map_or_else(ToolOutput::Refusal, ToolOutput::Text)
+            }
+        };
+        cx.resolve(ticket, output);
+    }
+}

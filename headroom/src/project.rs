@@ -1,0 +1,216 @@
+//! The library's front door: all of a project's sessions, and their store.
+
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use lru::LruCache;
+
+use crate::{
+    Config, Contents, FoldError, FoldRange, Hash, Hit, Original, Owner, Plan, Request, Shortener, Status,
+    StoreError, ToMessage, TurnSize, Usage,
+    folds::Folds,
+    retrieval::{self, Miss, Reference},
+    session::{Session, Shared, State},
+    store::keeper::Keeper,
+};
+
+const MOST_SESSIONS: usize = 64;
+/// Above this much history, sessions that have gone quiet are dropped from memory. The store has them.
+const MOST_BYTES: u64 = 12 << 20;
+const QUIET: Duration = Duration::from_mins(10);
+
+/// Decides what each request of a project's sessions is sent with.
+///
+/// It reads no clock and never fails a request: while the store cannot be used, new results stay whole.
+pub struct Headroom {
+    shared: Shared,
+    sessions: LruCache<String, Session>,
+}
+
+impl Headroom {
+    /// Touches no file until it has to.
+    pub fn new(config: Config) -> Self {
+        let keeper = Keeper::new(config.store_dir.clone(), config.limits);
+        Self { shared: Shared { config, keeper, prompt_tokens: 0 }, sessions: LruCache::unbounded() }
+    }
+
+    /// Counts `text`, which the caller adds to every request for headroom's sake, against the saving.
+    pub fn count_prompt(&mut self, text: &str) {
+        self.shared.prompt_tokens += crate::tokens::estimate(text);
+    }
+
+    fn session(&mut self, id: &str, now: SystemTime) -> (&mut Session, &mut Shared) {
+        if !self.sessions.contains(id) {
+            self.make_room(now);
+        }
+        let shared = &mut self.shared;
+        (self.sessions.get_or_insert_mut_ref(id, || Session::new(id, shared, now)), shared)
+    }
+
+    fn make_room(&mut self, now: SystemTime) {
+        let mut bytes: u64 = self.sessions.iter().map(|(_, session)| session.bytes()).sum();
+        while let Some((_, oldest)) = self.sessions.peek_lru() {
+            let is_quiet =
+                oldest.last_request().is_none_or(|at| now.duration_since(at).unwrap_or_default() > QUIET);
+            if self.sessions.len() < MOST_SESSIONS && !(is_quiet && bytes > MOST_BYTES) {
+                break;
+            }
+            bytes -= oldest.bytes();
+            self.sessions.pop_lru();
+        }
+    }
+
+    /// The edits for a request. `history` is what the host stores, without earlier edits.
+    pub fn plan(
+        &mut self,
+        request: &Request,
+        history: &[impl ToMessage],
+        shortener: &mut dyn Shortener,
+    ) -> Plan {
+        let (session, shared) = self.session(request.session, request.now);
+        session.plan(request, history, shortener, shared)
+    }
+
+    /// Takes the provider's report for the request that the message with id `reply` answered.
+    pub fn record_usage(&mut self, session: &str, reply: &str, usage: &Usage, now: SystemTime) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.record_usage(reply, usage, &mut self.shared, now);
+        }
+    }
+
+    /// Notes that the session's latest request is answered without the provider, so its usage says nothing.
+    pub fn mark_replayed(&mut self, session: &str) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.mark_replayed();
+        }
+    }
+
+    /// Notes that the host has replaced the session's history by a summary.
+    pub fn mark_compacted(&mut self, session: &str, now: SystemTime) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.note_compaction(&mut self.shared, now);
+        }
+    }
+
+    /// Forgets a session, its folds, and the originals that no other session refers to.
+    pub fn delete(&mut self, session: &str, now: SystemTime) {
+        self.sessions.pop(session);
+        self.shared.keeper.wake();
+        self.shared.keeper.attempt(now, |store| store.delete_session(session));
+        if let Err(error) = Folds::delete(&self.shared.config.folds_dir, session) {
+            self.shared.keeper.warnings.push(format!("The folds of a deleted session remain: {error}."));
+        }
+    }
+
+    /// Folds turns of the session's latest history, from its next request on, and says what that gains.
+    pub fn fold(
+        &mut self,
+        session: &str,
+        ranges: &[FoldRange],
+        now: SystemTime,
+    ) -> Result<String, FoldError> {
+        let (session, shared) = self.session(session, now);
+        session.fold(ranges, shared, now)
+    }
+
+    /// Stores `text` for a session, under [`Hash::of`] it.
+    pub fn keep(
+        &mut self,
+        session: &str,
+        label: &str,
+        text: &str,
+        now: SystemTime,
+    ) -> Result<(), StoreError> {
+        self.store(session, Original { hash: Hash::of(text), label, text }, now)
+    }
+
+    fn store(&mut self, session: &str, original: Original, now: SystemTime) -> Result<(), StoreError> {
+        let owner = Owner { project: &self.shared.config.project, session, now };
+        self.shared.keeper.run(|store| store.save(owner, &[original]))
+    }
+
+    /// The exact original: from the store, the session's history, or the replaced plugin's files.
+    pub fn retrieve(
+        &mut self,
+        session: &str,
+        reference: &Reference,
+        now: SystemTime,
+    ) -> Result<Arc<str>, Miss> {
+        let stored = reference.hash().map(|hash| self.shared.keeper.run(|store| store.get(hash)));
+        let recovered = || self.sessions.peek(session)?.recover(reference.hash()?);
+        let found = match (&stored, reference.hash()) {
+            (Some(Ok(Some(text))), Some(hash)) => {
+                self.shared.keeper.attempt(now, |store| store.renew(hash, now));
+                Some(text.as_str().into())
+            }
+            (_, hash) => hash.zip(recovered()).map(|(hash, (label, text))| {
+                // The model has its answer either way.
+                let _ = self.store(session, Original { hash, label: &label, text: &text }, now);
+                text
+            }),
+        };
+        let legacy = || retrieval::read_legacy(self.shared.config.legacy_dir.as_deref()?, reference);
+        let Some(text) = found.or_else(legacy) else {
+            let was_stored =
+                |hash| self.shared.keeper.run(|store| store.is_referenced(hash)).unwrap_or(false);
+            return Err(match stored {
+                Some(Err(error)) => Miss::Store(error),
+                _ if reference.hash().is_some_and(was_stored) => Miss::Evicted(reference.clone()),
+                _ => Miss::Unknown(reference.clone()),
+            });
+        };
+        self.count_retrieval(session);
+        Ok(text)
+    }
+
+    /// Counts a retrieval that something else has served.
+    pub fn count_retrieval(&mut self, session: &str) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.count_retrieval();
+        }
+    }
+
+    /// Our hash for the result whose short form holds another compressor's hash.
+    pub fn original_quoting(&self, session: &str, foreign: &Reference) -> Option<Hash> {
+        self.sessions.peek(session)?.original_quoting(foreign.as_str())
+    }
+
+    /// Searches the project's originals.
+    pub fn search(&mut self, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
+        self.shared.keeper.run(|store| store.search(&self.shared.config.project, query, limit))
+    }
+
+    /// The session's figures as they stand, which costs nothing.
+    pub fn headline(&mut self, session: &str, now: SystemTime) -> Status {
+        let (session, shared) = self.session(session, now);
+        Status { store_problem: shared.keeper.last_error.clone(), ..session.status() }
+    }
+
+    /// The session's figures, with the estimate of what trimming would have saved.
+    pub fn status(&mut self, session: &str, now: SystemTime) -> Status {
+        let headline = self.headline(session, now);
+        let (session, shared) = self.session(session, now);
+        Status { trim_would_save: session.trim_would_save(shared), ..headline }
+    }
+
+    /// The finished turns of the session's latest history.
+    pub fn turns(&self, session: &str) -> Vec<TurnSize> {
+        self.sessions.peek(session).map(Session::turn_sizes).unwrap_or_default()
+    }
+
+    /// What the store holds, and the project's sessions with their figures, most recently used first.
+    pub fn overview(&mut self) -> Result<(Contents, Vec<(String, Status)>), StoreError> {
+        self.shared.keeper.run(|store| {
+            let states = store.states(&self.shared.config.project)?.into_iter();
+            let statuses = states.map(|(id, state)| (id, State::parse(&state).status()));
+            Ok((store.contents()?, statuses.filter(|(_, status)| status.requests > 0).collect()))
+        })
+    }
+
+    /// What the user should hear, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.shared.keeper.warnings)
+    }
+}

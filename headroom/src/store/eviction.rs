@@ -1,0 +1,100 @@
+//! Keeping the store within its limits.
+
+use std::time::{Duration, SystemTime};
+
+use rusqlite::{Transaction, params};
+use serde::Serialize;
+
+use super::{Store, StoreError, seconds};
+
+/// Short forms are small and cannot be made again after an upgrade, so they outlast their originals.
+const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
+/// Rows dropped by one write; a backlog is worked off over several.
+const BATCH: i64 = 256;
+
+/// How much the store keeps, and for how long.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The most that originals and their index may take. The least recently used go first.
+    pub bytes: u64,
+    /// How long an unused original is kept.
+    pub unused: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { bytes: 1 << 30, unused: Duration::from_hours(30 * 24) }
+    }
+}
+
+impl Limits {
+    pub(crate) fn admits(&self, text: &str) -> bool {
+        weight(text) <= self.bytes
+    }
+}
+
+/// What a store holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Contents {
+    /// Originals, of all projects.
+    pub originals: u64,
+    /// Sessions on record.
+    pub sessions: u64,
+    /// The size of the database.
+    pub bytes: u64,
+}
+
+/// The index takes up to about half as much as the text.
+pub(super) fn weight(text: &str) -> u64 {
+    text.len() as u64 * 3 / 2
+}
+
+pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> rusqlite::Result<()> {
+    let before = |age: Duration| now.checked_sub(age).map_or(0, seconds);
+    write
+        .prepare_cached(
+            "DELETE FROM originals WHERE id IN (SELECT id FROM originals WHERE used < ? LIMIT ?)",
+        )?
+        .execute([before(limits.unused), BATCH])?;
+    write
+        .prepare_cached("DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE used < ? LIMIT 1)")?
+        .execute([before(limits.unused.max(SESSION_LIFETIME))])?;
+    let mut drop_oldest = write.prepare_cached(
+        "DELETE FROM originals WHERE id = (SELECT id FROM originals ORDER BY used, id LIMIT 1)
+         AND (SELECT weight FROM total) > ?",
+    )?;
+    let cap = i64::try_from(limits.bytes).unwrap_or(i64::MAX);
+    for _ in 0..BATCH {
+        if drop_oldest.execute(params![cap])? == 0 {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl Store {
+    /// Counts what the store holds.
+    pub fn contents(&self) -> Result<Contents, StoreError> {
+        let query = "SELECT (SELECT count(*) FROM originals), (SELECT count(*) FROM sessions),
+                     page_count * page_size FROM pragma_page_count, pragma_page_size";
+        Ok(self.db.query_row(query, [], |row| {
+            let count = |column| row.get(column).map(i64::unsigned_abs);
+            Ok(Contents { originals: count(0)?, sessions: count(1)?, bytes: count(2)? })
+        })?)
+    }
+
+    /// Erases every original, and with `sessions` also the short forms and figures on record.
+    /// Returns how many originals there were.
+    pub fn purge(&mut self, sessions: bool) -> Result<u64, StoreError> {
+        let write = self.db.transaction()?;
+        let erased = write.execute("DELETE FROM originals", [])?;
+        write.execute("INSERT INTO words (words) VALUES ('delete-all')", [])?;
+        if sessions {
+            write.execute("DELETE FROM sessions", [])?;
+        }
+        write.commit()?;
+        // Rebuilding leaves none of the erased text in the file.
+        self.db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        Ok(erased as u64)
+    }
+}

@@ -1,0 +1,223 @@
+//! Originals and the short forms sent for them, in one SQLite file that several processes share.
+
+mod eviction;
+pub(crate) mod keeper;
+mod search;
+pub(crate) mod sessions;
+mod words;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
+
+pub use self::{
+    eviction::{Contents, Limits},
+    search::Hit,
+};
+use crate::{Hash, files};
+
+const VERSION: i64 = 1;
+const FILE_NAME: &str = "originals.db";
+/// Long enough for another process's write, and short enough not to hold up a request.
+const LOCK_WAIT: Duration = Duration::from_millis(400);
+
+/// Why the store could not be used.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// A later release wrote the file, which is left as it is.
+    #[error("it has format {0}, and this version reads up to {VERSION}; upgrade Frugal")]
+    Newer(i64),
+    /// The file is not a usable database.
+    #[error("it is damaged ({0})")]
+    Damaged(rusqlite::Error),
+    /// One text is larger than the cap on the whole store.
+    #[error("a text of {0} bytes does not fit under its size cap")]
+    TooLarge(usize),
+    /// The database is locked, full or read-only.
+    #[error("{0}")]
+    Database(rusqlite::Error),
+    /// The folder or the file could not be made.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error),
+            _ => Self::Database(error),
+        }
+    }
+}
+
+/// A text to keep.
+#[derive(Clone, Copy, Debug)]
+pub struct Original<'a> {
+    /// [`Hash::of`] the text.
+    pub hash: Hash,
+    /// Where it came from, as search results show it.
+    pub label: &'a str,
+    /// The text.
+    pub text: &'a str,
+}
+
+/// On whose behalf, and when, the store is used.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner<'a> {
+    /// Searches stay within one project.
+    pub project: &'a str,
+    /// An original is dropped with the last session that refers to it.
+    pub session: &'a str,
+    /// The time of use.
+    pub now: SystemTime,
+}
+
+/// An open store.
+#[derive(Debug)]
+pub struct Store {
+    db: Connection,
+    limits: Limits,
+}
+
+impl Store {
+    /// The database file in `folder`.
+    pub fn path_in(folder: &Path) -> PathBuf {
+        folder.join(FILE_NAME)
+    }
+
+    /// Opens the store in `folder`, creating both if need be.
+    pub fn open(folder: &Path, limits: Limits) -> Result<Self, StoreError> {
+        let path = Self::path_in(folder);
+        files::create_private_dir(folder)?;
+        files::create_private_file(&path)?;
+        let mut db = Connection::open(&path)?;
+        db.busy_timeout(LOCK_WAIT)?;
+        db.set_transaction_behavior(TransactionBehavior::Immediate);
+        db.set_prepared_statement_cache_capacity(32);
+        if version(&db)? == 0 {
+            create(&mut db, folder)?;
+        }
+        // A power cut may lose the last writes but cannot damage the file, and the host's history restores them.
+        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608")?;
+        Ok(Self { db, limits })
+    }
+
+    /// Keeps `originals` for a session: all of them, or none.
+    pub fn save(&mut self, owner: Owner, originals: &[Original]) -> Result<(), StoreError> {
+        self.write(owner, originals, |_| Ok(()))
+    }
+
+    fn write(
+        &mut self,
+        owner: Owner,
+        originals: &[Original],
+        more: impl FnOnce(&Transaction) -> rusqlite::Result<()>,
+    ) -> Result<(), StoreError> {
+        if let Some(large) = originals.iter().find(|original| !self.limits.admits(original.text)) {
+            return Err(StoreError::TooLarge(large.text.len()));
+        }
+        let write = self.db.transaction()?;
+        // Another process may have upgraded the file since it was opened.
+        version(&write)?;
+        write
+            .prepare_cached(
+                "INSERT INTO sessions VALUES (?1, ?2, ?3, '{}') ON CONFLICT DO UPDATE SET used = ?3",
+            )?
+            .execute(params![owner.session, owner.project, seconds(owner.now)])?;
+        for original in originals {
+            insert(&write, owner, original)?;
+        }
+        more(&write)?;
+        eviction::enforce(&write, &self.limits, owner.now)?;
+        Ok(write.commit()?)
+    }
+
+    /// The original with this hash, from whichever project.
+    pub fn get(&self, hash: Hash) -> Result<Option<String>, StoreError> {
+        let query = "SELECT text FROM originals JOIN bodies USING (id) WHERE hash = ?";
+        Ok(self.db.prepare_cached(query)?.query_row([hash.to_string()], |row| row.get(0)).optional()?)
+    }
+
+    /// Whether a session refers to this hash, though its original may be gone.
+    pub fn is_referenced(&self, hash: Hash) -> Result<bool, StoreError> {
+        Ok(self.db.prepare_cached("SELECT 1 FROM refs WHERE hash = ?")?.exists([hash.to_string()])?)
+    }
+
+    /// Marks an original as used, which puts off its eviction.
+    pub fn renew(&self, hash: Hash, now: SystemTime) -> Result<(), StoreError> {
+        Ok(renew(&self.db, hash, now).map(drop)?)
+    }
+
+    /// Marks originals as used by a session, and returns those that the store does not hold.
+    pub fn touch(&mut self, owner: Owner, hashes: &[Hash]) -> Result<Vec<Hash>, StoreError> {
+        let mut missing = Vec::new();
+        self.write(owner, &[], |write| {
+            for &hash in hashes {
+                match renew(write, hash, owner.now)? {
+                    0 => missing.push(hash),
+                    _ => refer(write, owner, hash)?,
+                }
+            }
+            Ok(())
+        })?;
+        Ok(missing)
+    }
+}
+
+fn version(db: &Connection) -> Result<i64, StoreError> {
+    match db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))? {
+        newer if newer > VERSION => Err(StoreError::Newer(newer)),
+        version => Ok(version),
+    }
+}
+
+fn create(db: &mut Connection, folder: &Path) -> Result<(), StoreError> {
+    // SQLite does not wait for its lock when it switches to WAL, so processes that start together take turns.
+    let turn = folder.join("setup.lock");
+    files::create_private_file(&turn)?;
+    let turn = std::fs::File::open(turn)?;
+    turn.lock()?;
+    if version(db)? == 0 {
+        db.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
+        let write = db.transaction()?;
+        write.execute_batch(include_str!("schema.sql"))?;
+        write.pragma_update(None, "user_version", VERSION)?;
+        write.commit()?;
+    }
+    Ok(())
+}
+
+fn insert(write: &Transaction, owner: Owner, original: &Original) -> rusqlite::Result<()> {
+    let (hash, now) = (original.hash.to_string(), seconds(owner.now));
+    refer(write, owner, original.hash)?;
+    let touch = "UPDATE originals SET used = ? WHERE hash = ? AND project = ?";
+    if write.prepare_cached(touch)?.execute(params![now, hash, owner.project])? > 0 {
+        return Ok(());
+    }
+    let weight = eviction::weight(original.text) as i64;
+    let id = write
+        .prepare_cached("INSERT INTO originals (hash, project, label, weight, used) VALUES (?, ?, ?, ?, ?)")?
+        .insert(params![hash, owner.project, original.label, weight, now])?;
+    write.prepare_cached("INSERT INTO bodies VALUES (?, ?)")?.execute(params![id, original.text])?;
+    let words = words::to_index(owner.project, original.text);
+    write.prepare_cached("INSERT INTO words (rowid, text) VALUES (?, ?)")?.execute(params![id, words])?;
+    Ok(())
+}
+
+fn renew(db: &Connection, hash: Hash, now: SystemTime) -> rusqlite::Result<usize> {
+    db.prepare_cached("UPDATE originals SET used = ? WHERE hash = ?")?
+        .execute(params![seconds(now), hash.to_string()])
+}
+
+fn refer(write: &Transaction, owner: Owner, hash: Hash) -> rusqlite::Result<()> {
+    let mut insert = write.prepare_cached("INSERT OR IGNORE INTO refs VALUES (?, ?)")?;
+    insert.execute([owner.session, &hash.to_string()]).map(drop)
+}
+
+fn seconds(time: SystemTime) -> i64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+}

@@ -1,0 +1,122 @@
+//! What the store remembers of each session, so that a restart or a fork sends the same bytes.
+
+use std::{collections::HashMap, sync::Arc};
+
+use rusqlite::{OptionalExtension, Transaction, params};
+
+use super::{Original, Owner, Store, StoreError};
+use crate::{conversation::Key, tokens};
+
+/// What is sent in place of a result.
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    pub text: Arc<str>,
+    pub tokens: u64,
+    /// Only its noise is cut, so it may still be shortened.
+    pub trimmed: bool,
+}
+
+impl Form {
+    pub fn new(text: &str, trimmed: bool) -> Self {
+        Self { text: text.into(), tokens: tokens::estimate(text), trimmed }
+    }
+}
+
+pub(crate) struct Record {
+    pub state: String,
+    pub forms: HashMap<Key, Form>,
+}
+
+impl Store {
+    pub(crate) fn state(&self, session: &str) -> Result<Option<String>, StoreError> {
+        let mut select = self.db.prepare_cached("SELECT state FROM sessions WHERE id = ?")?;
+        Ok(select.query_row([session], |row| row.get(0)).optional()?)
+    }
+
+    pub(crate) fn record(&self, session: &str) -> Result<Option<Record>, StoreError> {
+        let Some(state) = self.state(session)? else { return Ok(None) };
+        let mut select = self.db.prepare_cached("SELECT key, text, trimmed FROM forms WHERE session = ?")?;
+        let mut forms = HashMap::new();
+        for row in select.query_map([session], |row| row.try_into())? {
+            let (key, text, trimmed): (String, String, bool) = row?;
+            forms.extend(Key::try_from(key).ok().map(|key| (key, Form::new(&text, trimmed))));
+        }
+        Ok(Some(Record { state, forms }))
+    }
+
+    /// The project's sessions with their states, most recently used first.
+    pub(crate) fn states(&self, project: &str) -> Result<Vec<(String, String)>, StoreError> {
+        let mut select =
+            self.db.prepare("SELECT id, state FROM sessions WHERE project = ? ORDER BY used DESC")?;
+        Ok(select.query_map([project], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+
+    pub(crate) fn save_state(&mut self, owner: Owner, state: &str, turns: &[Key]) -> Result<(), StoreError> {
+        self.write(owner, &[], |write| {
+            let mut update = write.prepare_cached("UPDATE sessions SET state = ? WHERE id = ?")?;
+            update.execute([state, owner.session])?;
+            turns.iter().try_for_each(|key| add_landmark(write, owner, key))
+        })
+    }
+
+    /// Stores forms together with their originals, so that no marker is ever on record without its text.
+    pub(crate) fn save_forms(
+        &mut self,
+        owner: Owner,
+        originals: &[Original],
+        forms: &[(Key, Form)],
+    ) -> Result<(), StoreError> {
+        self.write(owner, originals, |write| insert_forms(write, owner, forms))
+    }
+
+    pub(crate) fn drop_forms(&mut self, owner: Owner, keys: &[Key]) -> Result<(), StoreError> {
+        self.write(owner, &[], |write| {
+            let mut delete = write.prepare_cached("DELETE FROM forms WHERE session = ? AND key = ?")?;
+            keys.iter().try_for_each(|key| delete.execute([owner.session, &key.to_string()]).map(drop))
+        })
+    }
+
+    /// The session that shares most of `keys`. V1 does not say where a fork came from.
+    pub(crate) fn find_source(&self, project: &str, keys: &[Key]) -> Result<Option<String>, StoreError> {
+        let keys = serde_json::Value::from_iter(keys.iter().map(Key::to_string)).to_string();
+        let mut select = self.db.prepare_cached(
+            "SELECT session FROM landmarks JOIN sessions ON sessions.id = session
+             WHERE key IN (SELECT value FROM json_each(?)) AND project = ?
+             GROUP BY session ORDER BY count(*) DESC, max(used) DESC, max(sessions.rowid) DESC LIMIT 1",
+        )?;
+        Ok(select.query_row([&keys, project], |row| row.get(0)).optional()?)
+    }
+
+    /// Gives a fork the references of its source, and the forms that it has taken over.
+    pub(crate) fn inherit(
+        &mut self,
+        owner: Owner,
+        source: Option<&str>,
+        forms: &[(Key, Form)],
+    ) -> Result<(), StoreError> {
+        self.write(owner, &[], |write| {
+            let copy = "INSERT OR IGNORE INTO refs SELECT ?, hash FROM refs WHERE session = ?";
+            write.execute(copy, params![owner.session, source])?;
+            insert_forms(write, owner, forms)
+        })
+    }
+
+    /// Forgets a session, and drops the originals that no other session refers to.
+    pub fn delete_session(&mut self, session: &str) -> Result<(), StoreError> {
+        self.db.execute("DELETE FROM sessions WHERE id = ?", [session])?;
+        Ok(())
+    }
+}
+
+fn insert_forms(write: &Transaction, owner: Owner, forms: &[(Key, Form)]) -> rusqlite::Result<()> {
+    let mut insert = write.prepare_cached("INSERT OR REPLACE INTO forms VALUES (?, ?, ?, ?)")?;
+    forms.iter().try_for_each(|(key, form)| {
+        insert.execute(params![owner.session, key.to_string(), form.trimmed, &*form.text])?;
+        add_landmark(write, owner, key)
+    })
+}
+
+fn add_landmark(write: &Transaction, owner: Owner, key: &Key) -> rusqlite::Result<()> {
+    let mut insert = write.prepare_cached("INSERT OR IGNORE INTO landmarks VALUES (?, ?)")?;
+    insert.execute([&key.to_string(), owner.session]).map(drop)
+}

@@ -1,0 +1,73 @@
+//! headroom on real hosts.
+
+mod folds;
+mod lifetime;
+mod schedule;
+mod shortening;
+mod status;
+mod troubles;
+
+use std::path::PathBuf;
+
+use rig::{Builder, Bundle, Host, Reply, Request, Session, Version};
+use serde_json::{Value, json};
+
+const FRUGAL: &str = env!("CARGO_BIN_EXE_frugal");
+const MARKER: &str = "Retrieve original: hash=";
+
+/// A host with headroom alone. Its provider reports no cache, unless a test gives it a meter.
+fn host(version: Version, options: Value) -> Builder {
+    let only = json!({
+        "headroom": options, "concise": false, "oneshot": false, "message-queue": false, "smart-questions": false,
+    });
+    Host::builder(version).plugin(Bundle::from_binary(FRUGAL), only)
+}
+
+/// A test run of about 9 kB, whose passing line 150 no short form keeps.
+fn test_log(name: &str) -> String {
+    let passing: String = (1..=300).map(|n| format!("test {name}::case_{n} ... ok\n")).collect();
+    format!("{passing}test {name}::rounding ... FAILED\ntest result: FAILED. 300 passed; 1 failed\n")
+}
+
+fn cut_line(name: &str) -> String {
+    format!("test {name}::case_150 ... ok")
+}
+
+/// A call that prints [`test_log`].
+fn run_tests(host: &Host, name: &str) -> Reply {
+    host.write(&format!("{name}.log"), test_log(name));
+    Reply::shell(format!("cat {name}.log"))
+}
+
+/// One turn that runs the tests.
+fn test_turn(host: &Host, session: &Session, name: &str) {
+    session.script([run_tests(host, name), Reply::text(format!("One test of {name} fails."))]);
+    session.ask(format!("Test {name}."));
+}
+
+/// One turn that calls a tool; returns what the model got back.
+fn call(session: &Session, tool: &str, arguments: Value) -> String {
+    session.script([Reply::call(tool, arguments), Reply::text("Noted.")]);
+    session.ask(format!("Call {tool}, step {}.", session.requests().len()));
+    session.last_request().last().text()
+}
+
+fn hash_in(text: &str) -> String {
+    let (_, rest) = text.split_once("hash=").unwrap_or_else(|| panic!("no hash in {text:?}"));
+    rest.chars().take_while(char::is_ascii_hexdigit).collect()
+}
+
+fn shortened(request: &Request) -> Vec<bool> {
+    request.results().iter().map(|result| result.contains(MARKER)).collect()
+}
+
+/// What `frugal headroom ARGUMENTS` prints, or its error.
+fn cli(host: &Host, arguments: &[&str]) -> Result<String, String> {
+    let output = host.command(FRUGAL).arg("headroom").args(arguments).output().expect("the binary runs");
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+fn store_path(host: &Host) -> PathBuf {
+    host.home().join(".local/share/frugal/headroom/originals.db")
+}
