@@ -1,6 +1,7 @@
 // Answers V2's questions by wrapping their tool: the server half cannot reply to a form, and no TUI need be there.
 
 import { callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
+import { passOnLocation } from "./location.js"
 
 /** @import { QuestionVerdict } from "../protocol.js" */
 /** @import { HostQuestion } from "../questions.js" */
@@ -9,14 +10,19 @@ import { callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
 
 /** @typedef {{ id: string, sessionID: string, metadata?: { kind?: string, tool?: { id: string } } }} Form */
 
+const UNSEEN = "If its question is not on screen, open the session again."
+
 /** @param {ShimV2} shim */
 export async function serveQuestions(shim) {
   /** @type {Map<string, (form: string) => Promise<void>>} The running calls, each waiting for its form. */
   const calls = new Map()
 
   // The tool may first ask for permission, or be denied it, so nothing starts before the form is up.
-  shim.on("form.created", (/** @type {{ form: Form }} */ { form: { id, sessionID, metadata } }) => {
-    if (metadata?.kind === "question") return calls.get(callKey(sessionID, metadata.tool?.id))?.(id)
+  shim.on("form.created", (/** @type {{ form: Form }} */ { form: { id, sessionID, metadata } }, event) => {
+    const begin = metadata?.kind === "question" && calls.get(callKey(sessionID, metadata.tool?.id))
+    if (!begin) return
+    if (!event.location) shim.notify({ level: "warning", title: "The agent asks", text: UNSEEN })
+    return begin(id)
   })
 
   /**
@@ -24,6 +30,7 @@ export async function serveQuestions(shim) {
    * @returns {Tool["execute"]}
    */
   const wrap = (askUser) => async (input, caller) => {
+    await shim.guard("question", passOnLocation)(shim.ctx, caller)
     const key = callKey(caller.sessionID, caller.id)
     const withdraw = new AbortController()
     /** @type {{ shown?: ShownQuestion, verdict?: QuestionVerdict }} */

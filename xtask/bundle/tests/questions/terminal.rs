@@ -33,11 +33,13 @@ fn an_attached_terminal_cancels(version: Version) {
     session.wait_idle();
     assert!(last_result(&session).contains(r#"answered your questions: "Which way?"="Another way""#));
     tui.wait_until_gone(CANCELLED);
+    tui.wait_until_gone("Type your own answer");
 
     // A subagent's question shows in its parent, where a paste cancels it.
     host.provider().script([recommend("Delegated")]);
     session.script([Reply::subagent("Ask away.")]);
     session.send("Delegate.");
+    tui.wait_for("Type your own answer");
     assert!(tui.wait_for("Recommendation: Delegated").contains("Agent: general"));
     tui.paste("some text");
     tui.wait_for(CANCELLED);
@@ -52,6 +54,7 @@ fn a_standalone_terminal_counts_down(version: Version) {
     tui.submit("Decide.");
 
     let seconds = |screen: &str| screen.split(COUNTING).nth(1)?.split('s').next()?.trim().parse::<u32>().ok();
+    tui.wait_for("Type your own answer");
     let first = tui.wait_for(COUNTING);
     assert!(first.contains("Öneri: Right"), "{first}");
     tui.wait_until("fewer seconds", |screen| {
@@ -59,6 +62,7 @@ fn a_standalone_terminal_counts_down(version: Version) {
     });
     tui.wait_for("Went right.");
     tui.wait_until_gone(COUNTING);
+    tui.wait_until_gone("Type your own answer");
     assert_eq!(host.provider().requests().iter().map(|request| request.count(TIMER_CHOSE)).sum::<usize>(), 1);
 
     tui.submit("Once more.");
