@@ -7,7 +7,7 @@
 //! use oneshot_core::{Decision, Request, Settings, Traffic};
 //!
 //! let mut traffic = Traffic::new(&Settings::default());
-//! let ask = |id, session| Request { id, session, digest: "digest of endpoint, account and body" };
+//! let ask = |id, session| Request { id, session, digest: Some("digest of endpoint, account and body") };
 //!
 //! assert_eq!(traffic.request(ask(1, "first"), 0), [(1, Decision::Send)]);
 //! traffic.received(1, r#"data: {"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}"#, 400);

@@ -110,8 +110,9 @@ impl Plugin for OneShot {
             self.quote_provider(cx, session);
         }
         let (mut answer, mut decisions) = (Answer::Pass, Decisions::new());
-        match (kind, digest, parent) {
-            (RequestKind::Conversation, Some(digest), None) => {
+        let digest = digest.as_deref();
+        match (kind, parent) {
+            (RequestKind::Conversation, None) => {
                 decisions =
                     self.traffic.request(Request { id: *id, session: session.as_str(), digest }, cx.now());
                 if let Some((_, decision)) = decisions.pop_if(|(decided, _)| decided == id) {
@@ -134,6 +135,9 @@ impl Plugin for OneShot {
 
     fn response(&mut self, cx: &mut Context, response: &ModelResponse) -> Result<()> {
         let (id, now) = (response.id, cx.now());
+        if let Some(digest) = &response.digest {
+            self.traffic.identify(id, digest);
+        }
         let mut decisions = self.traffic.received(id, &response.text, now);
         match response.state {
             ResponseState::Streaming => {}

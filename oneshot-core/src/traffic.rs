@@ -26,8 +26,9 @@ pub struct Request<'a> {
     pub id: RequestId,
     /// Who asks. A session has one request under way, so this one replaces any earlier.
     pub session: &'a str,
-    /// Equal for two requests only if endpoint, account and body are.
-    pub digest: &'a str,
+    /// Equal for two requests only if endpoint, account and body are. A request without one is sent,
+    /// and its reply serves others only once it is [identified](Traffic::identify).
+    pub digest: Option<&'a str>,
 }
 
 /// What to do with a request.
@@ -46,7 +47,7 @@ pub enum Decision {
 /// A call to the provider, with the requests that wait for its reply.
 #[derive(Debug)]
 struct Call {
-    digest: String,
+    digest: Option<String>,
     session: String,
     recording: Recording,
     started_at: u64,
@@ -112,7 +113,7 @@ impl Traffic {
         let mut decisions = self.leave(session, now);
         self.calls.retain(|_, call| call.session != session);
 
-        if let Some(reply) = self.cache.replay(digest, session, now) {
+        if let Some(reply) = digest.and_then(|digest| self.cache.replay(digest, session, now)) {
             self.metrics.requests += 1;
             self.metrics.cache_hits += 1;
             decisions.push((id, Decision::Replay(reply)));
@@ -129,6 +130,13 @@ impl Traffic {
         decisions
     }
 
+    /// Gives the digest of a request that was sent without one.
+    pub fn identify(&mut self, id: RequestId, digest: &str) {
+        if let Some(call) = self.calls.get_mut(&id) {
+            call.digest = Some(digest.to_owned());
+        }
+    }
+
     /// Takes the next piece of a reply. Those who wait go out as soon as it proves unfit to share.
     pub fn received(&mut self, id: RequestId, text: &str, now: u64) -> Decisions {
         let Some(call) = self.calls.get_mut(&id) else { return Vec::new() };
@@ -141,15 +149,18 @@ impl Traffic {
     pub fn closed(&mut self, id: RequestId, now: u64) -> Decisions {
         let recording = self.calls.get_mut(&id).map(|call| std::mem::take(&mut call.recording));
         let Some(reply) = recording.and_then(Recording::finish) else { return self.failed(id, now) };
-        let Some(call) = self.calls.remove(&id) else { return Vec::new() };
+        let Some(Call { digest: Some(digest), session, followers, started_at, open, .. }) =
+            self.calls.remove(&id)
+        else {
+            return Vec::new();
+        };
 
-        let (waiting, mut sessions): (Vec<_>, Vec<_>) = call.followers.into_iter().unzip();
-        sessions.push(call.session);
+        let (waiting, mut sessions): (Vec<_>, Vec<_>) = followers.into_iter().unzip();
+        sessions.push(session);
         self.metrics.batches_merged += u64::from(!waiting.is_empty());
-        self.cache.store(&call.digest, Arc::clone(&reply), &sessions, now);
+        self.cache.store(&digest, Arc::clone(&reply), &sessions, now);
         let decisions = waiting.into_iter().map(|id| self.share(id, &reply)).collect();
-        if call.open && now < call.started_at.saturating_add(self.window_ms) {
-            let Call { digest, started_at, .. } = call;
+        if open && now < started_at.saturating_add(self.window_ms) {
             self.early_replies.push(EarlyReply { digest, started_at, sessions, reply });
         }
         decisions
@@ -183,7 +194,7 @@ impl Traffic {
     fn join_ended_call(&mut self, request: Request<'_>, now: u64) -> Option<Arc<str>> {
         self.early_replies.retain(|early| now < early.started_at.saturating_add(self.window_ms));
         let early = self.early_replies.iter_mut().find(|early| {
-            early.digest == request.digest
+            request.digest == Some(&early.digest)
                 && early.sessions.len() < self.max_batch_size
                 && early.sessions.iter().all(|session| session != request.session)
         })?;
@@ -195,7 +206,8 @@ impl Traffic {
     fn join_running_call(&mut self, request: Request<'_>, now: u64) -> bool {
         let call = self.calls.values_mut().find(|call| {
             call.open
-                && call.digest == request.digest
+                && request.digest.is_some()
+                && call.digest.as_deref() == request.digest
                 && now < call.started_at.saturating_add(self.window_ms)
                 && call.followers.len() + 1 < self.max_batch_size
         });
@@ -204,7 +216,7 @@ impl Traffic {
 
     fn send(&mut self, request: Request<'_>, open: bool, now: u64) -> (RequestId, Decision) {
         let call = Call {
-            digest: request.digest.to_owned(),
+            digest: request.digest.map(str::to_owned),
             session: request.session.to_owned(),
             recording: Recording::default(),
             started_at: now,
@@ -237,7 +249,7 @@ impl Traffic {
         call.open = false;
         let (digest, followers) = (call.digest.clone(), std::mem::take(&mut call.followers));
         let send = |(id, session): (RequestId, String)| {
-            self.send(Request { id, session: &session, digest: &digest }, false, now)
+            self.send(Request { id, session: &session, digest: digest.as_deref() }, false, now)
         };
         followers.into_iter().map(send).collect()
     }

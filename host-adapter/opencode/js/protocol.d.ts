@@ -44,7 +44,7 @@ export type Model = { provider: string, id: string, wireId: string, package: str
 
 export type ModelRequest = { id: number, session: Session, kind: RequestKind, retry: boolean, digest?: string, };
 
-export type ModelResponse = { id: number, text: string, state: ResponseState, };
+export type ModelResponse = { id: number, text: string, state: ResponseState, digest?: string, };
 
 export type Notice = { level: Level, title: string, text: string, };
 

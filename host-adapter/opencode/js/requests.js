@@ -1,21 +1,25 @@
 // Puts model requests and retries to the engine, and reports the replies that it wants to see.
 
 import { digestOf } from "./digest.js"
+import { Recent } from "./recent.js"
+import { Watch } from "./watch.js"
 
 /** @import { Head } from "./digest.js" */
-/** @import { Engine } from "./engine.js" */
-/** @import { RequestKind, ResponseState, SessionId } from "./protocol.js" */
+/** @import { RequestKind, SessionId } from "./protocol.js" */
 /** @import { Shim } from "./shim.js" */
 
-/** A reply comes a token at a time; the engine hears of it in pieces this far apart. */
-const PIECE_MS = 100
+/** From this size on, hashing a body would noticeably delay it. */
+const LARGE_BODY = 256 * 1024
+const MAX_LARGE_SIZES = 2000
 
-/** @typedef {Head & { body: () => Promise<Buffer | undefined>, signal?: AbortSignal | null }} Outgoing */
+/** @typedef {Head & { size?: number, body: () => Promise<Buffer | undefined>, signal?: AbortSignal | null }} Outgoing */
 /** @typedef {{ reply?: Response, watch?: Watch, isLastTry?: boolean }} Route */
 
 export class Requests {
   /** @type {Set<SessionId>} Sessions whose next request repeats one that failed. */
   #retrying = new Set()
+  /** @type {Recent<Watch>} The first large request of each size. */
+  #firstOfSize = new Recent(MAX_LARGE_SIZES)
   #lastId = 0
   #shim
 
@@ -35,17 +39,20 @@ export class Requests {
   async route(sessionId, kind, outgoing) {
     const { engine, sessions } = this.#shim
     const session = await sessions.describe(sessionId)
-    const body = kind === "conversation" && !session.parent ? await outgoing.body() : undefined
-    const digest = body && digestOf(sessionId, outgoing, body)
-    const retry = kind === "conversation" && this.#retrying.delete(sessionId)
-    if (outgoing.signal?.aborted) return {}
-
     const id = ++this.#lastId
     const watch = new Watch(engine, id)
+    const isTopLevel = kind === "conversation" && !session.parent
+    const digest = isTopLevel ? await this.#digest(sessionId, outgoing, watch) : undefined
+    const retry = kind === "conversation" && this.#retrying.delete(sessionId)
+
     const withdraw = () => watch.fail()
     outgoing.signal?.addEventListener("abort", withdraw)
-    const verdict = await engine.ask("request", { id, session, kind, retry, digest })
+    const verdict = outgoing.signal?.aborted
+      ? undefined
+      : await engine.ask("request", { id, session, kind, retry, digest })
     outgoing.signal?.removeEventListener("abort", withdraw)
+    // Without a verdict no report will follow, and a deferred digest would hold on to the body.
+    if (!verdict) watch.deferDigest(undefined)
 
     if (verdict?.type !== "reply")
       return { watch: verdict?.watch ? watch : undefined, isLastTry: verdict?.lastTry }
@@ -64,6 +71,25 @@ export class Requests {
     if (!verdict) this.#retrying.add(session)
     return verdict?.message
   }
+
+  /**
+   * A body of a new size repeats nothing, so a large one goes out first and is hashed while its reply comes.
+   * @param {SessionId} session
+   * @param {Outgoing} outgoing
+   * @param {Watch} watch
+   */
+  async #digest(session, outgoing, watch) {
+    const digest = async () => {
+      const body = await outgoing.body()
+      return body && digestOf(session, outgoing, body)
+    }
+    const { size = 0 } = outgoing
+    if (size < LARGE_BODY) return digest()
+    const first = this.#firstOfSize.use(String(size), () => watch)
+    if (first === watch) return void watch.deferDigest(digest)
+    await first.reportDigest()
+    return digest()
+  }
 }
 
 /**
@@ -74,71 +100,4 @@ export function onRunEnd(shim, listener) {
   shim.sessions.listen((session, event) => {
     if (event === "deleted" || (typeof event === "object" && "idle" in event)) listener(session)
   })
-}
-
-/** The reports about one request's reply. */
-export class Watch {
-  #decoder = new TextDecoder()
-  #unreported = ""
-  /** @type {NodeJS.Timeout | undefined} */
-  #timer
-  #isOver = false
-  #engine
-  #id
-
-  /**
-   * @param {Engine} engine
-   * @param {number} id
-   */
-  constructor(engine, id) {
-    this.#engine = engine
-    this.#id = id
-  }
-
-  fail() {
-    this.#report("failed")
-  }
-
-  /**
-   * The same response, read only as the host reads it. A `tee` would keep the connection open after an abort.
-   * @param {Response} response
-   */
-  follow(response) {
-    if (!response.ok || !response.body) {
-      this.fail()
-      return response
-    }
-    const reader = response.body.getReader()
-    /** @type {import("node:stream/web").UnderlyingSource<Uint8Array>} */
-    const source = {
-      pull: async (controller) => {
-        const { done, value } = await reader.read().catch((error) => {
-          this.fail()
-          throw error
-        })
-        if (done) {
-          this.#report("closed")
-          return controller.close()
-        }
-        controller.enqueue(value)
-        this.#unreported += this.#decoder.decode(value, { stream: true })
-        this.#timer ??= setTimeout(() => this.#report("streaming"), PIECE_MS)
-      },
-      // V2 cancels every stream once it has the last event, so this is not always an abort.
-      cancel: (reason) => {
-        this.#report("closed")
-        return reader.cancel(reason)
-      },
-    }
-    return new Response(new ReadableStream(source, { highWaterMark: 0 }), response)
-  }
-
-  /** @param {ResponseState} state */
-  #report(state) {
-    clearTimeout(this.#timer)
-    if (!this.#isOver) this.#engine.ask("response", { id: this.#id, text: this.#unreported, state })
-    this.#timer = undefined
-    this.#unreported = ""
-    this.#isOver ||= state !== "streaming"
-  }
 }

@@ -20,7 +20,8 @@ pub struct ModelRequest {
     /// Whether this repeats a request that failed.
     pub retry: bool,
     /// Equal for two requests only if endpoint, account and body are, per-session cache keys aside.
-    /// Absent for asides and subagents, and when the body cannot be read.
+    /// Absent for asides and subagents, if the body cannot be read, or if it is left to
+    /// [`ModelResponse::digest`] because no earlier request was of this size.
     pub digest: Option<String>,
 }
 
@@ -54,6 +55,7 @@ pub enum RequestVerdict {
 
 /// The next piece of the reply to a watched request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct ModelResponse {
     /// The [`ModelRequest::id`] that this answers.
     pub id: u64,
@@ -61,6 +63,8 @@ pub struct ModelResponse {
     pub text: String,
     /// Whether more is to come.
     pub state: ResponseState,
+    /// The request's digest, if it went out without one. It comes before any request that may equal it.
+    pub digest: Option<String>,
 }
 
 /// How far a reply has come.

@@ -35,7 +35,7 @@ fn the_instruction_is_not_added_beside_its_marker() {
 fn subagents_and_titles_are_only_counted() {
     let mut host = host(json!({}));
     host.request(&request(1, "a"));
-    host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed });
+    host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed, digest: None });
     let child = Session { parent: Some("a".into()), ..Session::from("b") };
     let unwatched = RequestVerdict::Send { watch: false, last_try: false };
     assert_eq!(host.request(&ModelRequest { session: child, ..request(2, "b") }), Answer::Now(unwatched));

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::replies::{chat, chat_with_tool_call};
 
 fn ask(traffic: &mut Traffic, id: u64, session: &str, digest: &str, now: u64) -> String {
-    outline(traffic.request(Request { id, session, digest }, now))
+    outline(traffic.request(Request { id, session, digest: Some(digest) }, now))
 }
 
 fn answer(traffic: &mut Traffic, id: u64, reply: &str, now: u64) -> String {
@@ -44,7 +44,7 @@ fn a_session_never_gets_a_replay_of_a_request_it_has_had_answered() {
     answer(t, 3, &chat("second"), 200);
     assert_eq!(ask(t, 4, "a", "x", 300), "send 4");
     assert_eq!(ask(t, 5, "c", "y", 400), "send 5");
-    let newest = t.request(Request { id: 6, session: "d", digest: "x" }, 500);
+    let newest = t.request(Request { id: 6, session: "d", digest: Some("x") }, 500);
     assert!(matches!(&newest[..], [(6, Decision::Replay(reply))] if reply.contains("second")));
 }
 
@@ -129,6 +129,18 @@ fn followers_outwait_neither_a_stall_nor_an_endless_reply() {
     assert_eq!(outline(t.tick(MAX_WAIT_MS)), "send 2, send 3");
 }
 
+#[test]
+fn a_request_without_a_digest_serves_others_only_once_identified() {
+    let t = &mut Traffic::new(&Settings::default());
+    for (id, session) in [(1, "a"), (2, "b")] {
+        assert_eq!(t.request(Request { id, session, digest: None }, 0), [(id, Decision::Send)]);
+    }
+    t.identify(2, "x");
+    assert_eq!(ask(t, 3, "c", "x", 1), "");
+    assert_eq!(answer(t, 1, &chat("Hi"), 2), "");
+    assert_eq!(answer(t, 2, &chat("Hi"), 3), "share 3");
+}
+
 proptest! {
     #![proptest_config(crate::quick())]
 
@@ -149,7 +161,7 @@ proptest! {
                 (0..=2, _) => {
                     waiting.insert(id, (session, digest));
                     sent.remove(session);
-                    t.request(Request { id, session, digest }, now)
+                    t.request(Request { id, session, digest: Some(digest) }, now)
                 }
                 (3 | 4, Some((call, digest))) => {
                     let reply = chat(&format!("answer to {digest} from {session} in {call}"));

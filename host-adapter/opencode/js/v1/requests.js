@@ -80,6 +80,7 @@ async function fetchModel(inner, input, init, headers) {
     url: request?.url ?? String(input),
     headers,
     signal: init.signal ?? request?.signal,
+    size: typeof init.body === "string" ? init.body.length : undefined,
     body: async () => {
       if (typeof init.body === "string" || init.body instanceof Uint8Array) return Buffer.from(init.body)
       return request && !init.body ? Buffer.from(await request.clone().arrayBuffer()) : undefined

@@ -3,7 +3,7 @@
 import { destinationOf } from "../digest.js"
 import { onRunEnd, Requests } from "../requests.js"
 
-/** @import { Watch } from "../requests.js" */
+/** @import { Watch } from "../watch.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
 /** @typedef {{ sessionID: string, kind: string, request: Request, response: Response }} Exchange */
@@ -28,8 +28,9 @@ export async function serveRequests(shim) {
   await shim.hook("http.request", async (/** @type {Exchange} */ exchange) => {
     const { sessionID, request } = exchange
     const { url, headers } = request
+    const size = Number(headers.get("content-length"))
     const body = async () => Buffer.from(await request.clone().arrayBuffer())
-    const { reply, watch } = await requests.route(sessionID, kindOf(exchange), { url, headers, body })
+    const { reply, watch } = await requests.route(sessionID, kindOf(exchange), { url, headers, size, body })
     if (reply) {
       // The hook cannot answer a request, but it can send it nowhere and replace what comes back.
       exchange.request = new Request("data:,")

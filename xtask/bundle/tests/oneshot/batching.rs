@@ -49,7 +49,9 @@ fn identical_requests_share_a_call(version: Version) {
     assert_eq!(sessions.each_ref().map(Session::replies), [["Shared."]; 3]);
     assert_eq!(sessions[1].totals().usage, rig::Usage::default());
 
-    let (gate, sessions) = batch(&host, "One leaves.", |gate| Reply::text("Shared.").after(gate));
+    // So large that the first request is hashed only when the second arrives.
+    let (gate, sessions) =
+        batch(&host, &"One leaves. ".repeat(30_000), |gate| Reply::text("Shared.").after(gate));
     sessions[1].abort();
     sessions[1].wait_idle();
     gate.open();

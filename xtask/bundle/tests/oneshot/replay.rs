@@ -43,8 +43,15 @@ fn whole_replies_are_replayed_free_in_every_format(version: Version) {
     replayed.ask("Hello.");
     assert_eq!(replayed.requests().len(), 1, "the same session asking again gets a fresh reply");
 
-    let requests = host.provider().all_requests().len() + 5;
-    assert_eq!(metrics(&host, 5)["cacheHitRate"], format!("{:.1}%", 500.0 / requests as f64));
+    // The first large request of a size is hashed after it has gone out.
+    let large = |middle: &str| format!("{0}{middle}{0}", "word ".repeat(40_000));
+    assert_eq!(
+        ["a", "b", "a", "b"].map(|middle| asked(&host, large(middle), []).requests().len()),
+        [1, 1, 0, 0]
+    );
+
+    let requests = host.provider().all_requests().len() + 7;
+    assert_eq!(metrics(&host, 7)["cacheHitRate"], format!("{:.1}%", 700.0 / requests as f64));
     assert!(!host.output().contains("preventedRequests"));
 }
 
