@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::net::TcpListener;
+use std::process::Command;
 use std::time::Duration;
 
 use headroom_proxy::{Error, Proxy};
@@ -93,4 +94,12 @@ fn an_https_address_is_spoken_to_in_tls() {
     });
     assert!(matches!(proxy.health(), Err(Error::Failed(_))));
     assert_eq!(first_byte.join().unwrap(), TLS_HANDSHAKE);
+}
+
+#[test]
+fn proxy_variables_are_ignored() {
+    let nothing_there = format!("http://127.0.0.1:{}", rig::process::free_port());
+    let mut another_test = Command::new(std::env::current_exe().unwrap());
+    another_test.arg("shortens_and_retrieves_exactly").env_clear().env("ALL_PROXY", nothing_there);
+    assert!(rig::process::succeed(&mut another_test).contains("1 passed"));
 }

@@ -63,7 +63,7 @@ pub fn by_prices(bench: &Bench, version: Version) -> Vec<Value> {
 pub fn with_expiry(bench: &Bench, version: Version) -> Vec<Value> {
     let shape = Shape { breaks: true, ..bench.shape };
     let bare = bare(version, shape);
-    let builder = bench.with_headroom(version, &[("cacheTtlMs", json!(CACHE_LIFETIME.as_millis()))]);
+    let builder = bench.with_headroom(version, &[("cacheSeconds", json!(CACHE_LIFETIME.as_secs()))]);
     let schemes = bench.prices_or(&[Prices::Breakpoint, Prices::CheapReads]);
     schemes.into_iter().map(|prices| compare(builder.clone(), shape, prices, &bare).0).collect()
 }

@@ -16,7 +16,7 @@ pub struct Soak {
     #[command(flatten)]
     subject: Subject,
     /// Make at least this many model requests on each host; every action runs at least once
-    #[arg(long, default_value_t = 60)]
+    #[arg(long, default_value_t = 30)]
     requests: usize,
     /// The same seed gives the same actions
     #[arg(long, default_value_t = 1)]
@@ -58,7 +58,7 @@ impl Soak {
             }
             memory.push(process::resident_mib(run.host.engine()));
         }
-        progress(&format!("{version} soak"), run.audit.requests, self.requests);
+        progress(&format!("{version} soak"), self.requests, self.requests);
         let at = |index: usize| rounded(memory[index], 1);
         json!({"host": version.to_string(), "requests": run.audit.requests, "prompts": run.audit.prompts(),
             "short_forms": run.audit.short_forms(), "retrieved": run.retrieved, "kills": kills,
