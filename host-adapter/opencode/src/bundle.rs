@@ -45,6 +45,11 @@ impl Bundle {
         format!("opencode-{}", self.name)
     }
 
+    /// Where `install` puts the package. One place serves all projects, since two paths would both load.
+    pub(crate) fn installed_folder(&self, env: &Environment) -> PathBuf {
+        env.directory.join(env.data_dir()).join(self.package_name())
+    }
+
     /// Where the engine logs on a host that offers plugins no log.
     pub(crate) fn log_path(&self, env: &Environment) -> PathBuf {
         env.data_dir().join("logs").join(format!("{}.log", self.name))

@@ -6,14 +6,43 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
-use host_adapter::settings::{Layer, Options};
+use host_adapter::settings::Layer;
 use host_adapter::{Environment, Registration};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{Bundle, engine, package};
+use crate::config::HostConfig;
+use crate::{Bundle, doctor, engine, install, package};
 
 #[derive(Subcommand)]
 enum Action {
+    /// Install or upgrade the plugins for OpenCode V1 and V2
+    ///
+    /// Copies the package to your data folder and lists it in opencode.json and tui.json. Your options,
+    /// comments and other plugins are kept, and OpenCode may be running.
+    Install {
+        /// Register for this project alone, in the files at its root
+        #[arg(long)]
+        project: bool,
+    },
+    /// Remove the plugins from OpenCode's config files, and name the data that remains
+    ///
+    /// Edits the global files and those that apply in the current folder.
+    Uninstall {
+        /// Edit this project's files alone
+        #[arg(long)]
+        project: bool,
+        /// Also delete the installed package, its log and its plugins' stored data, for all projects
+        #[arg(long, conflicts_with = "project")]
+        purge: bool,
+    },
+    /// Show what is installed, every setting with its source, and each problem with its fix
+    ///
+    /// Reports on the current folder and changes nothing. The exit status is 1 if there is a problem.
+    Doctor {
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Write the OpenCode package into a folder, and print the line that loads it
     Package {
         /// An empty folder, or one that holds an earlier package
@@ -60,15 +89,19 @@ fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
     if let Some((name, matches)) = matches.subcommand()
         && let Some(plugin) = bundle.plugins.iter().find(|plugin| plugin.name == name)
     {
-        let options = Options::new(&bundle.plugins, &Value::Null, "opencode.json");
+        let env = env()?;
+        let options = HostConfig::scan(&env).options_of(bundle);
         let layer = options.of(plugin).cloned().unwrap_or_else(Layer::default);
-        (plugin.run)(matches, &env()?, &layer, out).map_err(|error| match error.downcast::<io::Error>() {
+        (plugin.run)(matches, &env, &layer, out).map_err(|error| match error.downcast::<io::Error>() {
             Ok(error) => anyhow!(*error),
             Err(error) => anyhow!(error),
         })?;
         return Ok(ExitCode::SUCCESS);
     }
     match Action::from_arg_matches(matches)? {
+        Action::Install { project } => install::run(bundle, &env()?, project, out)?,
+        Action::Uninstall { project, purge } => install::uninstall(bundle, &env()?, project, purge, out)?,
+        Action::Doctor { json } => return doctor::run(bundle, &env()?, json, out),
         Action::Package { folder } => {
             bundle.write_package(&folder)?;
             let line = json!([package::spec(&path::absolute(folder)?.components().collect::<PathBuf>())]);

@@ -16,8 +16,11 @@
 
 mod bundle;
 mod cli;
+mod config;
+mod doctor;
 mod engine;
 mod files;
+mod install;
 mod package;
 mod protocol;
 

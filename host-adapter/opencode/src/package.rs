@@ -59,10 +59,10 @@ pub(crate) fn write(bundle: &Bundle, folder: &Path) -> Result<(), PackageError> 
 
     for (name, content) in &contents {
         let path = folder.join(name);
-        if fs::read(&path).is_ok_and(|present| present == *content) {
+        let is_binary = *name == Path::new(&binary);
+        if fs::read(&path).is_ok_and(|present| present == *content) && (!is_binary || is_runnable(&path)) {
             continue;
         }
-        let is_binary = *name == Path::new(&binary);
         if is_binary && cfg!(windows) && path.exists() {
             // Windows lets a running program be renamed, but not replaced.
             fs::rename(&path, path.with_extension(format!("{}.old", std::process::id())))
@@ -84,6 +84,11 @@ pub(crate) fn write(bundle: &Bundle, folder: &Path) -> Result<(), PackageError> 
 pub(crate) fn is_package(folder: &Path) -> bool {
     let manifest = read_jsonc(&folder.join("package.json")).ok().flatten();
     manifest.is_some_and(|manifest| manifest.get("generator").is_some_and(|name| name == GENERATOR))
+}
+
+/// Whether the program at `path` may be run.
+pub(crate) fn is_runnable(path: &Path) -> bool {
+    which::which(path).is_ok()
 }
 
 /// How OpenCode's config names the package in `folder`, an absolute path.

@@ -1,0 +1,105 @@
+//! What an entry in a plugin list points to.
+
+use percent_encoding::percent_decode_str;
+use std::path::{Path, PathBuf};
+
+/// Where OpenCode gets a plugin from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A folder or script that is used in place.
+    Path(PathBuf),
+    /// A registry package, tarball or repository, by its package name.
+    Package(String),
+}
+
+impl Target {
+    /// Reads `spec` as written in a file in `folder`.
+    pub fn parse(spec: &str, folder: &Path) -> Self {
+        if let Some(url) = spec.strip_prefix("file://").filter(|url| !url.ends_with(".tgz")) {
+            let path = percent_decode_str(url).decode_utf8_lossy();
+            let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
+            return Self::Path(path.into());
+        }
+        if spec.starts_with('.') || Path::new(spec).is_absolute() {
+            return Self::Path(folder.join(spec).components().collect());
+        }
+        let name = match spec.match_indices('@').find(|(at, _)| *at > 0) {
+            Some((at, _)) if !spec[..at].contains(':') => &spec[..at],
+            _ if spec.contains(':') => archive_name(spec),
+            _ => spec,
+        };
+        Self::Package(name.to_owned())
+    }
+
+    /// The package's name. A folder without a manifest, or a script, goes by its file name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Package(name) => name.clone(),
+            Self::Path(path) => manifest_field(path, "name")
+                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
+        }
+    }
+
+    /// Whether this is `folder`, perhaps through a link.
+    pub fn is_folder(&self, folder: &Path) -> bool {
+        let Self::Path(path) = self else { return false };
+        path == folder
+            || path.canonicalize().is_ok_and(|real| folder.canonicalize().is_ok_and(|it| it == real))
+    }
+
+    /// Whether OpenCode would load the two as one plugin.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match other {
+            Self::Path(folder) => self.is_folder(folder),
+            Self::Package(_) => self == other,
+        }
+    }
+}
+
+/// A text field of the `package.json` in `folder`.
+pub fn manifest_field(folder: &Path, field: &str) -> Option<String> {
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
+    manifest[field].as_str().map(str::to_owned)
+}
+
+/// `name` from `file:/x/name-1.2.3-linux-x64.tgz` or `github:owner/name#tag`.
+fn archive_name(spec: &str) -> &str {
+    let address = spec.split('#').next().unwrap_or(spec);
+    let file = address.rsplit(['/', '\\', ':']).next().unwrap_or(address);
+    let version =
+        file.match_indices('-').find(|(at, _)| file[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+    version.map_or(file, |(at, _)| &file[..at]).trim_end_matches(".tgz").trim_end_matches(".git")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_spec_gives_its_package_name() {
+        for (spec, name) in [
+            ("plain", "plain"),
+            ("plain@latest", "plain"),
+            ("@scope/name", "@scope/name"),
+            ("@scope/name@^3.1", "@scope/name"),
+            ("alias@file:/tmp/other-1.0.0.tgz", "alias"),
+            ("file:/home/me@work/two-words-0.1.0-linux-x64.tgz", "two-words"),
+            ("file:///tmp/two-words-0.1.0.tgz", "two-words"),
+            ("github:owner/name#v1", "name"),
+            ("git+ssh://git@example.com/owner/name.git", "name"),
+            ("./missing/script.ts", "script"),
+        ] {
+            assert_eq!(Target::parse(spec, Path::new("base")).name(), name, "{spec}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn every_spelling_of_a_folder_is_that_folder() {
+        for spec in ["file:///base/my%20d%C3%ADst", "file:///base/my díst/", "/base/my díst", "./my díst"]
+        {
+            assert!(Target::parse(spec, Path::new("/base")).is_folder(Path::new("/base/my díst")), "{spec}");
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! `install` and `uninstall`.
+
+mod register;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use host_adapter::{Environment, printable};
+
+use crate::config::{ConfigFile, Host, HostConfig, Scope};
+use crate::doctor::Health;
+use crate::{Bundle, files, package};
+
+/// Copies the package to its lasting place and registers it, for all projects or for this one.
+pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut dyn Write) -> Result<()> {
+    let scope = if project { Scope::Project } else { Scope::Global };
+    let folder = bundle.installed_folder(env);
+    let config = HostConfig::scan(env);
+    let refusal = |file: &ConfigFile, cause: &str| {
+        format!(
+            "nothing was changed, because of {}: {cause}. Correct that and try again, or run `{} package FOLDER` \
+             and add its line by hand",
+            file.path.display(),
+            bundle.name
+        )
+    };
+    for file in config.files.iter().filter(|file| file.scope == scope) {
+        if let Err(cause) = &file.document {
+            bail!(refusal(file, cause));
+        }
+    }
+    let dropped = register::register(&config, bundle, scope, &folder)?;
+    for file in &config.files {
+        if let Err(error) = file.check_writable() {
+            bail!(refusal(file, &error.to_string()));
+        }
+    }
+
+    let verb = if package::is_package(&folder) { "Upgraded to" } else { "Installed" };
+    files::create_private_folder(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    bundle.write_package(&folder)?;
+    // Nothing is printed until all is written, so that a closed pipe cannot stop the work halfway.
+    let mut lines =
+        vec![format!("{verb} {} {} in {}", bundle.package_name(), bundle.version, folder.display())];
+    for file in &config.files {
+        if file.save().with_context(|| format!("cannot write {}", file.path.display()))? {
+            lines.push(format!("Registered in {}", file.path.display()));
+        }
+    }
+    lines.extend(dropped);
+
+    let health = Health::examine(bundle, env, Host::BOTH);
+    lines.extend(health.plugins.iter().map(|plugin| format!("  {plugin}")));
+    lines.extend(health.problems.iter().flat_map(|problem| problem.lines("Warning: ")));
+    let program = folder.join("bin").join(bundle.name);
+    lines.push(format!("Restart OpenCode to load it. To check on it, run: {} doctor", program.display()));
+    Ok(print(&lines, out)?)
+}
+
+/// Removes the bundle's entries from every file that applies here, or from this project's alone.
+pub(crate) fn uninstall(
+    bundle: &Bundle,
+    env: &Environment,
+    project: bool,
+    purge: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let config = HostConfig::scan(env);
+    let is_chosen = |file: &ConfigFile| !project || file.scope == Scope::Project;
+    let entries = config.entries_of(bundle);
+    let entries: Vec<_> = entries.iter().filter(|entry| is_chosen(entry.file)).collect();
+    let lost = register::options_lost(entries.iter().copied());
+    register::remove(&config, &entries);
+
+    let (mut lines, mut failures) = (Vec::new(), Vec::new());
+    for file in config.files.iter().filter(|file| is_chosen(file)) {
+        let saved = file
+            .document
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|_| file.save().map_err(|it| it.to_string()));
+        match saved {
+            Ok(true) => lines.push(format!("Removed {} from {}", bundle.package_name(), file.path.display())),
+            Ok(false) => {}
+            Err(cause) => failures.push(format!("{} was left untouched: {cause}", file.path.display())),
+        }
+    }
+    if entries.is_empty() && failures.is_empty() {
+        lines.push(format!("{} is not registered here", bundle.package_name()));
+    }
+    lines.extend(lost);
+
+    if purge && failures.is_empty() {
+        for path in own_data(bundle, env) {
+            match if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) } {
+                Ok(()) => lines.push(format!("Deleted {}", path.display())),
+                Err(error) => failures.push(format!("cannot delete {}: {error}", path.display())),
+            }
+        }
+        // These go only if they are empty.
+        for folder in bundle.log_path(env).ancestors().skip(1).take_while(|it| it.starts_with(env.data_dir()))
+        {
+            fs::remove_dir(folder).ok();
+        }
+        let others = env.data_dir().read_dir().into_iter().flatten().flatten().map(|child| child.path());
+        lines.extend(list("This remains:", others));
+    } else {
+        let heading = format!("This remains, and `{} uninstall --purge` deletes it:", bundle.name);
+        lines.extend(list(&heading, own_data(bundle, env)));
+    }
+    print(&lines, out)?;
+    if !failures.is_empty() {
+        bail!("{}. Correct that and try again", failures.join("; "));
+    }
+    Ok(())
+}
+
+/// What `bundle` has on disk. Other bundles share the data folder, so that is never taken whole.
+fn own_data(bundle: &Bundle, env: &Environment) -> impl Iterator<Item = PathBuf> {
+    let log = bundle.log_path(env);
+    let stores = bundle.plugins.iter().map(|plugin| env.data_dir().join(plugin.name));
+    stores
+        .chain([log.with_extension("log.old"), log, bundle.installed_folder(env)])
+        .filter(|path| path.exists())
+}
+
+fn list(heading: &str, paths: impl Iterator<Item = PathBuf>) -> Vec<String> {
+    let mut lines: Vec<_> = paths.map(|path| format!("  {}", path.display())).collect();
+    lines.sort();
+    if !lines.is_empty() {
+        lines.insert(0, heading.into());
+    }
+    lines
+}
+
+/// Paths, specs and options come from files that anyone may have written.
+pub(crate) fn print(lines: &[String], out: &mut dyn Write) -> std::io::Result<()> {
+    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
+}

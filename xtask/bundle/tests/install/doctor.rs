@@ -1,0 +1,96 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use rig::{Value, json};
+
+use crate::{CLI, GLOBAL, GLOBAL_JSONC, Home, INSTALLED, PROJECT, TUI, assert_has};
+
+const LISTED: &str = r#"{"plugin": ["/HOME/.local/share/frugal/opencode-frugal"]}"#;
+
+fn problems(report: &Value) -> String {
+    let line = |problem: &Value| {
+        format!("{} => {}\n", problem["finding"].as_str().unwrap(), problem["fix"].as_str().unwrap())
+    };
+    report["problems"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn every_setting_is_shown_with_its_source() {
+    let home = Home::new();
+    home.succeed("install");
+    home.write("project/smart-question.json", r#"{"timeoutMs": 1, "maxConsecutive": 2}"#);
+    let options = json!({"concise": false, "smart-questions": {"timeoutMs": 3}});
+    home.write(PROJECT, &json!({"plugin": [[format!("../{INSTALLED}"), options]]}).to_string());
+    assert_has(
+        &home.succeed("doctor"),
+        &[
+            "/HOME/.config/opencode/tui.json (panels, V1)",
+            "/HOME/project/opencode.json (server, V1 and V2)",
+            "concise is off",
+            "timeoutMs = 3  (/HOME/project/opencode.json)",
+            "maxConsecutive = 2  (/HOME/project/smart-question.json)",
+            "enabled = true  (default)",
+            "/HOME/.local/share/frugal/logs/frugal.log",
+        ],
+    );
+}
+
+#[test]
+fn each_fault_is_a_problem_with_a_fix() {
+    let home = Home::new();
+    assert_has(&problems(&home.doctor(1)), &["lists opencode-frugal => run `frugal install`"]);
+    home.succeed("install");
+    home.succeed("package ../../copy");
+    let manifest = format!("{INSTALLED}/package.json");
+    let mut found = String::new();
+    for (name, text) in [
+        (GLOBAL_JSONC, r#"{"plugin": []}"#),
+        (GLOBAL, &LISTED.replace("plugin", "plugins")),
+        (TUI, "{}"),
+        (CLI, r#"{"plugins": ["/HOME/copy"]}"#),
+        (PROJECT, r#"{"plugin": ["file:///HOME/copy"]}"#),
+        (PROJECT, "{"),
+        (PROJECT, r#"{"plugin": [["/HOME/.local/share/frugal/opencode-frugal", {"consise": {}}]]}"#),
+        (PROJECT, r#"{"plugins": ["opencode-smart-questions@latest", "unrelated"]}"#),
+        ("project/.opencode/plugins/opencode-smart-questions.ts", ""),
+        ("project/smart-question.json", r#"{"timeoutMs": "soon"}"#),
+        (&manifest, r#"{"version": "0.0.1"}"#),
+    ] {
+        let before = home.has(name).then(|| home.read(name));
+        home.write(name, text);
+        found += &problems(&home.doctor(1));
+        match before {
+            Some(text) => home.write(name, &text),
+            None => fs::remove_file(home.path.join(name)).unwrap(),
+        }
+    }
+    let engine = home.path.join(INSTALLED).join("bin/frugal");
+    fs::set_permissions(&engine, Permissions::from_mode(0o600)).unwrap();
+    found += &problems(&home.doctor(1));
+    home.succeed("install");
+    home.doctor(0);
+    fs::remove_file(engine).unwrap();
+    found += &problems(&home.doctor(1));
+    insta::assert_snapshot!(found.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn only_the_installed_version_of_opencode_has_to_be_served() {
+    let home = Home::new();
+    home.succeed("install");
+    home.write(TUI, "{}");
+    for (says, version, status) in [("1.19.5", "1.19.5", 1), ("opencode v2.2.5", "2.2.5", 0)] {
+        home.write("bin/opencode", &format!("#!/bin/sh\necho {says}\n"));
+        fs::set_permissions(home.path.join("bin/opencode"), Permissions::from_mode(0o700)).unwrap();
+        assert_eq!(home.doctor(status)["opencode"]["version"], version);
+    }
+}
+
+#[test]
+fn install_names_a_replaced_plugin_and_prints_its_spec_as_text() {
+    let home = Home::new();
+    home.write(GLOBAL, r#"{"plugin": ["opencode-concise@\u001b[2J"]}"#);
+    let output = home.succeed("install");
+    assert_has(&output, &["Warning: concise: conflict: opencode-concise, which it replaces", "Fix: remove"]);
+    assert!(!output.contains('\u{1b}'));
+}
