@@ -7,8 +7,6 @@ fn main() -> std::process::ExitCode {
 
     #[cfg(feature = "concise")]
     let bundle = bundle.with::<concise::Concise>();
-    #[cfg(feature = "smart-questions")]
-    let bundle = bundle.with::<smart_questions::SmartQuestions>();
 
     #[cfg(feature = "headroom")]
     let bundle = bundle.with::<headroom::HeadroomPlugin>();
@@ -18,6 +16,9 @@ fn main() -> std::process::ExitCode {
 
     #[cfg(feature = "message-queue")]
     let bundle = bundle.with::<message_queue::MessageQueue>();
+
+    #[cfg(feature = "smart-questions")]
+    let bundle = bundle.with::<smart_questions::SmartQuestions>();
 
     bundle.main()
 }
