@@ -1,6 +1,10 @@
 //! Cuts plain noise from an output that the model has not seen yet, and nothing else.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::{
     Hints,
@@ -9,6 +13,7 @@ use crate::{
     log::{Log, describe_routine},
     shapes,
     signs::{self, Level, Role},
+    tally::counted,
     view::{Style, View},
 };
 
@@ -16,30 +21,20 @@ use crate::{
 const MIN_RUN: usize = 3;
 
 /// How build tools and installers open a line that only shows progress.
+#[rustfmt::skip]
 const STEPS: &[&str] = &[
-    "Compiling ",
-    "Checking ",
-    "Downloading ",
-    "Downloaded ",
-    "Collecting ",
-    "Using cached ",
-    "Unpacking ",
-    "Requirement already satisfied",
-    "Preparing to unpack ",
-    "Selecting previously ",
-    "Setting up ",
-    "Get:",
-    "npm http fetch GET 200",
-    "go: downloading ",
-    "Progress (",
+    "Compiling ", "Checking ", "Fresh ", "Downloading ", "Downloaded ", "Collecting ", "Using cached ", "Unpacking ",
+    "Requirement already satisfied", "Preparing to unpack ", "Selecting previously ", "Setting up ", "Get:",
+    "npm http fetch GET 200", "npm http cache", "go: downloading ", "Progress (",
 ];
 
 pub(crate) fn trim<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> Option<View<'a>> {
-    if !shapes::is_run(document, hints) {
+    let is_json_log = document.share(|text| calm_record(text).is_some()) > 0.5;
+    if !shapes::is_run(document, hints, is_json_log) {
         return None;
     }
     let log = Log::new(document);
-    let noise = find_noise(&log);
+    let noise = if is_json_log { repeated_records(document) } else { Noise::find(&log) };
     let mut view = View::new(document, Style::Gaps);
     let mut start = 0;
     for run in noise.chunk_by(|a, b| a == b) {
@@ -49,64 +44,116 @@ pub(crate) fn trim<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> Option<V
             lines.for_each(|line| view.keep(line, document.text(line).to_owned()));
         }
     }
+    let plainly = |gap: Range<usize>| counted(gap.len(), "routine line");
     view.describe_gaps(|gap| {
-        Some(describe_routine(&log, gap).map_or("routine lines".to_owned(), |routine| routine.1))
+        Some(describe_routine(&log, gap.clone()).map_or_else(|| plainly(gap), |routine| routine.1))
     });
     (!view.gaps().is_empty()).then_some(view)
 }
 
-fn find_noise(log: &Log<'_>) -> Vec<bool> {
-    let odd: FxHashSet<_> = log.odd_lines().collect();
-    let mut noise = vec![false; log.len()];
-    // The latest report, while its details last, and the latest passing test, while its timing block lasts.
-    let (mut report, mut passed) = (None::<usize>, None::<usize>);
-    for (line, signs) in log.signs.iter().enumerate() {
-        let text = log.document.text(line);
-        let body = signs::body(text);
-        report = report.filter(|&head| {
-            let ends = matches!(signs.role, Role::Passing | Role::Announcement)
-                && signs.indent <= log.signs[head].indent;
-            let brief = log.signs[head].stamped || log.signs[head].level < Level::Failure;
-            !ends && (!brief || log.continues_report(head, line) && !starts_with_any(body, STEPS))
-        });
-        if log.opens_report(line) && report.is_none_or(|head| log.signs[head].level <= signs.level) {
-            report = Some(line);
-        }
-        passed = passed
-            .filter(|_| matches!(body, "---" | "..." | "type: 'test'") || body.starts_with("duration_ms:"));
-        let repeats = log.messages.peers(line);
-        let is_inner_repeat = repeats.len() >= MIN_ROWS
-            && repeats[0] as usize != line
-            && repeats.last() != Some(&(line as u32));
-        let repeated =
-            is_inner_repeat && (signs.stamped || text == log.document.text(line - 1)) && !odd.contains(&line);
-        let redrawn = log.document.lines[line].overwritten
-            && signs.role != Role::Diagnostic
-            && text.contains(|c: char| c.is_ascii_digit());
-        noise[line] = signs.level == Level::Plain
-            && match signs.role {
-                Role::Passing => {
-                    report.is_none() && !["SKIP", "TODO", "# skip"].iter().any(|mark| text.contains(mark))
-                }
-                Role::Announcement => log
-                    .signs
-                    .get(line + 1)
-                    .is_some_and(|next| matches!(next.role, Role::Passing | Role::Announcement)),
-                Role::Progress => {
-                    redrawn
-                        || log.signs.get(line + 1).is_some_and(|next| next.role == Role::Progress)
-                        || starts_with_any(signs::body(log.document.text(line.saturating_sub(1))), STEPS)
-                }
-                Role::Text | Role::Decoration => {
-                    redrawn
-                        || passed.is_some()
-                        || report.is_none() && (repeated || starts_with_any(body, STEPS))
-                }
-                _ => redrawn,
-            };
-        if signs.role == Role::Passing {
-            passed = Some(line);
-        }
+/// Whether `line` is one of many, and neither the first nor the last.
+fn is_inner(repeats: &[u32], line: usize) -> bool {
+    repeats.len() >= MIN_ROWS && repeats[1..repeats.len() - 1].binary_search(&(line as u32)).is_ok()
+}
+
+/// What a JSON log line at a calm level says, without its numbers.
+fn calm_record(text: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Record {
+        #[serde(alias = "severity")]
+        level: Value,
+        #[serde(alias = "message", alias = "event")]
+        msg: String,
+        #[serde(default, alias = "statusCode", alias = "status_code")]
+        status: Value,
+        #[serde(default, alias = "err")]
+        error: Value,
+    }
+    let Record { level, mut msg, status, error } = serde_json::from_str(text).ok()?;
+    // Pino and Bunyan number their levels, with 30 for info.
+    let calm = level.as_u64().is_some_and(|level| (10..=30).contains(&level))
+        || level.as_str().is_some_and(|level| matches!(&*level.to_lowercase(), "info" | "debug" | "trace"));
+    let fine =
+        error.is_null() && status.as_u64().is_none_or(|status| status < 400) && signs::focus(&msg).is_none();
+    msg.retain(|c| !c.is_ascii_digit());
+    (calm && fine).then(|| format!("{msg} {status}"))
+}
+
+fn repeated_records(document: &Document<'_>) -> Vec<bool> {
+    let mut kinds = FxHashMap::<String, Vec<u32>>::default();
+    for (line, text) in (0..).zip(document.texts()) {
+        calm_record(text).into_iter().for_each(|kind| kinds.entry(kind).or_default().push(line));
+    }
+    let mut noise = vec![false; document.lines.len()];
+    for repeats in kinds.values() {
+        repeats.iter().for_each(|&line| noise[line as usize] = is_inner(repeats, line as usize));
     }
     noise
+}
+
+struct Noise<'a> {
+    log: &'a Log<'a>,
+    odd: FxHashSet<usize>,
+    /// The latest report, while its details last.
+    report: Option<usize>,
+    /// Whether this is the timing block of a test that passed.
+    after_pass: bool,
+}
+
+impl<'a> Noise<'a> {
+    fn find(log: &'a Log<'a>) -> Vec<bool> {
+        let mut noise = Self { log, odd: log.odd_lines().collect(), report: None, after_pass: false };
+        let judge = |line| {
+            noise.advance(line);
+            noise.is_noise(line)
+        };
+        (0..log.len()).map(judge).collect()
+    }
+
+    fn advance(&mut self, line: usize) {
+        let log = self.log;
+        let (signs, body) = (log.signs[line], signs::body(log.document.text(line)));
+        self.report = self.report.filter(|&head| {
+            let top = log.signs[head];
+            let is_next_test =
+                matches!(signs.role, Role::Passing | Role::Announcement) && signs.indent <= top.indent + 4;
+            let is_routine = signs.stamped && log.is_routine(line) || starts_with_any(body, STEPS);
+            // All that a failed test printed is a detail of its failure.
+            !is_next_test && (top.role == Role::Title || !is_routine)
+        });
+        if log.opens_report(line) && self.report.is_none_or(|head| log.signs[head].role != Role::Title) {
+            self.report = Some(line);
+        }
+        let is_timing = matches!(body, "---" | "...") || starts_with_any(body, &["duration_ms:", "type: '"]);
+        self.after_pass = signs.role == Role::Passing || self.after_pass && is_timing;
+    }
+
+    fn is_noise(&self, line: usize) -> bool {
+        let log = self.log;
+        let (signs, text) = (log.signs[line], log.document.text(line));
+        let next = log.signs.get(line + 1).map(|next| next.role);
+        let is_step = |line: usize| starts_with_any(signs::body(log.document.text(line)), STEPS);
+        let redrawn =
+            log.document.lines[line].overwritten && (signs.role == Role::Progress || log.is_routine(line));
+        let repeated = || {
+            is_inner(log.messages.peers(line), line) && (signs.stamped || text == log.document.text(line - 1))
+        };
+        signs.level == Level::Plain
+            && match signs.role {
+                _ if redrawn => true,
+                Role::Passing => {
+                    self.report.is_none()
+                        && !["SKIP", "TODO", "# skip"].iter().any(|mark| text.contains(mark))
+                }
+                Role::Announcement => matches!(next, Some(Role::Passing | Role::Announcement)),
+                Role::Progress => next == Some(Role::Progress) || is_step(line.saturating_sub(1)),
+                Role::Text | Role::Decoration => {
+                    let is_routine = is_step(line) || repeated() && !self.odd.contains(&line);
+                    let precedes_failure =
+                        log.signs.get(line + 1).is_some_and(|next| next.level == Level::Failure);
+                    self.after_pass || self.report.is_none() && is_routine && !precedes_failure
+                }
+                _ => false,
+            }
+    }
 }

@@ -24,8 +24,11 @@ impl Appraisal<'_> {
     }
 
     fn attach(&mut self, line: usize, head: usize, value: f32) {
+        // A line that is worth more on its own is not tied to a report that may be cut as a repeat.
+        if value >= self.worth[line].value || self.log.signs[line].indent > self.log.signs[head].indent {
+            self.worth[line].needs = Some(head as u32);
+        }
         self.raise(line, value);
-        self.worth[line].needs = Some(head as u32);
     }
 
     /// A message under a test's title or a file's name must not appear to belong to an earlier one.
@@ -73,6 +76,10 @@ impl Appraisal<'_> {
                 Role::Quote if text.contains("expected") && text.contains("found") => 6.5,
                 Role::Quote if text.trim_start().starts_with('>') => 3.0,
                 Role::Quote | Role::Decoration => continue,
+                _ if signs.level == Level::Failure && top.level == Level::Warning => {
+                    self.raise(head, VITAL);
+                    0.0
+                }
                 _ if signs.level == Level::Failure || is_python_frame(log, line) => continue,
                 _ if is_listed(log, head, line) => 0.98 * VITAL / scale,
                 _ if signs.library
@@ -88,7 +95,12 @@ impl Appraisal<'_> {
                     if places == 1 && line - head < 20 {
                         self.worth[head].brings = Some(line as u32);
                     }
-                    [9.0, 6.5].get(places - 1).copied().unwrap_or(3.5)
+                    let is_outermost = log.signs.get(line + 2).is_none_or(|next| next.role != Role::Frame);
+                    [9.0, 6.5, 3.5, 3.5].get(places - 1).copied().unwrap_or(if is_outermost {
+                        3.5
+                    } else {
+                        0.0
+                    })
                 }
                 Role::Frame if line == head + 1 => 4.0,
                 Role::Frame => continue,
@@ -132,12 +144,14 @@ impl Appraisal<'_> {
         let opening = (0..=head).rev().take(8).find(|&line| log.document.follows_blank(line));
         let is_location = |&line: &usize| {
             log.signs[line].located
-                && log.signs[line].role == Role::Text
+                && (log.signs[line].role == Role::Text
+                    || is_python_frame(log, line) && log.signs[line].indent == 0)
                 && log.signs[line].level == Level::Plain
-                && log.document.text(line).split(' ').count() <= 5
+                && log.document.text(line).split(' ').count() <= 6
         };
         if !log.signs[head].located && self.worth[head].brings.is_none() {
-            self.worth[head].brings = opening.filter(is_location).map(|line| line as u32);
+            let above = head.checked_sub(1).filter(is_location);
+            self.worth[head].brings = opening.filter(is_location).or(above).map(|line| line as u32);
         }
     }
 

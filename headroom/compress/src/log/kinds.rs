@@ -66,10 +66,13 @@ fn is_word(field: &str) -> bool {
 
 /// A line's template words. Of a call or a setting, such as `open("a")` or `port=80`, that is the name.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let name = |field| match memchr::memchr2(b'(', b'=', str::as_bytes(field)) {
-        Some(at) if at > 0 && !str::starts_with(field, "level=") => &field[..at],
-        _ => field,
-    };
+    fn name(field: &str) -> &str {
+        match field.bytes().position(|byte| matches!(byte, b'(' | b'=')).map(|at| field.split_at(at)) {
+            Some(("level" | "msg" | "message" | "event", value)) => value.trim_matches(['=', '"']),
+            Some((name, _)) if !name.is_empty() => name,
+            _ => field.strip_suffix('"').unwrap_or(field),
+        }
+    }
     text.split_ascii_whitespace().take(MAX_FIELDS).map(name).filter(|field| is_word(field))
 }
 

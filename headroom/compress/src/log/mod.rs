@@ -38,6 +38,14 @@ pub(crate) fn shorten<'a>(document: &'a Document<'a>) -> View<'a> {
     let mut view = View::new(document, Style::Gaps);
     notes::count_by_file(&log, &mut view);
     let said = select::select(&log, worth::appraise(&log), &mut view);
+    if view.kept().count() < 3 && log.signs.iter().all(|signs| signs.level < Level::Failure) {
+        // Nothing stood out, so the ends are the best guess.
+        for line in [0, log.len() - 1].into_iter().chain(1..log.len().min(3)) {
+            if !view.has(line) {
+                view.offer(100, [(line, shown(document.text(line), 200))]);
+            }
+        }
+    }
     view.close_small_gaps(|line| log.signs[line].level > Level::Plain || !log.is_routine(line));
     notes::count_cuts(&log, &said, &mut view);
     view
@@ -101,7 +109,10 @@ impl<'a> Log<'a> {
     /// Whether `line` still belongs to the report at `head`, given that the lines between them do.
     pub fn continues_report(&self, head: usize, line: usize) -> bool {
         let (top, signs) = (self.signs[head], self.signs[line]);
-        let is_nested = signs.indent > top.indent && top.role == Role::Title && signs.role != Role::Title;
+        let is_nested = signs.indent > top.indent
+            && !signs.stamped
+            && (top.role == Role::Title || top.level == Level::Warning && top.role == Role::Text)
+            && signs.role != Role::Title;
         let is_next_report = self.opens_report(line)
             && !is_nested
             && (signs.level >= top.level.min(Level::Warning) || signs.role == Role::Title);
@@ -132,7 +143,9 @@ impl<'a> Log<'a> {
         }
         let first = (line.saturating_sub(3)..line).find(compares).unwrap_or(line);
         let last = (line..self.len()).take(4).filter(compares).last().unwrap_or(line);
-        first..last + 1
+        // A label such as `Got:` has its value on the next line.
+        let is_label = signs::announces(self.document.text(last)) && last + 1 < self.len();
+        first..last + 1 + usize::from(is_label)
     }
 
     /// The line above a diff that says which sign is the expected value.

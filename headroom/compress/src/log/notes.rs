@@ -22,15 +22,26 @@ pub(super) fn count_by_file(log: &Log<'_>, view: &mut View<'_>) {
     for (text, signs) in log.document.texts().zip(&log.signs) {
         match signs.role {
             Role::Diagnostic => files.extend(signs::place(text).map(|place| place.file).or(heading)),
+            Role::Text
+                if signs.located
+                    && !signs.library
+                    && (text.contains("--> ")
+                        || signs.indent == 0
+                            && signs.level == Level::Plain
+                            && text.ends_with(':')
+                            && !text.contains(" from ")) =>
+            {
+                files.extend(signs::place(text).map(|place| place.file));
+            }
             _ if signs.indent == 0 && signs::is_file_heading(text) => heading = Some(text),
             _ => {}
         }
     }
     let counts = tally(files.iter().copied());
-    if files.len() >= 20 && counts.len() > 1 {
+    if (files.len() >= 20 || counts.len() >= 6) && counts.len() > 1 {
         let (folder, counts) = crate::tally::under_common_folder(&counts);
         let is_uneven = counts[0].1 * 2 >= counts[counts.len() / 2].1 * 3;
-        let by_file = with_counts(&counts, if is_uneven { view.budget / 4 } else { 20 });
+        let by_file = with_counts(&counts, if is_uneven { view.budget / 4 } else { 35 });
         view.footer(format!("{} messages by file{folder}: {by_file}", files.len()));
     }
 }
@@ -72,7 +83,10 @@ pub(super) fn count_cuts(log: &Log<'_>, said: &FxHashSet<&str>, view: &mut View<
         view.footer(format!("{} cut{rules}", others.join(", ")));
     }
     view.describe_gaps(|gap| {
-        describe_routine(log, gap).filter(|routine| routine.0 >= MIN_RUN).map(|routine| routine.1)
+        // A count of the ordinary lines alone would pass for all that the gap holds.
+        let errors = gap.clone().filter(|&line| log.signs[line].level == Level::Failure).count();
+        let (_, routine) = describe_routine(log, gap).filter(|routine| routine.0 >= MIN_RUN)?;
+        Some(if errors > 0 { format!("{routine}, {}", counted(errors, "error line")) } else { routine })
     });
 }
 

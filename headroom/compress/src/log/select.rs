@@ -14,6 +14,8 @@ use crate::{
 };
 
 const MAX_CANDIDATES: usize = 1_500;
+/// Where nothing failed, no line stands out, so ordinary lines may fill this many tokens.
+const SPREAD_TOKENS: usize = 290;
 const MIN_VALUE: f32 = 0.5;
 
 /// Returns the terms of the kept lines.
@@ -21,6 +23,7 @@ pub(super) fn select<'a>(log: &'a Log<'a>, worth: Vec<Worth>, view: &mut View<'_
     let mut candidates: Vec<_> = (0..log.len()).filter(|&line| worth[line].value >= MIN_VALUE).collect();
     candidates.sort_by(|&a, &b| worth[b].value.total_cmp(&worth[a].value));
     candidates.truncate(MAX_CANDIDATES);
+    let has_failure = log.signs.iter().any(|signs| signs.level == Level::Failure);
     let mut selection = Selection {
         log,
         worth,
@@ -29,33 +32,20 @@ pub(super) fn select<'a>(log: &'a Log<'a>, worth: Vec<Worth>, view: &mut View<'_
         contexts: FxHashSet::default(),
         repeats: FxHashMap::default(),
         queue: BinaryHeap::new(),
+        least_allowance: if has_failure {
+            0
+        } else {
+            100 * view.budget.min(SPREAD_TOKENS) / view.budget.max(1)
+        },
     };
     for line in candidates {
         selection.enqueue(line, selection.worth[line].value);
     }
-    // Values only fall as lines are kept, so a line's old place in the queue is an upper bound.
-    while let Some((priority, Reverse(line))) = selection.queue.pop() {
-        let least_cost = log.document.text(line).len().min(60) / 6;
-        if view.has(line) || view.room(allowance(selection.worth[line].value)) <= least_cost {
-            continue;
-        }
-        let value = selection.value(line, view);
-        if value < MIN_VALUE {
-            continue;
-        }
-        if selection.priority(line, value) < priority {
-            selection.enqueue(line, value);
-        } else {
-            selection.take(line, value, view);
-        }
-    }
-    widen(log, &selection.worth, view);
-    selection.seen
-}
 
-/// The percentage of the budget up to which a line of this value is still taken.
-fn allowance(value: f32) -> usize {
-    if value > VITAL { 400 } else { (45.0 + 13.0 * value) as usize }
+    selection.take_down_to(5.0, view);
+    widen(log, &selection.worth, view);
+    selection.take_down_to(MIN_VALUE, view);
+    selection.seen
 }
 
 fn is_command_line(text: &str) -> bool {
@@ -69,7 +59,7 @@ fn widen(log: &Log<'_>, worth: &[Worth], view: &mut View<'_>) {
     for line in kept.into_iter().filter(|&line| log.document.text(line).len() > 200) {
         let text = log.document.text(line);
         let widths = [1_600, 800, 400].into_iter().filter(|_| !is_command_line(text));
-        widths.into_iter().any(|width| view.offer(125, [(line, shown(text, width))]));
+        widths.into_iter().any(|width| view.offer(150, [(line, shown(text, width))]));
     }
 }
 
@@ -91,12 +81,40 @@ struct Selection<'a> {
     contexts: FxHashSet<usize>,
     /// How many lines with each message are kept.
     repeats: FxHashMap<u32, usize>,
+    least_allowance: usize,
     queue: BinaryHeap<(u32, Reverse<usize>)>,
 }
 
 impl<'a> Selection<'a> {
+    /// The percentage of the budget up to which a line of this value is still taken.
+    fn allowance(&self, value: f32) -> usize {
+        let earned = if value > VITAL { 400 } else { (45.0 + 13.0 * value) as usize };
+        if value > 1.0 { earned.max(self.least_allowance) } else { earned }
+    }
+
     fn enqueue(&mut self, line: usize, value: f32) {
         self.queue.push((self.priority(line, value), Reverse(line)));
+    }
+
+    fn take_down_to(&mut self, least: f32, view: &mut View<'_>) {
+        let mut deferred = Vec::new();
+        // Values only fall as lines are kept, so a line's old place in the queue is an upper bound.
+        while let Some((priority, Reverse(line))) = self.queue.pop() {
+            let least_cost = self.log.document.text(line).len().min(60) / 6;
+            if view.has(line) || view.room(self.allowance(self.worth[line].value)) <= least_cost {
+                continue;
+            }
+            let value =
+                if self.worth[line].value < least { self.worth[line].value } else { self.value(line, view) };
+            if value < least {
+                deferred.push((self.priority(line, value), Reverse(line)));
+            } else if self.priority(line, value) < priority {
+                self.enqueue(line, value);
+            } else {
+                self.take(line, value, view);
+            }
+        }
+        self.queue.extend(deferred);
     }
 
     /// Of two lines that say the same, the shorter goes first.
@@ -112,7 +130,9 @@ impl<'a> Selection<'a> {
         let (mut words, mut numbers) = (0.0f32, 0.0f32);
         for term in telling_terms(self.log.document.text(line)).filter(|term| !self.seen.contains(term)) {
             let digits = term.bytes().filter(u8::is_ascii_digit).count();
-            if digits * 3 >= term.len() {
+            if digits * 3 >= term.len()
+                && term.bytes().filter(|byte| (b'g'..=b'z').contains(byte)).count() < 4
+            {
                 numbers += 1.0;
             } else {
                 words += if term.len() > 9 { 1.5 } else { 1.0 };
@@ -120,7 +140,9 @@ impl<'a> Selection<'a> {
         }
         let repeats = self.repeats.get(&self.log.messages.id(line)).copied().unwrap_or(0) as f32;
         let is_new = words + numbers > 0.0;
-        if is_new && self.contexts.contains(&line) {
+        if is_new && self.contexts.contains(&line)
+            || value > VITAL && !self.repeats.contains_key(&self.log.messages.id(line))
+        {
             return value;
         }
         let novelty = match signs.role {
@@ -131,7 +153,12 @@ impl<'a> Selection<'a> {
             _ if is_new && repeats == 0.0 && (signs.level > Level::Plain || needs.is_some()) => {
                 (0.7 + 0.1 * (words + numbers)).min(1.0)
             }
-            _ if (signs.located || signs.role == Role::Totals || repeats == 0.0) && !signs.stamped => {
+            _ if (signs.located
+                || signs.role == Role::Totals
+                || repeats == 0.0
+                || self.log.messages.peers(line).len() <= 6)
+                && !signs.stamped =>
+            {
                 (0.5 * words + 0.6 * numbers.min(2.0)).min(1.0)
             }
             _ => (0.6 * words + 0.15 * numbers.min(2.0)).min(1.0),
@@ -183,7 +210,7 @@ impl<'a> Selection<'a> {
         let width = |line: usize| if self.worth[line].value >= 7.4 { 200 } else { 140 };
         let texts: Vec<_> =
             lines.iter().map(|&line| (line, shown(log.document.text(line), width(line)))).collect();
-        if !view.offer(allowance(value), texts) {
+        if !view.offer(self.allowance(value), texts) {
             return;
         }
         for line in lines {
@@ -193,10 +220,10 @@ impl<'a> Selection<'a> {
             self.seen.extend(telling_terms(log.document.text(line)));
             *self.repeats.entry(log.messages.id(line)).or_default() += 1;
         }
-        if let Some(context) = log.context(line).filter(|&context| self.worth[context].value < value * 0.45) {
-            self.worth[context].value = value * 0.45;
+        if let Some(context) = log.context(line).filter(|&context| self.worth[context].value < value * 0.5) {
+            self.worth[context].value = value * 0.5;
             self.contexts.insert(context);
-            self.enqueue(context, value * 0.45);
+            self.enqueue(context, value * 0.5);
         }
     }
 }

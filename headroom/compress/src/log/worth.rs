@@ -71,7 +71,9 @@ fn own_value(log: &Log<'_>, line: usize) -> f32 {
         (_, Level::Trouble) if log.signs.get(line + 1).is_some_and(|next| next.role == Role::Frame) => 8.5,
         (_, Level::Trouble) if log.is_routine(line) => 4.0,
         (_, Level::Trouble) => 6.5,
+        (Role::Totals, _) if repeats.len() <= 3 && signs.success && !text.ends_with(" 0") => 8.5,
         (Role::Totals, _) if family <= 3 => 5.0,
+        _ if log.is_routine(line) && signs.event && repeats.len() <= 2 && signs.stamped => 5.0,
         _ if log.is_routine(line) => match log.families.rank(line) {
             0 if family * 2 >= log.len() => 4.5,
             0 if family * 5 >= log.len() => 3.0,
@@ -86,7 +88,7 @@ fn own_value(log: &Log<'_>, line: usize) -> f32 {
                 (signs.indent > 0, 0.7),
                 (signs.library || text.contains("https://"), 0.6),
                 (log.opens_paragraph(line), 1.2),
-                (signs.event, 1.5),
+                (signs.event || signs.located && !signs.stamped, 1.5),
             ];
             factors.iter().filter(|factor| factor.0).fold(rarity, |value, factor| value * factor.1).min(7.0)
         }
@@ -137,7 +139,11 @@ impl Appraisal<'_> {
                 };
                 self.worth[line] = Worth { value, ..Worth::default() };
             } else if back == 0 && rare && signs.indent == 0 {
-                self.raise(line, 1.2 * VITAL);
+                self.worth[line] = Worth {
+                    value: 1.2 * VITAL,
+                    needs: self.worth[line].needs.filter(|_| fails),
+                    ..self.worth[line]
+                };
             } else if back < 3 && fails && rare {
                 self.raise(line, 1.5 * VITAL);
             } else if signs.role != Role::Diagnostic && (back == 0 || rare && back < 4) {

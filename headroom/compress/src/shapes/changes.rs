@@ -88,6 +88,10 @@ fn newest_first<'a>(document: &'a Document<'a>) -> View<'a> {
     view
 }
 
+fn is_import(text: &str) -> bool {
+    starts_with_any(&text[1..], &["import ", "from ", "use ", "#include"])
+}
+
 fn is_spacing(document: &Document<'_>, change: &Change) -> bool {
     let side = |sign: char| {
         change
@@ -214,8 +218,14 @@ impl<'a> Changes<'a> {
         changes.retain(|change| {
             change.lines.clone().any(|line| document.text(line).contains(char::is_alphanumeric))
         });
-        // A change of spacing alone goes last, however small.
-        changes.sort_by_cached_key(|change| (is_spacing(document, change), size(change)));
+        // Spacing and imports go last, however small.
+        changes.sort_by_cached_key(|change| {
+            (
+                is_spacing(document, change)
+                    || change.lines.clone().any(|line| is_import(document.text(line))),
+                size(change),
+            )
+        });
         for change in changes.iter().take(300).filter(|change| size(change) < 2_000) {
             let lines = change.lines.clone().map(verbatim);
             view.offer(85, std::iter::once(cropped(change.hunk)).chain(lines));

@@ -32,11 +32,11 @@ const MODIFIERS: &[&str] = &[
     "partial",
     "virtual",
     "suspend",
-    "case",
     "readonly",
 ];
 const CONTAINERS: &[&str] = &[
     "class",
+    "package",
     "struct",
     "enum",
     "trait",
@@ -60,6 +60,7 @@ const FUNCTIONS: &[&str] =
     &["fn", "def", "defp", "func", "function", "function*", "fun", "sub", "macro_rules!", "rpc", "resource"];
 const STATEMENTS: &[&str] = &[
     "if",
+    "case",
     "else",
     "elif",
     "elsif",
@@ -123,10 +124,9 @@ pub(super) fn find(lines: &[&str]) -> Vec<Definition> {
         closer = unclosed(code);
         let is_comment = starts_with_any(code, &["//", "/*", "*", "--", "\"", "'"])
             || code.starts_with('#') && !code.starts_with("#define ");
-        if code.is_empty()
-            || is_comment
-            || starts_with_any(code, &["{", ")", "where", "public:", "private:", "protected:"])
-        {
+        let is_label = code.strip_suffix(':').is_some_and(|label| label.chars().all(is_name))
+            && !matches!(code, "try:" | "else:");
+        if code.is_empty() || is_label || is_comment || starts_with_any(code, &["{", ")", "where"]) {
             continue;
         }
         let depth = indent(text);
@@ -160,7 +160,10 @@ fn is_name(c: char) -> bool {
 
 /// The kind of definition that `code` opens, and where its name ends.
 pub(super) fn recognise(code: &str, next: &str, top_level: bool, in_function: bool) -> Option<(Kind, usize)> {
-    let mut rest = code;
+    let mut rest = code
+        .strip_prefix("case ")
+        .filter(|rest| starts_with_any(rest, &["class ", "object "]))
+        .unwrap_or(code);
     while let Some((_, after)) = rest.split_once(' ').filter(|(word, _)| MODIFIERS.contains(word)) {
         rest = after.trim_start();
     }

@@ -39,15 +39,19 @@ pub(crate) fn shorten<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> View<
 }
 
 /// Whether this is what a program printed as it ran, and no file, diff, search or data that was asked for.
-pub(crate) fn is_run(document: &Document<'_>, hints: Hints<'_>) -> bool {
+/// `is_log` vouches for content that would otherwise pass for data.
+pub(crate) fn is_run(document: &Document<'_>, hints: Hints<'_>, is_log: bool) -> bool {
     let origin = Origin::new(document, hints);
-    let prints_file = origin.extensions.iter().any(|extension| !matches!(*extension, "log" | "out"));
+    let prints_file = origin
+        .extensions
+        .iter()
+        .any(|extension| !matches!(*extension, "log" | "out" | "txt" | "jsonl" | "ndjson"));
     document.path.is_none()
         && !matches!(hints.tool, "read" | "webfetch" | "glob" | "edit" | "write" | "patch" | "apply_patch")
         && !origin.searches
         && !prints_file
         && !document.texts().any(|text| text.starts_with("@@ -"))
-        && SHAPES.iter().all(|shape| shape(document, &origin).is_none())
+        && (is_log || SHAPES.iter().all(|shape| shape(document, &origin).is_none()))
 }
 
 /// What the hints suggest.

@@ -80,12 +80,13 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
 
 fn key(text: &str) -> Option<&str> {
     let body = text.trim_start().trim_start_matches("- ");
-    let key = body[..body.find([':', '='])?].trim_end();
+    let (key, rest) = body.split_at(body.find([':', '='])?);
+    let key = key.trim_end();
     let plain = key.len() <= 60
         && key.split(' ').count() <= 3
         && key.starts_with(|c: char| c.is_alphabetic() || "\"/_.".contains(c));
-    let is_location = body[key.len() + 1..].starts_with(|c: char| c.is_ascii_digit() || c == ':')
-        && body[key.len()..].starts_with(':');
+    let is_location =
+        rest.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || c == ':'));
     (plain && !is_location).then(|| key.trim_matches('"'))
 }
 

@@ -1,6 +1,6 @@
 //! Documents and web pages, as their headings and then the openings of their sections.
 
-use super::Origin;
+use super::{Origin, keep_strays, source};
 use crate::{
     crop,
     document::{Document, starts_with_any},
@@ -18,18 +18,24 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     }
     let (mut headings, paragraphs) = structure(document);
     let is_markup = headings.iter().filter(|heading| heading.0 > 1).count() >= 2;
-    let is_report = || {
-        document.texts().any(|text| {
-            starts_with_any(text, &["error", "Error", "ERROR", "FAIL", "fatal", "Traceback", "warning:"])
-        })
+    let is_printed = document.path.is_none() && !origin.fetched;
+    let last_lines = document.lines.len().saturating_sub(8)..document.lines.len();
+    let reports: Vec<_> =
+        last_lines.filter(|&line| is_printed && source::is_report(document.text(line))).collect();
+    let is_run = || {
+        !reports.is_empty()
+            || document.texts().any(|text| {
+                starts_with_any(text, &["error", "Error", "ERROR", "FAIL", "fatal", "Traceback", "warning:"])
+            })
     };
-    if !named
-        && (headings.len() < 3 && sentences < 0.6
-            || !origin.fetched && (sentences < 0.5 && !is_markup && !is_page || is_report()))
-    {
+    let is_code =
+        || !document.texts().any(|text| text.starts_with("```")) && source::code_share(document) > 0.45;
+    let is_unlikely = !origin.fetched && (sentences < 0.5 && !is_markup && !is_page || is_run());
+    if !named && (headings.len() < 3 && sentences < 0.6 || is_unlikely || !is_page && is_code()) {
         return None;
     }
     let mut view = View::new(document, Style::Numbered);
+    keep_strays(&mut view, reports.into_iter());
     headings.sort_unstable();
     let unseen = headings
         .iter()

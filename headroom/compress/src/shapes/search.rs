@@ -87,7 +87,8 @@ fn inline_hit(text: &str) -> Option<(&str, &str)> {
         && (file.contains("  ")
             || !signs::is_file(file)
             || !rest[1..].starts_with(|c: char| c.is_ascii_digit()));
-    (!spaced && (signs::is_file(file) || file.contains('/'))).then(|| (file, &rest[1..]))
+    (!spaced && !file.starts_with([' ', '\t']) && (signs::is_file(file) || file.contains('/')))
+        .then(|| (file, &rest[1..]))
 }
 
 fn read<'a>(document: &Document<'a>) -> (Vec<Hit<'a>>, Vec<usize>) {

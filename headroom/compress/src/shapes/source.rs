@@ -17,7 +17,7 @@ const EXTENSIONS: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java kt kts
     pl pm lua sh bash zsh ex exs dart zig vue svelte proto tf groovy m sql";
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Option<View<'a>> {
-    let code_share = document.share(|text| looks_like_code(without_number(text)));
+    let code_share = code_share(document);
     let named = origin.shows(EXTENSIONS);
     let is_file = named && document.path.is_some();
     if !is_file && code_share < if named { 0.15 } else { 0.45 } {
@@ -40,6 +40,10 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         outermost.take_while(|&line| view.offer(85, [(line, crop::head(document.text(line), 100))])).count();
     }
     Some(view)
+}
+
+pub(super) fn code_share(document: &Document<'_>) -> f32 {
+    document.share(|text| looks_like_code(without_number(text)))
 }
 
 fn outline(view: &mut View<'_>, definitions: &[Definition]) {
@@ -98,7 +102,7 @@ fn looks_like_code(text: &str) -> bool {
 }
 
 /// Another command's verdict or error, printed next to the code.
-fn is_report(text: &str) -> bool {
+pub(super) fn is_report(text: &str) -> bool {
     if text.starts_with("==> ") {
         return true;
     }

@@ -6,7 +6,7 @@ use crate::{
     crop,
     document::Document,
     log, signs,
-    tally::listed,
+    tally::{listed, tally, with_counts},
     view::{Style, View},
 };
 
@@ -103,7 +103,14 @@ fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
                             && !names.iter().any(|name| name.contains(['/', '[']) && name.len() > 8))
             }
         };
+        let first_word = |cell: &str| cell.split(' ').next().map(str::to_owned);
+        let below = separator.split(document.text(line + 1 + usize::from(ruled)));
+        let is_like_a_row = names
+            .iter()
+            .zip(below)
+            .any(|(name, cell)| name.len() > 1 && first_word(name) == first_word(cell));
         names.len() >= 2
+            && !is_like_a_row
             && !text.starts_with(|c: char| c.is_ascii_digit() || c == '[')
             && stands_out
             && !is_rule(text)
@@ -118,10 +125,16 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     let names = separator.split(document.text(header));
     let (mut rows, mut strays, mut cells) =
         (Vec::new(), Vec::from_iter(0..header), vec![Vec::new(); names.len()]);
+    // What follows a closing rule is a total, not a row.
+    let count = document.lines.len();
+    let end = (count.saturating_sub(4).max(header + 2)..count)
+        .find(|&line| is_rule(document.text(line)))
+        .unwrap_or(count);
     for (line, text) in document.texts().enumerate().skip(header + 1) {
         // With spaces as the separator any sentence would pass for a row, but it lacks the padding.
         match separator
             .row(text, names.len())
+            .filter(|_| line < end)
             .filter(|_| separator != Separator::Space || text.trim_start().contains("  "))
         {
             Some(row) => {
@@ -165,7 +178,17 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         rows.iter().take(8).take_while(|&&line| view.offer(90, [row(line)])).count();
     }
     view.offer(100, rows.last().map(|&line| row(line)));
-    if let Some((name, cells, _)) =
+    let is_paths = |cells: &[&str]| {
+        cells.iter().take(40).filter(|cell| cell.contains('/') && signs::is_file(cell)).count() * 2
+            > cells.len().min(40)
+    };
+    let folders = columns
+        .iter()
+        .find(|column| is_paths(&column.1))
+        .map(|column| tally(column.1.iter().map(|path| &path[..path.rfind('/').map_or(0, |at| at + 1)])));
+    if let Some(folders) = folders.filter(|folders| folders.len() > 1) {
+        view.footer(format!("by folder: {}", with_counts(&folders, view.room(90).min(100))));
+    } else if let Some((name, cells, _)) =
         columns.iter().take(2).find(|column| columns::are_names(&column.1)).filter(|_| view.room(80) > 30)
     {
         view.footer(format!(

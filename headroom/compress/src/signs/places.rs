@@ -60,7 +60,7 @@ pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
             has_place
                 && (rest.starts_with("+0x")
                     || body.ends_with(')') && rest.starts_with('(')
-                    || body.contains(":in "))
+                    || body.contains(":in ") && body.ends_with('\'') && !body.contains("': "))
         }
     }
 }

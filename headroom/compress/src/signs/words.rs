@@ -41,6 +41,8 @@ enum Word {
     Other,
 }
 
+/// How much of what follows a word is read with it.
+const LOOKAHEAD: usize = 120;
 const CAMEL_ENDINGS: &[&str] =
     &["Failed", "Exceeded", "BackOff", "Denied", "NotFound", "Timeout", "NotReady"];
 
@@ -62,12 +64,13 @@ fn meaning(term: &str) -> Word {
         b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
         | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit" | b"severe" | b"emerg"
         | b"segfault" | b"segmentation" | b"aborted" | b"crashed" | b"sigsegv" | b"sigabrt" | b"sigkill"
-        | b"sigfpe" | b"sigbus" | b"oomkilled" | b"assertion" | b"errored" | b"unhandled" | b"uncaught" => Word::Failure,
+        | b"sigfpe" | b"sigbus" | b"oomkilled" | b"assertion" | b"errored" | b"unhandled" | b"uncaught"
+        | b"deadlock" => Word::Failure,
         b"warn" | b"warning" | b"warnings" | b"deprecated" => Word::Warning,
         b"cannot" | b"couldn" | b"unable" | b"denied" | b"refused" | b"invalid" | b"timeout" | b"timed"
         | b"missing" | b"undefined" | b"unresolved" | b"unexpected" | b"conflict" | b"conflicts" | b"rejected"
         | b"killed" | b"lost" | b"leak" | b"leaked" | b"corrupt" | b"corrupted" | b"mismatch" | b"overflow"
-        | b"deadlock" | b"unreachable" | b"unavailable" | b"unhealthy" | b"unauthorized" | b"forbidden"
+        | b"unreachable" | b"unavailable" | b"unhealthy" | b"unauthorized" | b"forbidden"
         | b"exceeded" | b"died" | b"exhausted" | b"broken" | b"illegal" | b"violation" | b"violates" | b"unmet"
         | b"expired" | b"retrying" | b"uninitialised" | b"uninitialized" | b"incompatible" | b"vulnerable"
         | b"abort" | b"aborting" | b"nan" | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad"
@@ -110,14 +113,35 @@ pub(super) struct Reading {
     pub shouted: bool,
 }
 
+impl Reading {
+    fn raise(&mut self, level: Level, at: usize) {
+        if level > self.level {
+            (self.level, self.focus) = (level, Some(at));
+        }
+    }
+}
+
+fn http_level(status: &str) -> Level {
+    match status {
+        "500" | "501" | "502" | "503" | "504" => Level::Warning,
+        "400" | "401" | "403" | "404" | "408" | "409" | "422" | "429" => Level::Trouble,
+        _ => Level::Plain,
+    }
+}
+
 pub(super) fn read(text: &str) -> Reading {
     let mut reading = Reading::default();
-    let (mut previous, mut calm) = ("", false);
+    let (mut previous, mut calm, mut awaits_status) = ("", false, false);
     for (at, term) in terms(text) {
         let before = std::mem::replace(&mut previous, term);
         if !term.as_bytes()[0].is_ascii_alphabetic() {
+            if awaits_status && is_number(term) && !text[..at].ends_with(['=', ':']) || before == "status" {
+                awaits_status = false;
+                reading.raise(http_level(term), at);
+            }
             continue;
         }
+        awaits_status |= matches!(term, "GET" | "POST" | "PUT" | "PATCH" | "DELETE");
         let word = match (before, term) {
             ("not", "ok") | ("Severity" | "severity", "High" | "high" | "HIGH") => Word::Failure,
             ("", "Issue") => Word::Warning,
@@ -129,6 +153,7 @@ pub(super) fn read(text: &str) -> Reading {
             _ => meaning(term),
         };
         let after = &text[at + term.len()..];
+        let after = &after[..after.floor_char_boundary(LOOKAHEAD)];
         if word == Word::Other || after.starts_with("::") || text[..at].ends_with("::") {
             continue;
         }
@@ -170,9 +195,7 @@ pub(super) fn read(text: &str) -> Reading {
         reading.event |= word == Word::Event;
         reading.success |= word == Word::Success;
         reading.shouted |= level == Level::Failure && (term == "ok" || !term.contains(char::is_lowercase));
-        if level > reading.level {
-            (reading.level, reading.focus) = (level, Some(at));
-        }
+        reading.raise(level, at);
     }
     if reading.level < Level::Failure && !text.is_ascii() {
         if let Some(at) = FAILURE_WORDS.iter().find_map(|word| text.find(word)) {

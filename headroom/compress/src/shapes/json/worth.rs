@@ -24,6 +24,7 @@ const REPORTS: &[&str] = &[
     "status", "state", "level", "severity", "result", "outcome", "action", "conclusion", "reason", "msg", "message",
     "output", "phase",
 ];
+const PLACES: &[&str] = &["file", "file_name", "filename", "line", "line_start", "row"];
 const MESSAGES: &[&str] = &[
     "msg", "message", "error", "err", "reason", "status", "state", "level", "version", "code", "line",
     "ruleId",
@@ -198,6 +199,16 @@ impl<'a> Appraisal<'a> {
         self.raise(node, worth);
         let nodes = self.nodes;
         let record = &nodes[nodes[node].parent];
+        let nested = record.children.clone().take(MAX_COLUMNS).filter_map(|child| match &nodes[child] {
+            list if list.raw.starts_with('[') => list.children.clone().next(),
+            _ => Some(child),
+        });
+        let places = nested
+            .flat_map(|child| nodes[child].children.clone().take(MAX_COLUMNS))
+            .filter(|&inner| PLACES.contains(&nodes[inner].key) && nodes[inner].is_leaf());
+        for place in places.take(2).filter(|_| record.is_object()) {
+            self.raise(place, worth * 0.8);
+        }
         for sibling in
             record.children.clone().take(MAX_COLUMNS).filter(|&sibling| {
                 record.is_object() && nodes[sibling].is_leaf() && nodes[sibling].raw != "null"
