@@ -44,6 +44,7 @@ pub struct Run {
     others: VecDeque<Session>,
     samples: Vec<Sample>,
     calls: usize,
+    engine: Option<u32>,
     trail: Vec<&'static str>,
 }
 
@@ -56,7 +57,18 @@ impl Run {
         host.provider().meter(|request| Usage::prompt(1000 + 300 * request.messages.len() as u64, 0));
         let (session, random, samples) = (host.session(), Rng::with_seed(seed), samples::load());
         let (audit, others, trail) = Default::default();
-        let mut run = Self { host, random, audit, retrieved: 0, session, others, samples, calls: 0, trail };
+        let mut run = Self {
+            host,
+            random,
+            audit,
+            retrieved: 0,
+            session,
+            others,
+            samples,
+            calls: 0,
+            engine: None,
+            trail,
+        };
         run.perform(&ACTIONS[0]);
         run
     }
@@ -64,6 +76,9 @@ impl Run {
     pub fn perform(&mut self, (name, action): &Action) {
         self.trail.push(name);
         action(self);
+        let engine = self.host.engine();
+        let is_new = self.engine.replace(engine).is_some_and(|before| before != engine);
+        assert_eq!(is_new, KILLS.iter().any(|(kill, _)| kill == name), "only a kill restarts the engine");
         self.review();
         self.audit.settle();
         let mut stored = self.session.prompts();
