@@ -124,23 +124,30 @@ impl Folds {
         for fold in &mut self.all {
             fold.undone = fold.call.as_ref().is_some_and(|call| !calls.contains(&call));
         }
-        self.place_in_part(conversation);
+        self.place_among(conversation, false);
     }
 
-    /// As [`Self::place`], for a history that may end before the calls that made the folds.
+    /// As [`Self::place`], for the older part of a history, which may end inside a fold or before its call.
     pub fn place_in_part(&mut self, conversation: &Conversation) {
-        let finished = conversation.finished_turns();
-        let positions: HashMap<_, _> = finished.iter().enumerate().map(|(at, turn)| (turn.key, at)).collect();
+        self.place_among(conversation, true);
+    }
+
+    fn place_among(&mut self, conversation: &Conversation, is_part: bool) {
+        let (all_turns, finished) = (&conversation.turns, conversation.finished_turns().len());
+        let positions: HashMap<_, _> =
+            all_turns.iter().enumerate().map(|(at, turn)| (turn.key, at)).collect();
         self.placed.clear();
         // Newest first, since a wider fold swallows earlier ones.
         for (index, fold) in self.all.iter().enumerate().rev().filter(|(_, fold)| !fold.undone) {
             let Some(&start) = fold.turns.first().and_then(|first| positions.get(first)) else { continue };
-            let turns = start..start + fold.turns.len();
-            let Some(found) = finished.get(turns.clone()) else { continue };
-            let is_free = self.placed.iter().all(|other| !overlap(&other.turns, &turns));
-            if is_free && found.iter().map(|turn| &turn.key).eq(&fold.turns) {
-                let messages = found[0].messages.start..found[found.len() - 1].messages.end;
-                self.placed.push(Placed { index, turns, messages });
+            let turns = start..(start + fold.turns.len()).min(all_turns.len());
+            let whole = &all_turns[start..turns.end.min(finished)];
+            let fits = (is_part || turns.end <= finished)
+                && whole.iter().zip(&fold.turns).all(|(turn, key)| turn.key == *key);
+            // The last message of a request always stays.
+            let end = all_turns[turns.end - 1].messages.end.min(conversation.entries.len() - 1);
+            if fits && self.placed.iter().all(|other| !overlap(&other.turns, &turns)) {
+                self.placed.push(Placed { index, turns, messages: all_turns[start].messages.start..end });
             }
         }
         self.placed.sort_by_key(|placed| placed.turns.start);

@@ -33,9 +33,9 @@ pub struct Settings {
     pub current_turn: CurrentTurn,
     /// With `currentTurn: "trim"`, how many of the newest results are not shortened.
     pub keep_recent: usize,
-    /// How long the provider keeps an unused prompt cache, until its reports show otherwise.
+    /// How long the provider keeps an unused prompt cache, in milliseconds, until its reports show otherwise.
     #[schemars(range(min = 1))]
-    pub cache_seconds: u32,
+    pub cache_ttl_ms: u32,
     /// The most that stored originals may take, in MiB.
     #[schemars(range(min = 1))]
     pub store_max_mib: u32,
@@ -96,7 +96,7 @@ impl Default for Settings {
             schedule: policy.schedule,
             current_turn: policy.current_turn,
             keep_recent: policy.keep_recent,
-            cache_seconds: policy.cache_lifetime.as_secs() as u32,
+            cache_ttl_ms: policy.cache_lifetime.as_millis() as u32,
             store_max_mib: (limits.bytes >> 20) as u32,
             store_max_days: (limits.unused.as_secs() / DAY.as_secs()) as u32,
             ranges_dir: None,
@@ -136,7 +136,7 @@ impl Settings {
                 schedule: self.schedule,
                 current_turn: self.current_turn,
                 keep_recent: self.keep_recent,
-                cache_lifetime: Duration::from_secs(self.cache_seconds.into()),
+                cache_lifetime: Duration::from_millis(self.cache_ttl_ms.into()),
             },
         }
     }

@@ -6,12 +6,7 @@ use std::{
 };
 
 use super::{Session, Shared, State, originals_of};
-use crate::{
-    Config, Hash, Part, Store, StoreError,
-    conversation::ToolResult,
-    folds::Folds,
-    store::{Original, sessions::Record},
-};
+use crate::{Config, Hash, Part, Store, StoreError, conversation::ToolResult, folds::Folds, store::Original};
 
 /// How often a running session tells the store that it still needs its originals.
 const RENEWAL: Duration = Duration::from_hours(12);
@@ -20,53 +15,64 @@ const MOST_RESTORED: usize = 4 << 20;
 
 impl Session {
     pub(super) fn sync(&mut self, shared: &mut Shared, now: SystemTime) {
+        if self.went_on_elsewhere() {
+            let conversation = std::mem::take(&mut self.conversation);
+            let forms = std::mem::take(&mut self.forms);
+            *self = Self { conversation, forms, ..Self::new(&self.id, shared, now) };
+        }
         let is_recent = |at| now.duration_since(at).unwrap_or_default() < RENEWAL;
         if self.synced.is_some_and(|(generation, at)| generation == shared.keeper.generation && is_recent(at))
         {
             return;
         }
         let Shared { config, keeper, .. } = shared;
-        let synced = keeper.attempt(now, |store| {
-            match store.record(&self.id)? {
-                Some(record) => self.resume(record),
-                None => self.enrol(store, config, now)?,
-            }
-            Ok(())
-        });
-        if synced.is_some() {
+        if keeper.attempt(now, |store| self.exchange(store, config, now)).is_some() {
             self.synced = Some((keeper.generation, now));
             keeper.attempt(now, |store| self.restore_originals(store, config, now));
         }
     }
 
-    fn resume(&mut self, record: Record) {
-        if !self.has_requested && self.state.model.id.is_empty() {
-            self.state = State::parse(&record.state);
-        }
-        self.forms.extend(record.forms);
+    /// Two replies to our one request mean that another process has had the session.
+    fn went_on_elsewhere(&self) -> bool {
+        let messages = self.conversation.entries.len();
+        let last = self.state.last.filter(|_| self.has_requested);
+        last.is_some_and(|last| self.conversation.steps(last.messages.min(messages)..messages) > 1)
     }
 
-    /// Puts a session on record: a new one, a fork, or one whose store was replaced.
-    fn enrol(&mut self, store: &mut Store, config: &Config, now: SystemTime) -> Result<(), StoreError> {
-        let conversation = &self.conversation;
-        let turns = conversation.finished_turns().iter().map(|turn| turn.key);
-        let keys: Vec<_> = turns.chain(conversation.results.iter().map(|result| result.key)).collect();
-        let is_fork = !self.has_requested && !keys.is_empty();
-        let source = if is_fork { store.find_source(&config.project, &keys)? } else { None };
-        if let Some(source) = &source
-            && let Some(mut record) = store.record(source)?
-        {
-            self.forms.extend(keys.iter().filter_map(|key| record.forms.remove_entry(key)));
-            let state = State::parse(&record.state);
-            self.state = State { ledger: state.ledger.for_fork(), counts: Default::default(), ..state };
-            self.folds.inherit(Folds::load(&config.folds_dir, source).0, conversation)?;
+    /// Reads the session's record, or for a fork its source's, and writes the forms that are not on record.
+    fn exchange(&mut self, store: &mut Store, config: &Config, now: SystemTime) -> Result<(), StoreError> {
+        let (mut on_record, mut source) = (0, None);
+        match store.record(&self.id)? {
+            Some(record) => {
+                if self.state.model.id.is_empty() {
+                    self.state = State::parse(&record.state);
+                }
+                on_record = record.forms.len();
+                self.forms.extend(record.forms);
+            }
+            None if self.has_requested => {}
+            None => source = self.adopt_source(store, config)?,
         }
         self.turns_on_record = 0;
-        if self.forms.is_empty() && source.is_none() {
+        if self.forms.len() == on_record && source.is_none() {
             return Ok(());
         }
         let forms: Vec<_> = self.forms.iter().map(|(key, form)| (*key, form.clone())).collect();
         store.inherit(self.owner(config, now), source.as_deref(), &forms)
+    }
+
+    /// If this is a fork, goes on from what its source has sent, and returns that session.
+    fn adopt_source(&mut self, store: &Store, config: &Config) -> Result<Option<String>, StoreError> {
+        let conversation = &self.conversation;
+        let turns = conversation.finished_turns().iter().map(|turn| turn.key);
+        let keys: Vec<_> = turns.chain(conversation.results.iter().map(|result| result.key)).collect();
+        let Some(source) = store.find_source(&config.project, &keys)? else { return Ok(None) };
+        let Some(mut record) = store.record(&source)? else { return Ok(None) };
+        self.forms.extend(keys.iter().filter_map(|key| record.forms.remove_entry(key)));
+        let state = State::parse(&record.state);
+        self.state = State { ledger: state.ledger.for_fork(), counts: Default::default(), ..state };
+        self.folds.inherit(Folds::load(&config.folds_dir, &source).0, conversation)?;
+        Ok(Some(source))
     }
 
     /// Renews every original that the history points to, and stores again those that were evicted.

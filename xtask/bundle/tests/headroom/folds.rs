@@ -56,7 +56,7 @@ fn folds_follow_restarts_forks_undo_and_compaction(version: Version) {
     assert!(is_folded(&session));
     session.compact();
     let summariser = host.provider().requests_of(Kind::Summary).pop().expect("a summary request");
-    assert!(summariser.contains(SUMMARY) && !summariser.contains("One test of lexer fails."));
+    assert!(summariser.contains("2 turns folded") && summariser.contains(SUMMARY));
     assert!((summariser.system() + &summariser.prompts().concat()).contains("Keep each hash"));
     for query in ["printer::case_150", "One test of printer fails"] {
         assert!(call(&session, "headroom_search", json!({ "query": query })).contains(query), "{query}");

@@ -1,0 +1,81 @@
+use headroom::{CurrentTurn, Policy, Schedule};
+
+use crate::simulation::*;
+
+#[test]
+fn wherever_a_conversation_ends_it_has_cost_at_most_3_percent_more() {
+    for tariff in TARIFFS {
+        for shape in [Shape::new(10, 3, 3), Shape::new(12, 1, 3), Shape::new(8, 1, 10), Shape::new(12, 1, 0)]
+        {
+            let (_, shares, _) = shape.compare(tariff, Policy::default());
+            assert!(shares.iter().all(|share| *share <= 1.03), "{} {shape:?}: {shares:?}", tariff.name);
+        }
+    }
+}
+
+#[test]
+fn a_long_conversation_costs_far_less_and_the_ledger_says_how_much() {
+    for (tariff, most) in [(PREFIX, 0.45), (BREAKPOINT, 0.58), (CHEAP_READS, 0.87), (NO_CACHE, 0.33)] {
+        for break_every in [None, Some(4)] {
+            let (mut chat, shares, saved) =
+                Shape { break_every, ..Shape::new(15, 3, 3) }.compare(tariff, Policy::default());
+            assert!(shares[14] <= most, "{} {break_every:?}: {}", tariff.name, shares[14]);
+            let saving = chat.status().net_saving;
+            assert!(
+                (saving.tokens as f64 / saved - 1.0).abs() < 0.1,
+                "{}: {saving:?}, not {saved}",
+                tariff.name
+            );
+            let dollars = saving.tokens as f64 * DOLLARS_PER_MILLION / 1e6;
+            assert!((saving.dollars.unwrap() - dollars).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn the_ledger_admits_a_loss() {
+    let always = Policy { schedule: Schedule::Always, ..Policy::default() };
+    let (mut chat, _, saved) = Shape::new(12, 1, 10).compare(CHEAP_READS, always);
+    assert!(saved < 0.0);
+    assert!((chat.status().net_saving.tokens as f64 / saved - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn usage_that_arrives_late_gives_the_same_figures() {
+    let [prompt, late] = [false, true].map(|lags| {
+        let mut chat = Chat::new(BREAKPOINT);
+        chat.lags = lags;
+        Shape::new(6, 3, 3).play(&mut chat);
+        chat.status()
+    });
+    assert_eq!(prompt, late);
+}
+
+#[test]
+fn our_prompt_and_the_steps_spent_on_retrieval_count_against_the_saving() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.headroom.count_prompt(&"word ".repeat(400));
+    chat.ask("Hello.");
+    assert_eq!(chat.status().net_saving.tokens, -400);
+
+    chat.prompt("Fetch it.");
+    chat.call("headroom_retrieve", "", &test_log("parser"));
+    let (saved, bill) = (chat.status().net_saving.tokens, chat.provider.bill);
+    chat.reply("Here it is.");
+    assert!((saved - chat.status().net_saving.tokens) as f64 >= chat.provider.bill - bill);
+}
+
+#[test]
+fn trimming_pays_in_one_long_turn_and_the_status_predicts_it() {
+    let shape = Shape::new(1, 50, 50);
+    let (mut trimmed, shares, saved) =
+        shape.compare(BREAKPOINT, Policy { current_turn: CurrentTurn::Trim, ..Policy::default() });
+    assert!(shares[0] < 0.6, "{shares:?}");
+    assert!((trimmed.status().net_saving.tokens as f64 / saved - 1.0).abs() < 0.1);
+    assert_eq!(trimmed.status().trim_would_save, None);
+
+    let (mut kept, shares, _) = shape.compare(BREAKPOINT, Policy::default());
+    assert_eq!(shares, [1.0]);
+    let predicted = kept.status().trim_would_save.unwrap().tokens as f64;
+    assert!((predicted / saved - 1.0).abs() < 0.15, "{predicted}, not {saved}");
+}
