@@ -24,9 +24,10 @@ export async function serveV1(input, options) {
   relayEvents(shim)
   serveContext(shim)
   serveTools(shim)
-  serveCommands(shim)
   if (shim.uses("request") || shim.uses("retry")) serveRequests(shim)
   if (shim.uses("prompt")) servePrompts(shim)
+  // After the prompts, so that a released message also waits for a command's abort.
+  serveCommands(shim)
   if (shim.uses("question")) serveQuestions(shim)
   // Last, so that a message that was held counts from its release.
   relayPrompts(shim)

@@ -16,8 +16,8 @@ use serde_json::Value;
 
 use super::log_file;
 use super::screens::Screens;
-use crate::Bundle;
 use crate::protocol::{self, Call, CallId, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
+use crate::{Bundle, config};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
 
@@ -47,7 +47,8 @@ impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
         let Hello { directory, options, host, host_has_log, restarted, memory, busy, .. } = hello;
         let env = Environment::of_process(directory)?;
-        let options = Options::new(&bundle.plugins, &options, "opencode.json");
+        let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
+        let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
         let startup = Startup { name: bundle.name, now, host, restarted, memory, waker };
         let mut engine = Self {
             bundle,
