@@ -66,6 +66,11 @@ impl Detector {
         }
     }
 
+    /// The markers, in NFC.
+    pub fn markers(&self) -> &[String] {
+        &self.markers
+    }
+
     /// The system line that teaches an agent the markers.
     pub fn instruction(&self) -> String {
         format!(

@@ -64,8 +64,12 @@ impl Definition for SmartQuestions {
         match settings::check(env, loaded) {
             _ if !loaded.value.enabled => vec![Check::fine(SUBJECT, "off, since \"enabled\" is false")],
             Ok(checked) => {
+                let markers = checked.detector.markers().join(" or ");
                 let log = checked.debug_log.map(|path| Check::fine("debug log", path.display().to_string()));
-                [Check::fine(SUBJECT, "on")].into_iter().chain(log).collect()
+                [Check::fine(SUBJECT, format!("on, for labels that end with {markers}"))]
+                    .into_iter()
+                    .chain(log)
+                    .collect()
             }
             Err(cause) => {
                 vec![Check::problem(SUBJECT, format!("off. {cause}"), "correct that, then restart the host")]
