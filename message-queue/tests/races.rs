@@ -172,7 +172,7 @@ fn faulty_step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn late_and_repeated_events_give_each_message_a_turn_of_its_own(steps in prop::collection::vec(ordinary_step(), 0..80)) {

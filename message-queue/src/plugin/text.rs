@@ -43,7 +43,7 @@ pub(super) fn count(messages: usize) -> String {
 pub(super) fn panel(queue: &Queue) -> Option<Panel> {
     let size = queue.waiting().count();
     let pause = queue.pause().map(|pause| {
-        Row::text("Paused", format!("{}; /queue resume or send a prompt", cause(pause))).toned(Tone::Warning)
+        Row::text("Paused:", format!("{}; /queue resume or send a prompt", cause(pause))).toned(Tone::Warning)
     });
     let shown = if size > PANEL_ROWS { PANEL_ROWS - 1 } else { size };
     let messages = queue.waiting().take(shown).zip(1..);

@@ -1,6 +1,7 @@
 // V2's events as the adapter's.
 
 import { usageOf } from "../accounting.js"
+import { keptThroughReloads } from "./reloads.js"
 
 /** @import { Amounts } from "../accounting.js" */
 /** @import { ShimV2 } from "./shim.js" */
@@ -33,8 +34,27 @@ export async function relayEvents(shim) {
   // A session of an earlier run may have left data behind.
   shim.on("session.deleted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "deleted"))
 
+  carryOverRuns(shim)
+
   await shim.hook("prompt", (/** @type {About} */ { sessionID }) => {
     sessions.note(sessionID)
     sessions.emit(sessionID, "prompted")
   })
+}
+
+/** @param {ShimV2} shim */
+function carryOverRuns(shim) {
+  const { ctx, sessions } = shim
+  const running = keptThroughReloads(shim, "running", /** @type {Set<string>} */ (new Set()))
+  sessions.listen((id, event) => {
+    if (event === "busy") running.add(id)
+    else if (event === "deleted" || (typeof event === "object" && "idle" in event)) running.delete(id)
+  })
+  const runs = /** @type {{ wait(call: About): Promise<unknown> }} */ (/** @type {unknown} */ (ctx.session))
+  for (const sessionID of running) {
+    sessions.setBusy(sessionID)
+    // The run may have ended between the two shims. Otherwise its own event comes first, with the outcome.
+    const ended = () => sessions.setIdle(sessionID, "completed")
+    runs.wait({ sessionID }).then(ended, ended)
+  }
 }

@@ -3,15 +3,17 @@
 import { InboxLink } from "../prompts.js"
 import { Recent } from "../recent.js"
 import { Deliberate } from "../shim.js"
+import { keptThroughReloads } from "./reloads.js"
 
 /** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
-const MAX_REMEMBERED = 256
+const MAX_REMEMBERED = 1000
 
 /** @typedef {{ text: string, files?: unknown[] }} Content */
 /** @typedef {{ sessionID: string, messageID: string, prompt: Content, delivery: string }} PromptEvent */
 /** @typedef {{ sessionID: string, inboxID: string }} About */
+/** @typedef {{ session: SessionId, joined: PromptSummary, delivery: string }} Pending */
 /** @typedef {{ context(call: { sessionID: string }): Promise<{ id: string }[]> }} Transcripts */
 
 /** @param {ShimV2} shim */
@@ -59,8 +61,16 @@ export async function servePrompts(shim) {
  * @param {InboxLink} link
  */
 function relayInbox(shim, link) {
-  /** @type {Recent<PromptSummary>} The user can move any of these into the queue later. */
-  const pending = new Recent(MAX_REMEMBERED)
+  // Steering messages are among them, since the user can move those into the queue.
+  const pending = keptThroughReloads(
+    shim,
+    "pending",
+    /** @type {Recent<Pending>} */ (new Recent(MAX_REMEMBERED)),
+  )
+  const reportIfQueued = (/** @type {Pending} */ { session, joined, delivery }) =>
+    delivery === "queue" && link.tell(session, { joined })
+  for (const item of pending.values()) if (shim.sessions.isBusy(item.session)) reportIfQueued(item)
+
   /**
    * @template {About} Data
    * @param {string} change
@@ -76,14 +86,20 @@ function relayInbox(shim, link) {
     "enqueued",
     (/** @type {About & { item: { type: string, delivery: string, payload: Content } }} */ data) => {
       if (data.item.type !== "user") return
-      const joined = pending.use(data.inboxID, () => summarise(data.inboxID, data.item.payload))
-      if (data.item.delivery === "queue") link.tell(data.sessionID, { joined })
+      const { payload, delivery } = data.item
+      reportIfQueued(
+        pending.use(data.inboxID, () => ({
+          session: data.sessionID,
+          joined: summarise(data.inboxID, payload),
+          delivery,
+        })),
+      )
     },
   )
   on("delivery.changed", (/** @type {About & { delivery: string }} */ { sessionID, inboxID, delivery }) => {
-    const joined = pending.get(inboxID)
+    const item = pending.get(inboxID)
+    if (item) reportIfQueued(Object.assign(item, { delivery }))
     if (delivery !== "queue") link.tell(sessionID, { left: inboxID })
-    else if (joined) link.tell(sessionID, { joined })
   })
   on("delivered", ({ sessionID, inboxID }) => {
     pending.delete(inboxID)

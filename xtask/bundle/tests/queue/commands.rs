@@ -59,6 +59,9 @@ fn releasing_with_the_tool(host: &Host) {
     hold(host, &session, ["First.", "Second."]);
     gate.open();
     let status = &session.wait_for_requests(2)[1];
+    let tools = status.body["tools"].as_array().expect("tools");
+    let tool = tools.iter().find(|tool| tool["function"]["name"] == "queue").expect("the tool");
+    insta::assert_snapshot!(format!("tool-{:?}", host.version()).to_lowercase(), tool);
     assert_eq!(status.results(), ["Mode: hold\nQueued messages: 2\nSession busy: true"]);
     assert!(!status.contains("First."));
 

@@ -65,6 +65,27 @@ fn messages_outlive_opencode(version: Version) {
     queue(&host, &half_sent, "resume");
     assert_steps(&host, &half_sent, &["Work.", "Sent.", "Unsent."]);
     assert_eq!((resumed.requests().len(), stored(&host)), (3, 0));
+
+    a_reload_of_the_project(&host);
+}
+
+/// V1 stops the turn when it reloads. V2 goes on with it, under a new shim and a new engine.
+fn a_reload_of_the_project(host: &Host) {
+    let session = host.session();
+    let gate = start_turn(&session, Reply::shell("echo working"));
+    hold(host, &session, ["First."]);
+    let engine = host.engine();
+    host.api().post(host.version().pick("/instance/dispose", "/api/location/reload"), json!(null));
+    if host.version() == Version::V1 {
+        wait_for_exit(engine);
+        assert!(queue(host, &session, "status").ends_with("Paused: held before a restart\n1. First."));
+        queue(host, &session, "resume");
+        return assert_steps(host, &session, &["Work.", "First."]);
+    }
+    hold(host, &session, ["Second."]);
+    assert!(queue(host, &session, "status").ends_with("Session busy: true\n1. First.\n2. Second."));
+    gate.open();
+    assert_steps(host, &session, &["Work.", "result", "First.", "Second."]);
 }
 
 /// The engine gets five starts.

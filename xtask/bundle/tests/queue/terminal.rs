@@ -23,7 +23,6 @@ fn a_narrow_tui_shows_and_controls_the_queue(version: Version) {
     tui.wait_for("again to interrupt");
     tui.press(Key::Escape);
     let screen = tui.wait_for("/queue resume or send a prompt");
-    eprintln!("{screen}");
     assert!(!screen.contains("Failed to"), "{screen}");
 
     let (correction, next) = (Gate::new(), Gate::new());

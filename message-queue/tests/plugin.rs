@@ -1,0 +1,159 @@
+//! The plugin under a fake host with no inbox of its own, and its waits for a host that has one.
+#![cfg(feature = "plugin")]
+
+use host_adapter::settings::Options;
+use host_adapter::{
+    Answer, CommandCall, CommandOutput, Effect, Environment, Event, FakeHost, HostProcess, InboxAction,
+    InboxEvent, Outcome, Prompt, PromptSummary, PromptVerdict, Registration, Runtime, Session, Startup,
+    ToolCall, ToolOutput,
+};
+use message_queue::MessageQueue;
+use serde_json::json;
+use tempfile::TempDir;
+
+const HELD: Answer<PromptVerdict> = Answer::Now(PromptVerdict::Hold);
+
+fn summary(id: &str) -> PromptSummary {
+    PromptSummary { id: id.into(), text: format!("Text of {id}"), attachments: 0 }
+}
+
+fn prompt(host: &mut Runtime, session: impl Into<Session>, id: &str) -> Answer<PromptVerdict> {
+    host.prompt(&Prompt {
+        session: session.into(),
+        summary: summary(id),
+        content: Some(format!("all of {id}")),
+    })
+}
+
+fn command(host: &mut Runtime, session: &str, arguments: &str) -> Answer<CommandOutput> {
+    host.command(&CommandCall { session: session.into(), name: "queue".into(), arguments: arguments.into() })
+}
+
+fn report(host: &mut Runtime, session: &str, arguments: &str) -> String {
+    match command(host, session, arguments) {
+        Answer::Now(CommandOutput::Report(notice)) => notice.text,
+        other => panic!("no report: {other:?}"),
+    }
+}
+
+fn sent(host: &mut FakeHost) -> Vec<String> {
+    let content = |effect: &Effect| match effect {
+        Effect::Inbox(_, InboxAction::Send { content, .. }) => content.clone(),
+        _ => None,
+    };
+    host.effects().iter().filter_map(content).collect()
+}
+
+fn holding_host(root: &TempDir) -> FakeHost {
+    FakeHost::of::<MessageQueue>(&Environment::inside(root), json!({ "mode": "hold" }))
+}
+
+fn hold(host: &mut FakeHost, session: &str, ids: &[&str]) {
+    host.event(&session.into(), &Event::Busy);
+    ids.iter().for_each(|id| assert_eq!(prompt(host, session, id), HELD));
+}
+
+#[test]
+fn a_subagents_prompt_is_never_held() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "child", &[]);
+    let child = Session { parent: Some("parent".into()), ..Session::from("child") };
+    assert_eq!(prompt(&mut host, child, "a"), Answer::Pass);
+}
+
+#[test]
+fn bad_arguments_change_nothing() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &["a"]);
+    let answers = ["drop", "drop -1", "drop 1 2", "drop 0", "drop 2", "clear all", "resume", " Status "];
+    insta::assert_snapshot!(answers.map(|arguments| report(&mut host, "s", arguments)).join("\n"));
+
+    let call = ToolCall { session: "s".into(), name: "queue".into(), input: json!({ "action": "clear" }) };
+    assert!(matches!(host.tool(&call), Answer::Now(ToolOutput::Refusal(why)) if why.contains("`immediate`")));
+}
+
+#[test]
+fn the_panel_stays_short() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    assert_eq!(host.panels(&"s".into()), []);
+    hold(&mut host, "s", &["a", "b", "c", "d", "e", "f"]);
+    host.event(&"s".into(), &Event::RetriesStopped);
+    host.event(&"s".into(), &Event::Idle(Outcome::Aborted));
+    insta::assert_snapshot!(host.panels(&"s".into())[0].to_text(0));
+}
+
+#[test]
+fn immediate_releases_other_sessions_unless_they_are_paused() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    for session in ["busy", "paused", "own"] {
+        hold(&mut host, session, &[session]);
+    }
+    host.event(&"paused".into(), &Event::Idle(Outcome::Failed));
+    report(&mut host, "own", "immediate here");
+    assert_eq!(sent(&mut host), ["all of own"]);
+    report(&mut host, "idle", "immediate");
+    assert_eq!(sent(&mut host), ["all of own", "all of busy"]);
+}
+
+#[test]
+fn a_restarted_engine_goes_on_but_not_into_a_turn_that_is_starting() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "../s", &["a"]);
+    host.restart();
+    let recovered = InboxEvent::Recovered { waiting: vec![summary("a")], flowing: true };
+    host.event(&"../s".into(), &Event::Inbox(recovered));
+    assert!(sent(&mut host).is_empty());
+    host.wait(1000);
+    assert_eq!(sent(&mut host), ["all of a"]);
+}
+
+#[test]
+fn a_message_asked_about_twice_is_held_once_and_does_not_pause() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &["a"]);
+    host.restart();
+    hold(&mut host, "s", &["a"]);
+    assert!(report(&mut host, "s", "").ends_with("Session busy: true\n1. Text of a"));
+}
+
+#[test]
+fn past_the_limit_messages_pass_with_one_warning() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &[]);
+    let held = (0..502).filter(|number| prompt(&mut host, "s", &number.to_string()) == HELD).count();
+    assert_eq!((held, host.notices().len()), (500, 1));
+}
+
+#[test]
+fn a_drop_from_the_hosts_inbox_reports_only_what_the_host_confirmed() {
+    let root = tempfile::tempdir().unwrap();
+    let plugins = [Registration::of::<MessageQueue>()];
+    let startup =
+        Startup { host: HostProcess { has_inbox: true, ..HostProcess::default() }, ..Startup::default() };
+    let options = Options::new(&plugins, &json!({}), "options");
+    let mut host = Runtime::start(&plugins, &options, &Environment::inside(&root), startup);
+    let tell = |host: &mut Runtime, event| host.event(&"s".into(), &Event::Inbox(event));
+    ["a", "b", "c"].into_iter().for_each(|id| tell(&mut host, InboxEvent::Joined(summary(id))));
+
+    assert!(matches!(command(&mut host, "s", "clear"), Answer::Later(_)));
+    tell(&mut host, InboxEvent::Arrived("a".into()));
+    tell(&mut host, InboxEvent::Left("b".into()));
+    while let Some(deadline) = host.deadline() {
+        host.advance(deadline);
+    }
+    let answer = host.take_effects().into_iter().find_map(|effect| match effect {
+        Effect::Resolved(_, answer) => Some(answer),
+        _ => None,
+    });
+    assert_eq!(
+        answer.unwrap()["report"]["text"],
+        "Dropped 1 message:\n- Text of b\nDropping needs the TUI on this OpenCode. Still queued: 1 message."
+    );
+}
