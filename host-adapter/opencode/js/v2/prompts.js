@@ -3,6 +3,7 @@
 import { InboxLink } from "../prompts.js"
 import { Recent } from "../recent.js"
 import { Deliberate } from "../shim.js"
+import { haltQueueAfterFailure } from "./halt.js"
 import { keptThroughReloads } from "./reloads.js"
 
 /** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
@@ -53,7 +54,7 @@ export async function servePrompts(shim) {
     if (await link.holds({ session, summary: summarise(id, prompt) })) event.delivery = "queue"
   })
   relayInbox(shim, link)
-  await stopAfterFailure(shim, link)
+  await haltQueueAfterFailure(shim, link)
 }
 
 /**
@@ -109,37 +110,6 @@ function relayInbox(shim, link) {
     pending.delete(inboxID)
     link.tell(sessionID, { left: inboxID })
   })
-}
-
-/**
- * V2 goes on to the next message after a failed turn, a dismissed question or a refused permission. Only an
- * interrupt in the same tick stops it, which leaves no time to ask the engine.
- * @param {ShimV2} shim
- * @param {InboxLink} link
- */
-async function stopAfterFailure(shim, link) {
-  /** @typedef {{ sessionID: string, decision?: { retry: boolean } }} RetryEvent */
-  /** @type {Map<SessionId, RetryEvent>} Kept whole, since a later hook may still change the decision. */
-  const retries = new Map()
-  const stop = (/** @type {SessionId} */ sessionID) => shim.ctx.session.interrupt({ sessionID })
-
-  await shim.hook("retry", (/** @type {RetryEvent} */ event) => retries.set(event.sessionID, event))
-  shim.sessions.listen((session, event) => {
-    if (typeof event === "object" && ("idle" in event || "stepEnded" in event)) retries.delete(session)
-  })
-  shim.on("session.step.failed", (/** @type {{ sessionID: string, error?: { type: string } }} */ step) => {
-    // A stream that was cut fails its step, but the turn goes on.
-    const goesOn = retries.get(step.sessionID)?.decision?.retry
-    retries.delete(step.sessionID)
-    if (goesOn || !link.flowing.has(step.sessionID)) return
-    if (step.error?.type !== "aborted") link.tell(step.sessionID, "turnFailing")
-    return stop(step.sessionID)
-  })
-  // Some failures, such as an unknown model, come before any step.
-  shim.on(
-    "session.execution.failed",
-    (/** @type {{ sessionID: string }} */ { sessionID }) => link.flowing.has(sessionID) && stop(sessionID),
-  )
 }
 
 /**

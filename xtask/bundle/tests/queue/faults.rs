@@ -78,6 +78,7 @@ fn a_reload_of_the_project(host: &Host) {
     host.api().post(host.version().pick("/instance/dispose", "/api/location/reload"), json!(null));
     if host.version() == Version::V1 {
         wait_for_exit(engine);
+        host.events().wait_for(|event| event.kind == "server.instance.disposed");
         assert!(queue(host, &session, "status").ends_with("Paused: held before a restart\n1. First."));
         queue(host, &session, "resume");
         return assert_steps(host, &session, &["Work.", "First."]);

@@ -1,10 +1,10 @@
-use rig::{Host, Reply, Session, Version};
+use rig::{Host, Reply, Session, Version, json};
 
 use crate::{assert_steps, hold, holding_host, queue, start_turn};
 
 rig::on_both_hosts!(a_stopped_or_failed_turn_pauses_the_queue);
 fn a_stopped_or_failed_turn_pauses_the_queue(version: Version) {
-    let host = holding_host(version).start();
+    let host = holding_host(version).config(json!({ "permission": { "bash": "ask" } })).start();
 
     let session = paused(&host, [Reply::text("Unheard.").stall()], Session::abort, "the turn was stopped");
     session.submit("Correction.");
@@ -18,6 +18,11 @@ fn a_stopped_or_failed_turn_pauses_the_queue(version: Version) {
     let question = Reply::question("Which?", &["This", "That"]);
     let session =
         paused(&host, [question], |session| session.wait_for_question().dismiss(), "the turn was stopped");
+    queue(&host, &session, "resume");
+    assert_steps(&host, &session, &["Work.", "First.", "Second."]);
+
+    let refuse = |session: &Session| refuse_permission(&host, session);
+    let session = paused(&host, [Reply::shell("echo working")], refuse, "the turn was stopped");
     queue(&host, &session, "resume");
     assert_steps(&host, &session, &["Work.", "First.", "Second."]);
 
@@ -54,6 +59,15 @@ fn paused<const N: usize>(host: &Host, replies: [Reply; N], end: impl Fn(&Sessio
     assert_eq!(queue(host, &session, "status"), status);
     assert_eq!(session.requests().len(), N);
     session
+}
+
+fn refuse_permission(host: &Host, session: &Session) {
+    let asked = host.events().wait_for(|event| event.kind == "permission.asked");
+    let path = format!("/permission/{}/reply", asked.data["id"].as_str().expect("an id"));
+    match host.version() {
+        Version::V1 => host.api().post(&path, json!({ "reply": "reject" })),
+        Version::V2 => host.api().post(&session.path(&path), json!({ "decision": "reject" })),
+    };
 }
 
 fn a_turn_that_recovers_does_not(host: &Host) {
