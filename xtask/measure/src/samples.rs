@@ -60,3 +60,9 @@ pub fn printing(host: &Host, number: usize, text: &str) -> Reply {
     host.write(&format!("steps/{number}"), text);
     Reply::shell(format!("sh step {number}"))
 }
+
+/// The retrieval hash, if `result` is a short form.
+pub fn hash_in(result: &str) -> Option<String> {
+    let (_, rest) = result.split_once("Retrieve original: hash=")?;
+    Some(rest.chars().take_while(char::is_ascii_hexdigit).collect())
+}

@@ -13,18 +13,19 @@ const TURNS: usize = MESSAGES / (CALLS + 2);
 /// Becomes the turn's number, so that no two outputs are equal.
 const NUMBER: &str = "TURN_NUMBER";
 
-pub fn import(host: &Host) -> Session {
+/// Sessions with different `serial`s share no output.
+pub fn import(host: &Host, serial: usize) -> Session {
     let (seed, size) = (host.session(), BYTES / TURNS / CALLS);
     let long = samples::load().into_iter().filter(|sample| sample.text.len() > size);
     seed.script(long.take(CALLS).zip(0..).map(|(sample, number)| {
         samples::printing(
             host,
             number,
-            &format!("run {NUMBER}\n{}", &sample.text[..sample.text.floor_char_boundary(size)]),
+            &format!("run {serial}.{NUMBER}\n{}", &sample.text[..sample.text.floor_char_boundary(size)]),
         )
     }));
     seed.script([Reply::text("Done.")]);
-    seed.ask(format!("Task {NUMBER}."));
+    seed.ask(format!("Task {serial}.{NUMBER}."));
 
     let id = format!("{}0", seed.id());
     let turn = seed.transcript().replace(seed.id(), &id);

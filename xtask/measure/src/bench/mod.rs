@@ -1,6 +1,7 @@
 //! `cargo xtask bench`.
 
 mod bills;
+mod calls;
 mod chart;
 mod footprint;
 mod history;
@@ -35,13 +36,15 @@ enum Name {
     Time,
     /// The same with a history of 1,000 messages and 5 MB
     TimeLarge,
+    /// Time of each tool, slash command and CLI command, with up to 10,000 originals stored
+    Calls,
     /// Start-up, resident memory, idle CPU and installed size
     Footprint,
 }
 
 #[derive(Args)]
 pub struct Bench {
-    /// What to measure [default: everything, which takes about a quarter of an hour]
+    /// What to measure [default: everything, which takes many minutes]
     names: Vec<Name>,
     #[command(flatten)]
     subject: Subject,
@@ -94,6 +97,7 @@ impl Bench {
             Name::TimeLarge => {
                 ("Milliseconds added to a request: 1,000 messages and 5 MB".into(), timing::large_history)
             }
+            Name::Calls => ("Median milliseconds of a call, by what the store holds".into(), calls::measure),
             Name::Footprint => (format!("Footprint after {shape}"), footprint::measure),
         };
         Table::new(title, hosts.iter().flat_map(|version| rows(self, *version)))

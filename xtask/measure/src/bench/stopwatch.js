@@ -4,7 +4,9 @@
 import { appendFileSync } from "node:fs"
 
 /** @typedef {(...args: unknown[]) => unknown} Hook */
-/** @typedef {{ session: { hook: (name: string, hook: Hook) => Promise<unknown> } }} Context */
+/** @typedef {{ name: string, execute: Hook }} Callable A tool or a command. */
+/** @typedef {{ transform: (edit: (list: { add: (item: Callable) => void }) => void) => Promise<unknown> }} Registry */
+/** @typedef {{ hook: (name: string, hook: Hook) => Promise<unknown> }} Sessions */
 
 const importing = performance.now()
 const frugal = (await import(`${process.env.STOPWATCH_BUNDLE}/server.js`)).default
@@ -78,14 +80,31 @@ async function server(...args) {
   }
   for (const [name, hook] of Object.entries(hooks))
     if (typeof hook === "function" && name !== "config") hooks[name] = timed(name, /** @type {Hook} */ (hook))
+  for (const [name, tool] of Object.entries(/** @type {Record<string, Callable>} */ (hooks.tool ?? {})))
+    tool.execute = timed(name, tool.execute)
   return hooks
 }
 
-/** @param {Context} ctx */
+/**
+ * @param {Registry} registry
+ * @returns {Registry}
+ */
+function timeCalls(registry) {
+  /** @param {Callable} item */
+  const wrap = (item) => ({ ...item, execute: timed(item.name, item.execute) })
+  return {
+    ...registry,
+    transform: (edit) => registry.transform((list) => edit({ ...list, add: (item) => list.add(wrap(item)) })),
+  }
+}
+
+/** @param {{ session: Sessions, tool: Registry, command: Registry }} ctx */
 async function setup(ctx) {
-  /** @type {Context["session"]["hook"]} */
-  const hook = (name, handler) => ctx.session.hook(name, timed(name, handler))
-  const cleanUp = await load(() => frugal.setup({ ...ctx, session: { ...ctx.session, hook } }))
+  /** @type {Sessions} */
+  const session = { ...ctx.session, hook: (name, hook) => ctx.session.hook(name, timed(name, hook)) }
+  const cleanUp = await load(() =>
+    frugal.setup({ ...ctx, session, tool: timeCalls(ctx.tool), command: timeCalls(ctx.command) }),
+  )
   await ctx.session.hook("http.response", flush)
   return cleanUp
 }

@@ -39,7 +39,7 @@ pub fn large_history(bench: &Bench, version: Version) -> Vec<Value> {
     const TURNS: usize = 5;
     let host = with_stopwatch(bench, version).model(Model::new("m").context(10_000_000)).start();
     host.provider().allow_rewrites();
-    let session = history::import(&host);
+    let session = history::import(&host, 0);
     let before = laps(&host).1.len();
     for turn in 1..=TURNS {
         progress(&format!("{version} timed, large history"), turn, TURNS);

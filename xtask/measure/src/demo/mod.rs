@@ -8,7 +8,7 @@ use rig::{Host, Request, Version, json};
 use crate::bill::{self, INPUT_PRICE, Prices};
 use crate::conversation::{Shape, play};
 use crate::table::{Table, grouped};
-use crate::{Subject, fetched};
+use crate::{Subject, fetched, samples};
 
 /// The width of each side of the comparison.
 const COLUMN: usize = 56;
@@ -60,7 +60,7 @@ impl Demo {
 /// Shows the shortened result of median size, so that the example is a typical one.
 fn show_short_form(bare: &Request, frugal: &Request) {
     let mut pairs: Vec<_> = bare.results().into_iter().zip(frugal.results()).collect();
-    pairs.retain(|(_, sent)| sent.contains("Retrieve original: hash="));
+    pairs.retain(|(_, sent)| samples::hash_in(sent).is_some());
     pairs.sort_by_key(|(original, _)| original.len());
     let Some((original, short)) = pairs.get(pairs.len() / 2) else {
         return println!(

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rig::{Kind, Part, Request};
 
-const MARKER: &str = "Retrieve original: hash=";
+use crate::samples::hash_in;
 
 #[derive(Default)]
 pub struct Audit {
@@ -37,11 +37,9 @@ impl Audit {
 
     /// The hash and the original of each short form that a request holds.
     pub fn retrievable(&self, request: &Request) -> Vec<(String, String)> {
-        let entry = |(id, text): (&String, &String)| {
-            let hash = text.split_once(MARKER)?.1.chars().take_while(char::is_ascii_hexdigit).collect();
-            Some((hash, self.originals.get(id)?.clone()))
-        };
-        results(request).filter_map(entry).collect()
+        results(request)
+            .filter_map(|(id, text)| Some((hash_in(text)?, self.originals.get(id)?.clone())))
+            .collect()
     }
 
     pub fn check(&mut self, request: &Request) {
@@ -65,7 +63,7 @@ impl Audit {
             if let Some(short) = self.shortened.get(&key) {
                 assert!(short == text, "the short form of {id} changed from\n{short}\nto\n{text}");
             } else if text != original {
-                assert!(text.contains(MARKER), "{id} was changed and cannot be retrieved:\n{text}");
+                assert!(hash_in(text).is_some(), "{id} was changed and cannot be retrieved:\n{text}");
                 self.shortened.insert(key, text.clone());
             }
         }
