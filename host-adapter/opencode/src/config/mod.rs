@@ -229,7 +229,6 @@ pub fn effective<'e, 'a>(entries: &'e [Entry<'a>]) -> Option<&'e Entry<'a>> {
 }
 
 /// The file in which the user wrote `options`, which OpenCode hands over without their source.
-#[allow(dead_code, reason = "for the engine")]
 pub fn options_file(bundle: &Bundle, env: &Environment, options: &Value) -> Option<PathBuf> {
     let config = HostConfig::scan(env);
     let entries = config.entries_of(bundle);
