@@ -14,14 +14,15 @@ const BY_THE_USER = /^The user (declined|dismissed) /
 /**
  * @param {ShimV2} shim
  * @param {InboxLink} link
+ * @param {(session: SessionId) => boolean} hasQueue
  */
-export async function haltQueueAfterFailure(shim, link) {
+export async function haltQueueAfterFailure(shim, link, hasQueue) {
   /** @type {Map<SessionId, RetryEvent>} Kept whole, since a later hook may still change the decision. */
   const retries = new Map()
   /** @type {Set<SessionId>} Sessions in whose current step the user said no. */
   const refused = new Set()
   const halt = (/** @type {SessionId} */ sessionID) =>
-    link.flowing.has(sessionID) && shim.ctx.session.interrupt({ sessionID })
+    hasQueue(sessionID) && shim.ctx.session.interrupt({ sessionID })
 
   await shim.hook("retry", (/** @type {RetryEvent} */ event) => retries.set(event.sessionID, event))
   shim.on("session.retry.scheduled", (/** @type {Failure} */ { sessionID }) => retries.delete(sessionID))
@@ -33,7 +34,7 @@ export async function haltQueueAfterFailure(shim, link) {
     const isRetried = retries.get(sessionID)?.decision?.retry
     retries.delete(sessionID)
     if (refused.delete(sessionID)) return halt(sessionID)
-    if (isRetried || error?.type === "aborted" || !link.flowing.has(sessionID)) return
+    if (isRetried || error?.type === "aborted" || !hasQueue(sessionID)) return
     link.tell(sessionID, "turnFailing")
     return halt(sessionID)
   })

@@ -53,11 +53,16 @@ export async function servePrompts(shim) {
     const session = await sessions.describe(sessionID)
     if (await link.holds({ session, summary: summarise(id, prompt) })) event.delivery = "queue"
   })
-  relayInbox(shim, link)
-  await haltQueueAfterFailure(shim, link)
+  const pending = relayInbox(shim, link)
+  // The engine knows of messages from before a restart, but hears of new ones too late for this.
+  const hasQueue = (/** @type {SessionId} */ id) =>
+    link.flowing.has(id) ||
+    [...pending.values()].some(({ session, delivery }) => session === id && delivery === "queue")
+  await haltQueueAfterFailure(shim, link, hasQueue)
 }
 
 /**
+ * Tells the engine what joins and leaves the inbox, and returns what is in it.
  * @param {ShimV2} shim
  * @param {InboxLink} link
  */
@@ -110,6 +115,13 @@ function relayInbox(shim, link) {
     pending.delete(inboxID)
     link.tell(sessionID, { left: inboxID })
   })
+  shim.sessions.listen((id, event) => {
+    // An undo or a deletion empties the inbox without a word, and a run completes only when it is empty.
+    if (event !== "deleted" && !(typeof event === "object" && "idle" in event && event.idle === "completed"))
+      return
+    for (const [inboxID, { session }] of pending) if (session === id) pending.delete(inboxID)
+  })
+  return pending
 }
 
 /**
