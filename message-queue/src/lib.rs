@@ -19,6 +19,7 @@
 //!
 //! A [`Store`] keeps held messages across crashes, and [`Modes`] says which sessions hold at all.
 
+mod event;
 mod message;
 mod mode;
 #[cfg(feature = "plugin")]
@@ -26,9 +27,10 @@ mod plugin;
 mod queue;
 mod store;
 
+pub use event::{Action, Event, Outcome, Pause};
 pub use message::Message;
 pub use mode::{Mode, Modes};
 #[cfg(feature = "plugin")]
 pub use plugin::{MessageQueue, Settings};
-pub use queue::{Action, Event, Keeper, Outcome, Pause, Queue};
+pub use queue::{Keeper, Queue};
 pub use store::{Found, Store, StoreError};

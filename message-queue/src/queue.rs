@@ -1,4 +1,4 @@
-use crate::{Message, Mode};
+use crate::{Action, Event, Message, Mode, Outcome, Pause};
 use std::time::Duration;
 
 /// How long a message that was let through may take to reach the transcript.
@@ -18,76 +18,8 @@ pub enum Keeper {
     Host,
 }
 
-/// How a turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// The agent finished.
-    Completed,
-    /// It ended in an error.
-    Failed,
-    /// The user stopped it.
-    Aborted,
-}
-
-/// Why a queue waits for the user.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pause {
-    /// The user stopped the turn.
-    Aborted,
-    /// The turn failed.
-    Failed,
-    /// The messages are from before a restart.
-    Restarted,
-    /// The first message was sent several times and never arrived.
-    Undeliverable,
-}
-
-/// Something that happened in a session. Any event may be repeated.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// The user's message was held.
-    Held(Message),
-    /// The user's message with this id was let through.
-    Passed(String),
-    /// The message with this id is in the transcript.
-    Arrived(String),
-    /// The message with this id was dropped, or is someone else's to send.
-    Removed(String),
-    /// These messages were found in storage. A queue that was empty comes back paused.
-    Restored(Vec<Message>),
-    /// The restored messages were not paused before the restart, and one may have just been sent.
-    Continue,
-    /// A turn is running.
-    TurnStarted,
-    /// The running turn has failed, however its end will be reported.
-    TurnFailing,
-    /// The turn is over.
-    TurnEnded(Outcome),
-    /// The user wants a paused queue to go on.
-    Resume,
-    /// The user wants all waiting messages sent now, even into a running turn.
-    Release,
-    /// The time has reached [`Queue::deadline`].
-    Tick,
-}
-
-/// What the caller has to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// Send this message under its own id, unless the transcript has it. Repeated until it has
-    /// [`Arrived`](Event::Arrived), so sending one id twice must make one message.
-    Send(String),
-    /// Start the host's queue, in which this message is first.
-    Wake(String),
-    /// Have the host deliver these messages now.
-    Promote(Vec<String>),
-    /// Tell the user that the queue has paused.
-    Announce(Pause),
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 enum Turn {
-    #[default]
     Idle,
     /// A turn should start soon, so the session already counts as busy.
     Expected {
