@@ -11,6 +11,9 @@ use crate::{
 /// With fewer rows, nothing can be called ordinary.
 pub(crate) const MIN_ROWS: usize = 10;
 
+/// How many of a line's fields are compared.
+pub(crate) const MAX_FIELDS: usize = 24;
+
 #[derive(Default)]
 pub(crate) struct Column<'a> {
     /// Every value with its count, when a few values fill most rows.
@@ -114,6 +117,22 @@ impl<'a> Column<'a> {
         let far = far_above.chain(far_below).filter(|far| far.1 > 1.0);
         self.odd.extend(far.map(|(row, distance)| (row, (0.5 + distance.log2() as f32 / 6.0).min(1.0))));
     }
+}
+
+/// The rows that stand out in any of their first fields, with a weight each time.
+pub(crate) fn odd_rows<'a>(mut rows: Vec<impl Iterator<Item = &'a str>>) -> Vec<(usize, f32)> {
+    let mut odd = Vec::new();
+    for _ in 0..MAX_FIELDS {
+        let cells: Vec<_> = rows.iter_mut().map(|row| row.next().unwrap_or("")).collect();
+        let Some(first) = cells.iter().find(|cell| !cell.is_empty()) else { break };
+        // A clock that ticks over is no event.
+        let is_time = first.starts_with(|c: char| c.is_ascii_digit() || c == '[')
+            && first.matches([':', '-']).count() >= 2;
+        if !is_time {
+            odd.extend(Column::study(&cells).odd);
+        }
+    }
+    odd
 }
 
 /// The size of a cell such as `12`, `"4.5"`, `took=30ms` or `1.2G`.

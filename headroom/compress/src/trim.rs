@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{
     Hints,
-    columns::MIN_ROWS,
+    columns::{self, MIN_ROWS},
     document::{Document, starts_with_any},
     log::{Log, describe_routine},
     shapes,
@@ -64,19 +64,16 @@ fn calm_record(text: &str) -> Option<String> {
         level: Value,
         #[serde(alias = "message", alias = "event")]
         msg: String,
-        #[serde(default, alias = "statusCode", alias = "status_code")]
-        status: Value,
         #[serde(default, alias = "err")]
         error: Value,
     }
-    let Record { level, mut msg, status, error } = serde_json::from_str(text).ok()?;
+    let Record { level, mut msg, error } = serde_json::from_str(text).ok()?;
     // Pino and Bunyan number their levels, with 30 for info.
     let calm = level.as_u64().is_some_and(|level| (10..=30).contains(&level))
         || level.as_str().is_some_and(|level| matches!(&*level.to_lowercase(), "info" | "debug" | "trace"));
-    let fine =
-        error.is_null() && status.as_u64().is_none_or(|status| status < 400) && signs::focus(&msg).is_none();
+    let fine = error.is_null() && signs::focus(text).is_none();
     msg.retain(|c| !c.is_ascii_digit());
-    (calm && fine).then(|| format!("{msg} {status}"))
+    (calm && fine).then_some(msg)
 }
 
 fn repeated_records(document: &Document<'_>) -> Vec<bool> {
@@ -87,6 +84,16 @@ fn repeated_records(document: &Document<'_>) -> Vec<bool> {
     let mut noise = vec![false; document.lines.len()];
     for repeats in kinds.values() {
         repeats.iter().for_each(|&line| noise[line as usize] = is_inner(repeats, line as usize));
+        // Records with one message come from one place in the code, so their values are in one order.
+        let values = |&line: &u32| {
+            document
+                .text(line as usize)
+                .split(',')
+                .map(|member| member.rsplit(':').next().unwrap_or(member).trim_matches([' ', '}']))
+        };
+        for (row, _) in columns::odd_rows(repeats.iter().map(values).collect()) {
+            noise[repeats[row] as usize] = false;
+        }
     }
     noise
 }

@@ -226,3 +226,35 @@ fn trimming_leaves_files_diffs_and_searches_whole() {
         assert_eq!(trim_noise(&text, Hints { tool: "bash", command }), Ok(None), "{command}");
     }
 }
+
+#[test]
+fn a_failure_that_looks_like_something_harmless_is_kept() {
+    let disguised = [
+        "│ Error: Invalid provider configuration",
+        "09:00:07 | ERROR | ledger is locked",
+        "error: expected the status to be OK",
+        "health check: NOT OK",
+        "at least one shard failed: eu-2",
+        "10:00:07 GET /api/cart 503 12ms",
+    ];
+    let routine = lines(100, |n| format!("10:00:{:02} GET /api/item/{n} 200 4ms", n % 60));
+    for line in disguised {
+        let text = format!("{routine}{line}\n{routine}");
+        assert!(short(&text, SHELL).contains(line), "{line}");
+        assert!(trim_noise(&text, SHELL).unwrap().unwrap().text.contains(line), "{line}");
+    }
+}
+
+#[test]
+fn directories_are_counted_as_both_hosts_list_them() {
+    let names = lines(300, |n| if n % 100 == 0 { format!("part_{n}/") } else { format!("file_{n}.rs") });
+    let v1 =
+        format!("<path>/p</path>\n<type>directory</type>\n<entries>\n{names}\n(300 entries)\n</entries>");
+    for text in [v1, format!("Read directory /p, entries 1-300\n{names}")] {
+        let shown = short(&text, Hints { tool: "read", command: "/p" });
+        assert!(
+            shown.contains("[[300 entries: .rs ×297]]") && shown.contains("part_100/, part_200/, part_300/"),
+            "{shown}"
+        );
+    }
+}

@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeMap;
 
 use common::Sample;
-use headroom_compress::{ShortForm, compress, numbered_lines, trim_noise};
+use headroom_compress::{Hints, ShortForm, compress, numbered_lines, trim_noise};
 
 fn samples() -> impl Iterator<Item = Sample> {
     common::sets().expect("the corpus loads").into_iter().flat_map(|set| set.1)
@@ -100,5 +100,18 @@ fn assert_faithful(sample: &Sample, short: &str) {
             next.into_iter().chain(redrawn).find(|&number| is_part_of(line, number))
         };
         at = number.unwrap_or_else(|| panic!("{}: {line:?} does not follow line {at}", sample.file));
+    }
+}
+
+#[test]
+fn content_alone_decides_the_shape() {
+    for sample in samples().filter(|sample| sample.hints().tool != "read") {
+        let unhinted = compress(&sample.text, Hints::default())
+            .unwrap()
+            .map_or("declined".to_owned(), |short| short.text);
+        let hinted = shortened(&sample);
+        let lost: Vec<_> =
+            sample.facts.iter().filter(|fact| hinted.contains(*fact) && !unhinted.contains(*fact)).collect();
+        assert!(lost.is_empty(), "{} lost {lost:?}", sample.file);
     }
 }

@@ -5,12 +5,10 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::{
-    columns::{Column, MIN_ROWS},
+    columns::{self, MAX_FIELDS, MIN_ROWS},
     document::Document,
     signs::{self, Level, Role, Signs},
 };
-
-const MAX_FIELDS: usize = 24;
 
 /// Lines in numbered groups.
 #[derive(Default)]
@@ -133,23 +131,10 @@ pub(crate) fn odd_lines(
         {
             continue;
         }
-        let mut rows: Vec<_> =
-            members.iter().map(|&line| document.text(line as usize).split_ascii_whitespace()).collect();
-        for _ in 0..MAX_FIELDS {
-            let cells: Vec<_> = rows.iter_mut().map(|row| row.next().unwrap_or("")).collect();
-            if cells.iter().all(|cell| cell.is_empty()) {
-                break;
-            }
-            // A clock that ticks over is no event.
-            if cells[0].bytes().filter(|byte| b":-".contains(byte)).count() >= 2
-                && cells[0].starts_with(|c: char| c.is_ascii_digit() || c == '[')
-            {
-                continue;
-            }
-            for (row, weight) in Column::study(&cells).odd {
-                let known = odd.entry(members[row] as usize).or_default();
-                *known = known.max(weight);
-            }
+        let rows = members.iter().map(|&line| document.text(line as usize).split_ascii_whitespace());
+        for (row, weight) in columns::odd_rows(rows.collect()) {
+            let known = odd.entry(members[row] as usize).or_default();
+            *known = known.max(weight);
         }
     }
     odd

@@ -5,6 +5,7 @@
 
 mod details;
 mod kinds;
+mod neighbours;
 mod notes;
 mod select;
 mod worth;
@@ -38,7 +39,10 @@ pub(crate) fn shorten<'a>(document: &'a Document<'a>) -> View<'a> {
     let mut view = View::new(document, Style::Gaps);
     notes::count_by_file(&log, &mut view);
     let said = select::select(&log, worth::appraise(&log), &mut view);
-    if view.kept().count() < 3 && log.signs.iter().all(|signs| signs.level < Level::Failure) {
+    if view.kept().count() < 3
+        && document.text(0) != document.text(1)
+        && log.signs.iter().all(|signs| signs.level < Level::Failure)
+    {
         // Nothing stood out, so the ends are the best guess.
         for line in [0, log.len() - 1].into_iter().chain(1..log.len().min(3)) {
             if !view.has(line) {
@@ -63,7 +67,7 @@ pub(crate) fn shown(text: &str, width: usize) -> String {
 impl<'a> Log<'a> {
     pub fn new(document: &'a Document<'a>) -> Self {
         let mut signs: Vec<_> = document.texts().map(Signs::of).collect();
-        settle_by_neighbours(document, &mut signs);
+        neighbours::settle(document, &mut signs);
         let messages = kinds::messages(document, &signs);
         let families = kinds::families(document, &signs, &messages);
         let routine = (0..signs.len()).filter(|&line| families.peers(line).len() >= MIN_ROWS).count();
@@ -142,7 +146,7 @@ impl<'a> Log<'a> {
             return line..line;
         }
         let first = (line.saturating_sub(3)..line).find(compares).unwrap_or(line);
-        let last = (line..self.len()).take(4).filter(compares).last().unwrap_or(line);
+        let last = (line..self.len()).take(4).rfind(compares).unwrap_or(line);
         // A label such as `Got:` has its value on the next line.
         let is_label = signs::announces(self.document.text(last)) && last + 1 < self.len();
         first..last + 1 + usize::from(is_label)
@@ -162,62 +166,16 @@ impl<'a> Log<'a> {
         let context = if signs.indent > 0 {
             (0..line).rev().take(200).find(|&above| self.signs[above].indent < signs.indent)
         } else {
-            line.checked_sub(1).filter(|_| signs.level == Level::Failure && !self.opens_paragraph(line))
+            line.checked_sub(1).filter(|_| {
+                (signs.level == Level::Failure
+                    || self.signs.get(line + 1).is_some_and(|next| next.role == Role::Frame))
+                    && !self.opens_paragraph(line)
+            })
         };
         context.filter(|&context| {
             self.signs[context].role == Role::Text
                 && signs.role != Role::Frame
                 && self.signs[context].indent <= signs.indent
         })
-    }
-}
-
-/// Corrects what a line alone gets wrong: quoted code may say "error", and a bullet is no diff.
-fn settle_by_neighbours(document: &Document<'_>, signs: &mut [Signs]) {
-    let opens_with = |line: usize, sign: char| {
-        signs::body(document.text(line)).trim_start_matches(['E', ' ']).starts_with(sign)
-    };
-    for line in 0..signs.len() {
-        let under_frame =
-            line > 0 && signs[line - 1].role == Role::Frame && signs[line].indent > signs[line - 1].indent;
-        let code = ["raise ", "throw ", "except ", "catch ", "def ", "return ", "if ", "with ", "self."];
-        let is_code = || {
-            signs[line].indent > 0
-                && crate::document::starts_with_any(
-                    signs::body(document.text(line)).trim_start_matches(['>', ' ']),
-                    &code,
-                )
-        };
-        if signs[line].level > Level::Plain && (under_frame || is_code()) {
-            signs[line].level = Level::Plain;
-        }
-        let names_function = signs[line].indent == 0
-            && document.text(line).ends_with(')')
-            && document.text(line + 1).contains(" +0x");
-        if names_function {
-            signs[line] = Signs { role: Role::Frame, library: signs[line + 1].library, ..Signs::default() };
-        }
-        let opens_trace = signs[line].role == Role::Text
-            && signs.get(line + 1).is_some_and(|next| next.role == Role::Frame)
-            && (document.follows_blank(line)
-                || signs[line - 1].role != Role::Frame
-                    && signs[line - 1].level == Level::Plain
-                    && signs[line].indent == 0)
-            && signs::body(document.text(line)).split(' ').take(3).count() == 3
-            && !document.text(line).contains("Traceback");
-        if opens_trace {
-            signs[line].level = signs[line].level.max(Level::Trouble);
-        }
-        if signs[line].role == Role::Comparison {
-            let near = line.saturating_sub(8)..line + 9;
-            let lone =
-                |own, other| opens_with(line, own) && !near.clone().any(|near| opens_with(near, other));
-            let alone = !near.clone().any(|near| {
-                near != line && signs.get(near).is_some_and(|near| near.role == Role::Comparison)
-            });
-            if alone || lone('-', '+') || lone('+', '-') {
-                signs[line].role = Role::Text;
-            }
-        }
     }
 }

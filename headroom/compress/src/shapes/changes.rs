@@ -41,7 +41,11 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     if document.path.is_some() && !origin.shows("diff patch txt") || origin.shows("md") {
         return None;
     }
-    if document.share(is_one_line_commit) > 0.8 {
+    if document
+        .share(|text| is_one_line_commit(text) || text.trim_matches(['|', '/', '\\', '_', ' ']).is_empty())
+        > 0.8
+        && document.share(is_one_line_commit) > 0.3
+    {
         return Some(newest_first(document));
     }
     let found = Changes::read(document);

@@ -10,7 +10,8 @@ use crate::{
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Option<View<'a>> {
     let is_page = starts_with_any(document.text(0), &["<!DOCTYPE html", "<!doctype html", "<html"]);
-    let named = origin.shows("md mdx markdown rst adoc pod");
+    let named =
+        origin.shows("md mdx markdown rst adoc pod") || origin.extensions.is_empty() && is_markdown(document);
     let sentences = document.share(is_sentence);
     let other_file = !origin.extensions.is_empty() && !named && !origin.shows("txt html htm LICENSE README");
     if !(named || is_page || origin.fetched || sentences >= 0.3 && !other_file) {
@@ -53,16 +54,46 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         opening += if opening.ends_with(['…', '.', '。', ':']) { "" } else { "…" };
         view.offer(allowance, [(line, opening)]);
     }
+    let says_something = |(tag, words): &(&str, &str)| {
+        words.split(' ').nth(2).is_some() && !starts_with_any(tag, &["script", "style"])
+    };
+    for line in (0..document.lines.len()).filter(|_| is_page).take(2_000) {
+        if let Some((_, words)) =
+            html_texts(document.text(line)).find(says_something).filter(|_| !view.has(line))
+        {
+            view.offer(85, [(line, format!("…{}…", crop::head(words, 110).trim_end_matches('…')))]);
+        }
+    }
     Some(view)
+}
+
+/// Headings that stand apart, with fenced code or with little code, tell Markdown from a commented script.
+fn is_markdown(document: &Document<'_>) -> bool {
+    let is_heading = |&line: &usize| {
+        starts_with_any(document.text(line), &["## ", "### "]) && document.follows_blank(line)
+    };
+    (0..document.lines.len()).filter(is_heading).nth(2).is_some()
+        && (document.texts().any(|text| text.starts_with("```"))
+            || source::code_share(document) < 0.15 && document.share(is_sentence) > 0.1)
 }
 
 fn is_sentence(text: &str) -> bool {
     let text = text[..text.floor_char_boundary(300)].trim_start();
-    let is_word = |word: &&str| {
-        word.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_alphabetic()) && !word.is_empty()
-    };
-    let (words, plain) = (text.split(' ').count(), text.split(' ').filter(is_word).count());
-    text.starts_with(char::is_alphabetic) && (words >= 8 && plain * 5 >= words * 4 || text.contains('。'))
+    let (mut words, mut plain) = (0, 0);
+    for word in
+        text.as_bytes().split(|&byte| byte == b' ').take_while(|_| text.starts_with(char::is_alphabetic))
+    {
+        words += 1;
+        plain += usize::from(word.split_last().is_some_and(|(last, rest)| {
+            rest.iter().all(u8::is_ascii_alphabetic) && (last.is_ascii_alphabetic() || b".,".contains(last))
+        }));
+    }
+    words >= 8 && plain * 5 >= words * 4 || words > 0 && text.contains('。')
+}
+
+/// The texts between the tags of a line of HTML, each with the tag before it.
+fn html_texts(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    line.split('<').filter_map(|part| part.split_once('>')).map(|(tag, text)| (tag, text.trim()))
 }
 
 /// The headings, each with its depth, and the first lines of paragraphs.
@@ -78,9 +109,14 @@ fn structure(document: &Document<'_>) -> (Vec<(usize, usize)>, Vec<usize>) {
         let underline = next.bytes().next().filter(|&sign| {
             b"=-~^".contains(&sign) && next.len() >= 3 && next.bytes().all(|byte| byte == sign)
         });
-        let tag = ["<title", "<h1", "<h2", "<h3", "<h4", "=head1", "=head2"]
-            .iter()
-            .position(|tag| text.contains(tag));
+        let tag = text
+            .contains(['<', '='])
+            .then(|| {
+                ["<title", "<h1", "<h2", "<h3", "<h4", "=head1", "=head2"]
+                    .iter()
+                    .position(|tag| text.contains(tag))
+            })
+            .flatten();
         let capitals = text.len() < 50
             && text.starts_with(char::is_uppercase)
             && !text.contains(char::is_lowercase)
@@ -107,12 +143,21 @@ fn structure(document: &Document<'_>) -> (Vec<(usize, usize)>, Vec<usize>) {
 
 /// A heading without its link's address, or an HTML heading's text.
 fn heading(text: &str) -> String {
-    if let Some(at) = ["</h", "</title"].iter().filter_map(|tag| text.find(tag)).min() {
-        let words = text[..at]
-            .split('<')
-            .filter_map(|part| Some(part.split_once('>')?.1.trim()))
-            .max_by_key(|words| words.len());
-        return format!("…{}…", crop::head(words.unwrap_or(""), 100));
+    if text.contains("</h") || text.contains("</title") {
+        let mut inside = false;
+        let in_heading = |(tag, words): &(&str, &str)| {
+            let name = tag.split(' ').next().unwrap_or(tag);
+            if matches!(name.trim_start_matches('/'), "title" | "h1" | "h2" | "h3" | "h4") {
+                inside = !name.starts_with('/');
+            }
+            inside && !words.is_empty()
+        };
+        let headings: Vec<_> = html_texts(text)
+            .filter(in_heading)
+            .take(30)
+            .map(|text| &text.1[..text.1.floor_char_boundary(80)])
+            .collect();
+        return format!("…{}…", crop::head(&headings.join("…"), 700).trim_end_matches('…'));
     }
     match text.find("](").filter(|&at| text[..at].contains(char::is_alphanumeric)) {
         Some(at) => format!("{}…", &text[..text.floor_char_boundary(120).min(at + 1)]),

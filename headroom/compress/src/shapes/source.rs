@@ -20,15 +20,19 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     let code_share = code_share(document);
     let named = origin.shows(EXTENSIONS);
     let is_file = named && document.path.is_some();
-    if !is_file && code_share < if named { 0.15 } else { 0.45 } {
+    if !is_file && code_share < 0.15 {
         return None;
     }
     let lines: Vec<_> = document.texts().map(without_number).collect();
     let definitions = definitions::find(&lines);
     let reports: Vec<_> =
         (0..lines.len()).filter(|&line| document.path.is_none() && is_report(lines[line])).collect();
-    let echoed_statements = !named && definitions.iter().all(|found| lines[found.line].ends_with(';'));
-    if !is_file && (definitions.len() < 2 && !named || echoed_statements || !named && reports.len() > 1) {
+    // An SQL client echoes whole statements as it runs them.
+    let is_echo = definitions
+        .iter()
+        .all(|found| lines[found.line].ends_with(';') && lines[found.line].starts_with(['C', 'c']));
+    let (least_definitions, most_reports) = if code_share >= 0.45 { (2, 1) } else { (5, 0) };
+    if !named && (definitions.len() < least_definitions || reports.len() > most_reports || is_echo) {
         return None;
     }
     let mut view = View::new(document, Style::Numbered);
@@ -91,8 +95,8 @@ fn without_number(text: &str) -> &str {
 fn looks_like_code(text: &str) -> bool {
     let code = text.trim_start();
     let openings = [
-        "//", "--", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "return ", "if ",
-        "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
+        "//", "--", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "const ",
+        "extern ", "return ", "if ", "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
     ];
     code.ends_with([';', '{', '}'])
         || code == "end"

@@ -62,62 +62,55 @@ fn is_rule(text: &str) -> bool {
 }
 
 fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
-    let candidates = (0..document.lines.len().min(MAX_PREAMBLE))
+    let mut candidates = (0..document.lines.len().min(MAX_PREAMBLE))
         .flat_map(|line| SEPARATORS.map(|separator| (line, separator)));
-    candidates.filter(|&(line, _)| document.text(line).len() < 4_000).find(|&(line, separator)| {
-        let text = document.text(line);
-        let names = separator.split(text);
-        let is_name = |name: &&str| {
-            name.len() <= 40
-                && columns::quantity(name).is_none()
-                && !name.contains('=')
-                && !name.contains(": ")
-                && name.split(' ').count() <= 4
-        };
-        let ruled = is_rule(document.text(line + 1)) && document.text(line + 1).len() * 2 > text.len();
-        let numbers_below = separator
-            .split(document.text(line + 1))
-            .iter()
-            .filter_map(|cell| columns::quantity(cell))
-            .count();
-        let capitals =
-            names.iter().all(|name| !name.starts_with(char::is_lowercase)) || numbers_below * 2 > names.len();
-        let stands_out = match separator {
-            Separator::Sign(_) => {
-                ruled
-                    || (names.len() >= 3 || line == 0)
-                        && names
-                            .iter()
-                            .filter(|name| {
-                                name.starts_with(|c: char| c.is_ascii_digit()) || name.contains('/')
-                            })
-                            .count()
-                            * 3
-                            < names.len()
-            }
-            _ => {
-                text.trim_start().contains("  ")
-                    && (ruled
-                        || capitals
-                            && names.len() >= 3
-                            && !names.iter().any(|name| name.contains(['/', '[']) && name.len() > 8))
-            }
-        };
-        let first_word = |cell: &str| cell.split(' ').next().map(str::to_owned);
-        let below = separator.split(document.text(line + 1 + usize::from(ruled)));
-        let is_like_a_row = names
-            .iter()
-            .zip(below)
-            .any(|(name, cell)| name.len() > 1 && first_word(name) == first_word(cell));
-        names.len() >= 2
-            && !is_like_a_row
-            && !text.starts_with(|c: char| c.is_ascii_digit() || c == '[')
-            && stands_out
-            && !is_rule(text)
-            && names.iter().all(is_name)
-            && document.share(|row| separator.row(row, names.len()).is_some() || is_rule(row))
-                > if separator == Separator::Gap { 0.88 } else { 0.75 }
-    })
+    candidates.find(|&(line, separator)| is_header(document, line, separator))
+}
+
+fn is_header(document: &Document<'_>, line: usize, separator: Separator) -> bool {
+    let text = document.text(line);
+    let separated = match separator {
+        Separator::Sign(sign) => text.contains(sign),
+        _ => text.trim_start().contains("  "),
+    };
+    if !separated
+        || text.len() > 4_000
+        || is_rule(text)
+        || text.starts_with(|c: char| c.is_ascii_digit() || c == '[')
+    {
+        return false;
+    }
+    let names = separator.split(text);
+    let ruled = is_rule(document.text(line + 1)) && document.text(line + 1).len() * 2 > text.len();
+    let Some(first_row) = separator.row(document.text(line + 1 + usize::from(ruled)), names.len()) else {
+        return false;
+    };
+    let is_name = |name: &&str| {
+        name.len() <= 40
+            && columns::quantity(name).is_none()
+            && !name.contains('=')
+            && !name.contains(": ")
+            && name.split(' ').count() <= 4
+    };
+    let repeats =
+        |(name, cell): (&&str, &&str)| name.len() > 1 && name.split(' ').next() == cell.split(' ').next();
+    let is_plausible =
+        names.len() >= 2 && names.iter().all(is_name) && !names.iter().zip(&first_row).any(repeats);
+    let least_rows = if separator == Separator::Gap { 0.88 } else { 0.75 };
+    is_plausible
+        && (ruled || (names.len() >= 3 || line == 0) && is_unlike_data(separator, &names, &first_row))
+        && document.share(|row| is_rule(row) || separator.row(row, names.len()).is_some()) > least_rows
+}
+
+fn is_unlike_data(separator: Separator, names: &[&str], first_row: &[&str]) -> bool {
+    if let Separator::Sign(_) = separator {
+        let values =
+            names.iter().filter(|name| name.starts_with(|c: char| c.is_ascii_digit()) || name.contains('/'));
+        return values.count() * 3 < names.len();
+    }
+    let above_numbers = first_row.iter().filter_map(|cell| columns::quantity(cell)).count() * 2 > names.len();
+    let capitals = names.iter().all(|name| !name.starts_with(char::is_lowercase));
+    (capitals || above_numbers) && !names.iter().any(|name| name.contains(['/', '[']) && name.len() > 8)
 }
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<View<'a>> {

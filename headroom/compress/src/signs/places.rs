@@ -50,7 +50,10 @@ pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
     let rest = rest.trim_start();
     match first {
         "at" | "by" | "from" => {
-            has_place || rest.starts_with("0x") || rest.ends_with(')') || rest.contains(':')
+            has_place
+                || rest.starts_with("0x")
+                || rest.ends_with(')')
+                || rest.contains(':') && !rest.contains(": ")
         }
         "File" | "❯" => has_place,
         "..." => rest.ends_with(" more") || rest.ends_with(" omitted"),

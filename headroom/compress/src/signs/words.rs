@@ -74,7 +74,7 @@ fn meaning(term: &str) -> Word {
         | b"exceeded" | b"died" | b"exhausted" | b"broken" | b"illegal" | b"violation" | b"violates" | b"unmet"
         | b"expired" | b"retrying" | b"uninitialised" | b"uninitialized" | b"incompatible" | b"vulnerable"
         | b"abort" | b"aborting" | b"nan" | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad"
-        | b"stalled" | b"malformed" | b"unmerged" | b"unrecognized" | b"insufficient" => Word::Trouble,
+        | b"stalled" | b"malformed" | b"unmerged" | b"unrecognized" | b"insufficient" | b"race" => Word::Trouble,
         b"ok" | b"pass" | b"passed" | b"passing" | b"success" | b"successful" | b"successfully"
         | b"succeeded" => Word::Success,
         b"info" | b"debug" | b"trace" => Word::Calm,
@@ -109,7 +109,7 @@ pub(super) struct Reading {
     /// It says that something succeeded.
     pub success: bool,
     pub event: bool,
-    /// The failure word is in capitals, so it is a verdict and no part of a test's name.
+    /// The failure word is in capitals or before a colon, so it is a verdict and no part of a name.
     pub shouted: bool,
 }
 
@@ -135,7 +135,9 @@ pub(super) fn read(text: &str) -> Reading {
     for (at, term) in terms(text) {
         let before = std::mem::replace(&mut previous, term);
         if !term.as_bytes()[0].is_ascii_alphabetic() {
-            if awaits_status && is_number(term) && !text[..at].ends_with(['=', ':']) || before == "status" {
+            if awaits_status && is_number(term) && !text[..at].ends_with(['=', ':'])
+                || matches!(before, "status" | "statusCode" | "status_code")
+            {
                 awaits_status = false;
                 reading.raise(http_level(term), at);
             }
@@ -143,7 +145,9 @@ pub(super) fn read(text: &str) -> Reading {
         }
         awaits_status |= matches!(term, "GET" | "POST" | "PUT" | "PATCH" | "DELETE");
         let word = match (before, term) {
-            ("not", "ok") | ("Severity" | "severity", "High" | "high" | "HIGH") => Word::Failure,
+            ("not" | "NOT", "ok" | "OK") | ("Severity" | "severity", "High" | "high" | "HIGH") => {
+                Word::Failure
+            }
             ("", "Issue") => Word::Warning,
             ("not" | "Not", "found" | "Found" | "defined" | "exist" | "permitted")
             | ("No" | "no", "such" | "space")
@@ -194,11 +198,17 @@ pub(super) fn read(text: &str) -> Reading {
             || word == Word::Warning && !reading.totals;
         reading.event |= word == Word::Event;
         reading.success |= word == Word::Success;
-        reading.shouted |= level == Level::Failure && (term == "ok" || !term.contains(char::is_lowercase));
+        reading.shouted |= level == Level::Failure
+            && (term == "ok" || !term.contains(char::is_lowercase) || after.starts_with(": "));
         reading.raise(level, at);
     }
-    if reading.level < Level::Failure && !text.is_ascii() {
-        if let Some(at) = FAILURE_WORDS.iter().find_map(|word| text.find(word)) {
+    if reading.level < Level::Failure
+        && !text.is_ascii()
+        && text.chars().any(|c| !c.is_ascii() && c.is_alphabetic())
+    {
+        if let Some(at) =
+            FAILURE_WORDS.iter().find(|word| text.contains(**word)).and_then(|word| text.find(word))
+        {
             (reading.level, reading.focus) = (Level::Failure, Some(at));
         } else if text.contains("警告") {
             reading.level = Level::Warning;

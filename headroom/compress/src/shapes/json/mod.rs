@@ -1,5 +1,6 @@
 //! JSON and JSON lines: the shape, the counts, and the values that stand out.
 
+mod notes;
 mod tree;
 mod worth;
 

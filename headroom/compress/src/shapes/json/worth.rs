@@ -1,4 +1,4 @@
-//! Which values of a JSON text are worth showing, and what to say about its long lists.
+//! Which values of a JSON text are worth showing.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{Node, lineage};
 use crate::{
-    columns::{self, Column},
-    crop,
+    columns::Column,
     signs::{Level, Signs},
-    tally::listed,
 };
 
 /// A shorter list is shown item by item.
@@ -31,7 +29,7 @@ const MESSAGES: &[&str] = &[
 ];
 
 pub(super) struct Appraisal<'a> {
-    nodes: &'a [Node<'a>],
+    pub nodes: &'a [Node<'a>],
     pub worth: Vec<f32>,
     /// The long lists, each with its worth.
     pub lists: Vec<(usize, f32)>,
@@ -55,17 +53,12 @@ impl<'a> Appraisal<'a> {
         let first_key = |child: &Node<'a>| {
             child.is_object().then(|| self.nodes.get(child.children.start).map(|first| first.key))
         };
-        let alike = || {
-            self.nodes[children.clone()]
-                .iter()
-                .filter(|child| {
-                    first_key(child).is_some() && first_key(child) == first_key(&self.nodes[children.end - 1])
-                })
-                .count()
-                * 3
-                >= children.len() * 2
+        let is_like_last = |child: &&Node<'a>| {
+            first_key(child).is_some() && first_key(child) == first_key(&self.nodes[children.end - 1])
         };
-        children.len() >= MIN_LIST && (!self.nodes[node].is_object() || children.len() > 60 || alike())
+        let is_map =
+            || self.nodes[children.clone()].iter().filter(is_like_last).count() * 3 >= children.len() * 2;
+        children.len() >= MIN_LIST && (!self.nodes[node].is_object() || children.len() > 60 || is_map())
     }
 
     /// Hands `worth` down: most to names, less with each level, and in a list only to the first item.
@@ -96,7 +89,7 @@ impl<'a> Appraisal<'a> {
     }
 
     /// Each key of a list's items, with the node that each item has under it, or 0.
-    fn fields(&self, list: usize) -> Vec<(&'a str, Vec<usize>)> {
+    pub fn fields(&self, list: usize) -> Vec<(&'a str, Vec<usize>)> {
         let (nodes, items) = (self.nodes, self.nodes[list].children.clone());
         let (mut places, mut fields) = (FxHashMap::default(), Vec::new());
         for (row, item) in items.clone().enumerate() {
@@ -126,7 +119,7 @@ impl<'a> Appraisal<'a> {
         fields
     }
 
-    fn cells(&self, field: &[usize]) -> Vec<&'a str> {
+    pub fn cells(&self, field: &[usize]) -> Vec<&'a str> {
         field.iter().map(|&node| self.nodes[node].value()).collect()
     }
 
@@ -209,11 +202,9 @@ impl<'a> Appraisal<'a> {
         for place in places.take(2).filter(|_| record.is_object()) {
             self.raise(place, worth * 0.8);
         }
-        for sibling in
-            record.children.clone().take(MAX_COLUMNS).filter(|&sibling| {
-                record.is_object() && nodes[sibling].is_leaf() && nodes[sibling].raw != "null"
-            })
-        {
+        let has_value =
+            |&sibling: &usize| record.is_object() && nodes[sibling].is_leaf() && nodes[sibling].raw != "null";
+        for sibling in record.children.clone().take(MAX_COLUMNS).filter(has_value) {
             let key = &nodes[sibling].key;
             self.raise(
                 sibling,
@@ -232,11 +223,11 @@ impl<'a> Appraisal<'a> {
             .collect()
     }
 
-    fn member(&self, record: usize, key: &str) -> Option<usize> {
+    pub fn member(&self, record: usize, key: &str) -> Option<usize> {
         self.nodes[record].children.clone().take(MAX_COLUMNS).find(|&child| self.nodes[child].key == key)
     }
 
-    fn identity(&self, record: usize) -> Option<usize> {
+    pub fn identity(&self, record: usize) -> Option<usize> {
         let record = self
             .member(record, "metadata")
             .filter(|&inner| self.member(inner, "name").is_some())
@@ -251,62 +242,5 @@ impl<'a> Appraisal<'a> {
             .find_map(|key| self.member(record, key))
             .or_else(by_suffix)
             .filter(|&node| self.nodes[node].is_leaf())
-    }
-
-    /// `data: 110 items; status: shipped ×73, paid ×36`, in about `budget` tokens.
-    pub fn describe(&self, list: usize, budget: usize) -> String {
-        let nodes = self.nodes;
-        let step = |node: usize| {
-            if nodes[node].key.is_empty() {
-                format!("[{}]", node - nodes[nodes[node].parent].children.start)
-            } else {
-                format!(".{}", nodes[node].key)
-            }
-        };
-        let mut path: Vec<_> = lineage(nodes, list)
-            .filter(|&node| nodes[node].parent != 0 || nodes[0].children.len() > 1)
-            .map(step)
-            .collect();
-        path.reverse();
-        let label = if path.is_empty() {
-            String::new()
-        } else {
-            format!("{}: ", crop::ends(&path.concat(), 80, None))
-        };
-        let mut note = format!("{label}{} items", nodes[list].children.len());
-        if budget > 0 {
-            let study = |(key, field): &(&'a str, Vec<usize>)| {
-                (
-                    if key.is_empty() { "values" } else { *key },
-                    self.cells(field),
-                    Column::study(&self.cells(field)),
-                )
-            };
-            let columns: Vec<_> = self
-                .fields(list)
-                .iter()
-                .filter(|field| field.1.iter().filter(|&&node| node != 0).count() * 2 > field.1.len())
-                .map(study)
-                .collect();
-            note += &columns::describe(&columns, budget);
-        }
-        note
-    }
-
-    /// The names of a list's items, with their versions, in about `budget` tokens.
-    pub fn names(&self, list: usize, budget: usize) -> Option<String> {
-        let nodes = self.nodes;
-        let name = |item: usize| match &nodes[item] {
-            Node { key: "", .. } if nodes[item].is_leaf() => nodes[item].value(),
-            Node { key: "", .. } => self.identity(item).map_or("", |identity| nodes[identity].value()),
-            Node { key, .. } => key,
-        };
-        let items = nodes[list].children.clone();
-        let version = |item| {
-            self.member(item, "version")
-                .map_or(String::new(), |version| format!(" {}", crop::head(nodes[version].value(), 30)))
-        };
-        columns::are_names(&items.clone().take(60).map(name).collect::<Vec<_>>())
-            .then(|| listed(items.map(|item| crop::ends(name(item), 60, None) + &version(item)), budget))
     }
 }

@@ -1,0 +1,43 @@
+//! Messages of compilers and linters.
+
+use super::{
+    body,
+    places::{Place, place},
+};
+use crate::document::{is_number, starts_with_any};
+
+/// What a diagnostic says after its location.
+pub(crate) fn diagnostic_message(text: &str) -> Option<&str> {
+    message(body(text), place(body(text)))
+}
+
+/// A linter's name for a message: a code such as `E402`, or a tag at the end such as `[-Wformat]`.
+pub(crate) fn rule(text: &str) -> Option<&str> {
+    let is_code = |field: &&str| {
+        let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
+        digits.len() < field.len() && digits.len() >= 3 && is_number(digits)
+    };
+    let message = diagnostic_message(text).unwrap_or(text);
+    let (sentence, last) = message.rsplit_once(' ')?;
+    let tag = last
+        .strip_prefix('[')
+        .and_then(|tag| tag.strip_suffix(']'))
+        .or(sentence.ends_with(' ').then_some(last));
+    let tag = tag.filter(|tag| tag.len() > 3 && tag.len() < 60 && tag.contains(char::is_alphabetic));
+    message.split([' ', ':', '[', ']']).take(4).find(is_code).or(tag)
+}
+
+pub(super) fn message<'a>(body: &'a str, place: Option<Place<'a>>) -> Option<&'a str> {
+    let rest = match place {
+        Some(place) if place.start == 0 => &body[place.end..],
+        _ => {
+            let (position, rest) = body.split_once("  ")?;
+            let (line, column) = position.split_once(':')?;
+            (is_number(line)
+                && is_number(column)
+                && starts_with_any(rest.trim_start(), &["error", "warning"]))
+            .then_some(rest)?
+        }
+    };
+    Some(rest.trim_start()).filter(|rest| rest.contains(' ') && !starts_with_any(rest, &["in ", "note:"]))
+}
