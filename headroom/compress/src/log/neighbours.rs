@@ -13,6 +13,9 @@ pub(super) fn settle(document: &Document<'_>, signs: &mut [Signs]) {
         if signs[line].level > Level::Plain && is_quoted_code(document, signs, line) {
             signs[line].level = Level::Plain;
         }
+        if names_a_test(document, signs, line) {
+            signs[line].level = Level::Plain;
+        }
         // Go names a frame's function on the line above its location.
         if signs[line].indent == 0
             && document.text(line).ends_with(')')
@@ -35,6 +38,17 @@ fn is_quoted_code(document: &Document<'_>, signs: &[Signs], line: usize) -> bool
         line > 0 && signs[line - 1].role == Role::Frame && signs[line].indent > signs[line - 1].indent;
     let code = signs::body(document.text(line)).trim_start_matches(['>', ' ']);
     under_frame || signs[line].indent > 0 && starts_with_any(code, STATEMENTS)
+}
+
+/// In TAP, a comment just above a verdict names the test, whatever its words.
+fn names_a_test(document: &Document<'_>, signs: &[Signs], line: usize) -> bool {
+    let is_words = |name: &str| {
+        name.starts_with(char::is_lowercase)
+            && name.bytes().all(|byte| byte == b' ' || byte.is_ascii_alphabetic())
+    };
+    signs[line].level == Level::Trouble
+        && signs.get(line + 1).is_some_and(|next| matches!(next.role, Role::Passing | Role::Title))
+        && document.text(line).strip_prefix("# ").is_some_and(is_words)
 }
 
 /// A sentence with a stack under it tells of trouble, whatever its words.

@@ -220,10 +220,11 @@ impl<'a> Selection<'a> {
             self.seen.extend(telling_terms(log.document.text(line)));
             *self.repeats.entry(log.messages.id(line)).or_default() += 1;
         }
-        if let Some(context) = log.context(line).filter(|&context| self.worth[context].value < value * 0.5) {
-            self.worth[context].value = value * 0.5;
+        let value = value * if log.signs[line].role == Role::Title { 0.75 } else { 0.5 };
+        if let Some(context) = log.context(line).filter(|&context| self.worth[context].value < value) {
+            self.worth[context].value = value;
             self.contexts.insert(context);
-            self.enqueue(context, value * 0.5);
+            self.enqueue(context, value);
         }
     }
 }

@@ -239,7 +239,8 @@ pub(super) fn recognise(code: &str, next: &str, top_level: bool, in_function: bo
     let is_prototype =
         typed && (top_level || !modifiers.is_empty() || code.ends_with(");") || code.ends_with("const;"));
     let continues = top_level && code.ends_with(',') && next.ends_with(')') && !code.contains(['"', '\'']);
-    (has_body || is_prototype || continues).then_some((Kind::Function, end))
+    let is_signature = !top_level && code.ends_with(';') && code.contains("): ");
+    (has_body || is_prototype || continues || is_signature).then_some((Kind::Function, end))
 }
 
 /// Where the name ends in `type name(` or `name(`.

@@ -20,13 +20,17 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     let code_share = code_share(document);
     let named = origin.shows(EXTENSIONS);
     let is_file = named && document.path.is_some();
-    if !is_file && code_share < 0.15 {
+    if !is_file && code_share < if named { 0.05 } else { 0.15 } {
         return None;
     }
     let lines: Vec<_> = document.texts().map(without_number).collect();
     let definitions = definitions::find(&lines);
-    let reports: Vec<_> =
-        (0..lines.len()).filter(|&line| document.path.is_none() && is_report(lines[line])).collect();
+    // Comments also speak of trouble, so amid the code only a plain failure counts.
+    let is_near_an_end = |line: usize| line < 3 || line + 8 >= lines.len();
+    let stands_out = |&line: &usize| {
+        is_report(lines[line]) && (is_near_an_end(line) || Signs::of(lines[line]).level != Level::Trouble)
+    };
+    let reports: Vec<_> = (0..lines.len()).filter(|_| document.path.is_none()).filter(stands_out).collect();
     // An SQL client echoes whole statements as it runs them.
     let is_echo = definitions
         .iter()

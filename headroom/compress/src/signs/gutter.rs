@@ -37,11 +37,13 @@ fn without_tag(text: &str) -> &str {
     let valgrind =
         || text.strip_prefix("==")?.split_once("==").filter(|(pid, _)| is_number(pid)).map(|line| line.1);
     // The side of a box around a message, as opposed to a margin beside quoted code.
-    let boxed = || {
-        text.trim_start()
-            .strip_prefix(['│', '|'])
-            .filter(|rest| rest.chars().nth(1).is_some_and(char::is_alphabetic))
+    let is_message = |rest: &&str| {
+        !rest.starts_with("  ")
+            && !rest.trim_start().starts_with(['^', '~', '|', '│', '_'])
+            && rest.matches(['|', '│']).count() < 2
+            || rest.trim_start().starts_with("File \"")
     };
+    let boxed = || text.trim_start().strip_prefix(['│', '|']).filter(is_message);
     let untagged = TAGS.iter().find_map(|tag| text.strip_prefix(tag)).or_else(valgrind).or_else(boxed);
     match untagged {
         _ if text == "E" => "",

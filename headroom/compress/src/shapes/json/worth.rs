@@ -124,7 +124,13 @@ impl<'a> Appraisal<'a> {
     }
 
     fn value_odd_items(&mut self, list: usize, worth: f32) {
-        for (_, field) in self.fields(list) {
+        let mut fields = self.fields(list);
+        // A key that few items have is an event in a log, but means little where most keys are optional.
+        let is_sparse = |field: &[usize]| field.iter().filter(|&&node| node != 0).count() * 2 < field.len();
+        if fields.iter().filter(|field| is_sparse(&field.1)).count() > 8 {
+            fields.retain(|field| !is_sparse(&field.1));
+        }
+        for (_, field) in fields {
             for (row, weight) in Column::study(&self.cells(&field)).odd {
                 if field[row] != 0 && !matches!(self.nodes[field[row]].raw, "[]" | "{}") {
                     self.raise_with_record(field[row], 1.05 * worth * weight);
