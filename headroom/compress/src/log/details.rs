@@ -77,7 +77,8 @@ impl Appraisal<'_> {
                 Role::Quote if text.trim_start().starts_with('>') => 3.0,
                 Role::Quote | Role::Decoration => continue,
                 _ if signs.level == Level::Failure && top.level == Level::Warning => {
-                    self.raise(head, VITAL);
+                    // A grave detail makes its report as grave, at least for the first of its kind.
+                    self.raise(head, if log.messages.rank(head) == 0 { VITAL } else { 0.0 });
                     0.0
                 }
                 _ if signs.level == Level::Failure || is_python_frame(log, line) => continue,
@@ -150,8 +151,14 @@ impl Appraisal<'_> {
                 && log.document.text(line).split(' ').count() <= 6
         };
         if !log.signs[head].located && self.worth[head].brings.is_none() {
-            let above = head.checked_sub(1).filter(is_location);
-            self.worth[head].brings = opening.filter(is_location).or(above).map(|line| line as u32);
+            let quotes_above = (0..head)
+                .rev()
+                .take(8)
+                .find(|&line| !matches!(log.signs[line].role, Role::Quote | Role::Decoration));
+            let above = quotes_above
+                .filter(|&line| log.is_location_heading(line))
+                .or(head.checked_sub(1).filter(is_location));
+            self.worth[head].brings = above.or(opening.filter(is_location)).map(|line| line as u32);
         }
     }
 

@@ -63,7 +63,7 @@ fn is_word(field: &str) -> bool {
 }
 
 /// A line's template words. Of a call or a setting, such as `open("a")` or `port=80`, that is the name.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     fn name(field: &str) -> &str {
         match field.bytes().position(|byte| matches!(byte, b'(' | b'=')).map(|at| field.split_at(at)) {
             Some(("level" | "msg" | "message" | "event", value)) => value.trim_matches(['=', '"']),

@@ -103,6 +103,17 @@ impl<'a> Log<'a> {
         kinds::odd_lines(self.document, &self.signs, &self.families).into_keys()
     }
 
+    /// Whether this line is only a location with a colon, and so belongs to the report below it.
+    pub fn is_location_heading(&self, line: usize) -> bool {
+        let (signs, text) = (self.signs[line], self.document.text(line));
+        signs.located
+            && signs.indent == 0
+            && signs.level == Level::Plain
+            && text.ends_with(':')
+            && !text.contains(' ')
+            && self.signs.get(line + 1).is_some_and(|next| next.role == Role::Quote)
+    }
+
     /// Whether details may follow this line.
     pub fn opens_report(&self, line: usize) -> bool {
         let signs = self.signs[line];
@@ -115,7 +126,7 @@ impl<'a> Log<'a> {
         let (top, signs) = (self.signs[head], self.signs[line]);
         let is_nested = signs.indent > top.indent
             && !signs.stamped
-            && (top.role == Role::Title || top.level == Level::Warning && top.role == Role::Text)
+            && (top.role == Role::Title || top.level == Level::Warning && !signs.located)
             && signs.role != Role::Title;
         let is_next_report = self.opens_report(line)
             && !is_nested
@@ -133,6 +144,7 @@ impl<'a> Log<'a> {
             && !announced
             && (signs::is_file_heading(text) || signs.located == text.ends_with(':') && line > head + 1);
         !(is_next_report
+            || self.is_location_heading(line)
             || is_next_entry
             || is_next_paragraph
             || signs.role == Role::Totals && !is_nested

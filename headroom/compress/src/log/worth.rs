@@ -50,6 +50,13 @@ fn own_value(log: &Log<'_>, line: usize) -> f32 {
     }
     // The first of a kind stands for the rest, and for more the more there are.
     let standing = if is_past(1) { 0.85 } else { 1.0 + 0.06 * (repeats.len().min(30) as f32).ln() };
+    let is_first_of_a_sentence = || {
+        repeats.len() >= 5
+            && !is_past(1)
+            && signs.indent == 0
+            && !signs.stamped
+            && kinds::words(text).count() >= 6
+    };
     match (signs.role, signs.level) {
         (Role::Passing | Role::Announcement | Role::Progress, _) => 0.0,
         (Role::Decoration | Role::Quote | Role::Frame, _) => 0.0,
@@ -74,6 +81,7 @@ fn own_value(log: &Log<'_>, line: usize) -> f32 {
         (Role::Totals, _) if repeats.len() <= 3 && signs.success && !text.ends_with(" 0") => 8.5,
         (Role::Totals, _) if family <= 3 => 5.0,
         _ if log.is_routine(line) && signs.event && repeats.len() <= 2 && signs.stamped => 5.0,
+        _ if log.is_routine(line) && is_first_of_a_sentence() => 5.0,
         _ if log.is_routine(line) => match log.families.rank(line) {
             0 if family * 2 >= log.len() => 4.5,
             0 if family * 5 >= log.len() => 3.0,

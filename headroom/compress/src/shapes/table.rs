@@ -5,7 +5,8 @@ use crate::{
     columns::{self, Column, MIN_ROWS},
     crop,
     document::Document,
-    log, signs,
+    log,
+    signs::{self, Level, Signs},
     tally::{listed, tally, with_counts},
     view::{Style, View},
 };
@@ -71,7 +72,7 @@ fn is_header(document: &Document<'_>, line: usize, separator: Separator) -> bool
     let text = document.text(line);
     let separated = match separator {
         Separator::Sign(sign) => text.contains(sign),
-        _ => text.trim_start().contains("  "),
+        _ => text.trim_start().contains("  ") && !text.contains(" | "),
     };
     if !separated
         || text.len() > 4_000
@@ -141,7 +142,15 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         }
     }
     let unruled = strays.iter().filter(|&&line| !is_rule(document.text(line))).count();
-    if rows.len() < MIN_ROWS.max(unruled * 3)
+    // Lines between the rows are the details of a run that merely prints in columns.
+    let is_amid_rows =
+        |&&line: &&usize| line > header && rows.last() > Some(&line) && !is_rule(document.text(line));
+    let explains_a_row = strays
+        .iter()
+        .filter(is_amid_rows)
+        .any(|&line| Signs::of(document.text(line - 1)).level == Level::Failure);
+    if explains_a_row
+        || rows.len() < MIN_ROWS.max(unruled * 3)
         || is_mostly_a_report(document, strays.iter().copied().filter(|&line| !is_rule(document.text(line))))
     {
         return None;

@@ -11,7 +11,7 @@ pub(crate) fn diagnostic_message(text: &str) -> Option<&str> {
     message(body(text), place(body(text)))
 }
 
-/// A linter's name for a message: a code such as `E402`, or a tag at the end such as `[-Wformat]`.
+/// A linter's name for a message: `E402` or `Style/Alias` at the start, or `[-Wformat]` at the end.
 pub(crate) fn rule(text: &str) -> Option<&str> {
     let is_code = |field: &&str| {
         let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
@@ -24,7 +24,13 @@ pub(crate) fn rule(text: &str) -> Option<&str> {
         .and_then(|tag| tag.strip_suffix(']'))
         .or(sentence.ends_with(' ').then_some(last));
     let tag = tag.filter(|tag| tag.len() > 3 && tag.len() < 60 && tag.contains(char::is_alphabetic));
-    message.split([' ', ':', '[', ']']).take(4).find(is_code).or(tag)
+    let is_path = |field: &&str| {
+        field.contains('/')
+            && field.starts_with(char::is_alphabetic)
+            && field.chars().all(|c| c.is_alphabetic() || "/-".contains(c))
+    };
+    let mut opening = message.split([' ', ':', '[', ']']).take(4);
+    opening.clone().find(is_code).or(tag).or_else(|| opening.find(is_path))
 }
 
 pub(super) fn message<'a>(body: &'a str, place: Option<Place<'a>>) -> Option<&'a str> {

@@ -83,6 +83,7 @@ impl Signs {
         let level = match role {
             Role::Passing | Role::Announcement | Role::Quote | Role::Frame | Role::Decoration => Level::Plain,
             _ if starts_with_any(body, FAIL_MARKS) => Level::Failure,
+            Role::Text if starts_with_any(body, &["⚠", "! "]) => reading.level.max(Level::Warning),
             Role::Diagnostic => reading.level.max(Level::Warning),
             Role::Text if is_remark || is_description() => Level::Plain,
             _ => reading.level,

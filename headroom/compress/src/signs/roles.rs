@@ -64,7 +64,7 @@ fn is_passing(body: &str, reading: &Reading) -> bool {
 fn is_quote(body: &str) -> bool {
     let code = body.strip_prefix("> ").unwrap_or(body);
     let rest = code.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches(' ');
-    rest.starts_with(['|', '│']) && rest.matches(['|', '│']).count() < 3
+    rest.starts_with(['|', '│']) && rest.matches(['|', '│']).count() < 3 || body.starts_with(":  ")
 }
 
 /// A line such as `- Expected` or `+ actual - expected`.
