@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use host_adapter::{Environment, printable};
+use host_adapter::{Environment, Registration, printable};
 
 use crate::config::{ConfigFile, Host, HostConfig, Scope};
 use crate::doctor::Health;
@@ -72,6 +72,7 @@ pub(crate) fn uninstall(
     let entries = config.entries_of(bundle);
     let entries: Vec<_> = entries.iter().filter(|entry| is_chosen(entry.file)).collect();
     let lost = register::options_lost(entries.iter().copied());
+    let elsewhere = kept_elsewhere(bundle, env, &config);
     register::remove(&config, &entries);
 
     let (mut lines, mut failures) = (Vec::new(), Vec::new());
@@ -110,6 +111,7 @@ pub(crate) fn uninstall(
         let heading = format!("This remains, and `{} uninstall --purge` deletes it:", bundle.name);
         lines.extend(list(&heading, own_data(bundle, env)));
     }
+    lines.extend(list("This is outside the data folder, and yours to delete:", elsewhere.into_iter()));
     print(&lines, out)?;
     if !failures.is_empty() {
         bail!("{}. Correct that and try again", failures.join("; "));
@@ -124,6 +126,16 @@ fn own_data(bundle: &Bundle, env: &Environment) -> impl Iterator<Item = PathBuf>
     stores
         .chain([log.with_extension("log.old"), log, bundle.installed_folder(env)])
         .filter(|path| path.exists())
+}
+
+/// The paths outside the data folder that plugins' checks name. Other programs may share them, so they stay.
+fn kept_elsewhere(bundle: &Bundle, env: &Environment, config: &HostConfig) -> Vec<PathBuf> {
+    let options = config.options_of(bundle);
+    let checks = |plugin: &Registration| {
+        (plugin.inspect)(env, &options.of(plugin).cloned().unwrap_or_default()).checks
+    };
+    let paths = bundle.plugins.iter().flat_map(checks).map(|check| PathBuf::from(check.finding));
+    paths.filter(|path| path.is_absolute() && !path.starts_with(env.data_dir()) && path.exists()).collect()
 }
 
 fn list(heading: &str, paths: impl Iterator<Item = PathBuf>) -> Vec<String> {

@@ -32,7 +32,13 @@ fn an_empty_home_is_set_up_and_purged() {
     assert!(!home.read(GLOBAL).contains("plugin") && !home.read(TUI).contains("plugin"));
     assert!(home.has(".local/share/frugal/concise/kept"));
 
-    assert_has(&home.succeed("uninstall --purge"), &["not registered", "opencode-another"]);
+    home.write("project/smart-question.json", r#"{"debugLog": "my.log"}"#);
+    home.write("project/my.log", "");
+    assert_has(
+        &home.succeed("uninstall --purge"),
+        &["not registered", "opencode-another", "/HOME/project/my.log"],
+    );
+    assert!(home.has("project/my.log"));
     assert!(!home.has(INSTALLED) && !home.has(".local/share/frugal/concise"));
     assert!(home.has(".local/share/frugal/opencode-another/package.json"));
 }
