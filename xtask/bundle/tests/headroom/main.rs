@@ -3,6 +3,7 @@
 mod folds;
 mod lifetime;
 mod schedule;
+mod shell;
 mod shortening;
 mod status;
 mod troubles;

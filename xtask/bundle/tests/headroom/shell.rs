@@ -1,0 +1,62 @@
+//! The subcommands, which need no host.
+
+use std::{
+    fs::{self, File},
+    path::Path,
+    process::{Command, Output},
+};
+
+use crate::{FRUGAL, cut_line, hash_in, test_log};
+
+fn run(home: &Path, project: &str, arguments: &[&str], input: &[u8]) -> Output {
+    let (project, stdin) = (home.join(project), home.join("stdin"));
+    fs::create_dir_all(&project).unwrap();
+    fs::write(&stdin, input).unwrap();
+    let mut command = Command::new(FRUGAL);
+    command.env_clear().env("HOME", home).current_dir(project).stdin(File::open(stdin).unwrap());
+    command.arg("headroom").args(arguments).output().unwrap()
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn what_the_shell_compresses_it_can_retrieve_and_find() {
+    let home = tempfile::tempdir().unwrap();
+    let run = |project, arguments: &[&str], input: &str| run(home.path(), project, arguments, input.as_bytes());
+    let log = test_log("parser").replace('\n', "\r\n");
+    let short = run("a", &["compress", "--tool", "bash", "--command", "cargo test"], &log).stdout;
+    let hash = hash_in(text(&short));
+    assert!(short.len() < log.len() / 10);
+
+    assert_eq!(text(&run("b", &["retrieve", &hash], "").stdout), log);
+    for part in [["--lines", "150"], ["--pattern", "case_150"]] {
+        let excerpt = run("a", &["retrieve", &hash, part[0], part[1]], "").stdout;
+        assert!(text(&excerpt).ends_with(&format!("150: {}\n", cut_line("parser"))));
+    }
+    let hit = format!("hash={hash} (bash cargo test) line 150: {}\n", cut_line("parser"));
+    assert_eq!(text(&run("a", &["search", "case_150"], "").stdout), hit);
+    assert_eq!(text(&run("b", &["search", "--json", "case_150"], "").stdout), "[]\n");
+
+    let miss = run("a", &["retrieve", "../../stdin"], "");
+    assert!(!miss.status.success() && text(&miss.stderr).contains("is not a hash"));
+}
+
+#[test]
+fn what_cannot_be_shortened_or_stored_passes_through() {
+    let home = tempfile::tempdir().unwrap();
+    assert_eq!(run(home.path(), "a", &["compress"], b"short \xff\r\n").stdout, b"short \xff\r\n");
+
+    fs::write(home.path().join(".local"), "a file in the data folder's place").unwrap();
+    let output = run(home.path(), "a", &["compress"], test_log("parser").as_bytes());
+    assert_eq!(text(&output.stdout), test_log("parser"));
+    assert!(text(&output.stderr).contains("not shortened"));
+}
+
+#[test]
+fn input_over_the_limit_is_refused() {
+    let home = tempfile::tempdir().unwrap();
+    let output = run(home.path(), "a", &["compress"], &vec![b'a'; (64 << 20) + 1]);
+    assert!(!output.status.success() && text(&output.stderr).contains("64 MiB"));
+}
