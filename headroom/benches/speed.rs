@@ -30,9 +30,17 @@ fn store(c: &mut Criterion) {
         store.save(owner, &[Original { hash: Hash::of(&text), label: "bash", text: &text }]).expect("a save");
     };
     (0..10_000).for_each(|_| save(&mut store));
-    for query in
-        ["job4711", "build", "error", "test result failed", "src/kebab.rs", "失败", "=>", "no such words"]
-    {
+    for query in [
+        "job4711",
+        "build",
+        "error",
+        "tes",
+        "test result failed",
+        "src/kebab.rs",
+        "失败",
+        "=>",
+        "no such words",
+    ] {
         c.bench_function(&format!("search 10,000/{query}"), |b| {
             b.iter(|| store.search("project", query, 10))
         });

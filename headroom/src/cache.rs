@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Model, Usage};
 
-/// How many content blocks before a breakpoint Anthropic looks for a cached prefix.
-const BREAKPOINT_REACH: usize = 20;
+/// Anthropic looks for a cached prefix up to 20 content blocks before a breakpoint. A hit from well beyond
+/// that shows a provider that caches every prefix.
+const BEYOND_BREAKPOINTS: usize = 40;
 /// A prefix smaller than this is lost in the error of our estimates.
 const TELLING_PREFIX: f64 = 2000.0;
 const LONGEST_LIFETIME: Duration = Duration::from_hours(24);
@@ -45,12 +46,13 @@ impl Cache {
     }
 
     pub fn keeps_prefix(&self, model: &Model, depth: usize) -> bool {
+        // A breakpoint near the edit may have expired, so none is counted on until one has been seen to hold.
         let breakpoints = self.reports_writes || model.charges_for_writes();
-        depth <= self.reach.unwrap_or(if breakpoints { BREAKPOINT_REACH } else { usize::MAX })
+        depth <= self.reach.unwrap_or(if breakpoints { 0 } else { usize::MAX })
     }
 
     /// Learns from a request; `offer` is absent if it did not follow on from another.
-    pub fn observe(&mut self, usage: &Usage, offer: Option<&Offer>, assumed: Duration) {
+    pub fn observe(&mut self, model: &Model, usage: &Usage, offer: Option<&Offer>, assumed: Duration) {
         self.reports_writes |= usage.cache_write > 0;
         self.has_hit |= usage.cache_read > 0;
         if usage.cache_read > 0 {
@@ -71,11 +73,9 @@ impl Cache {
             (false, None) if !expired && offer.idle > assumed => {
                 self.lifetime = Some(assumed.max(offer.idle / 2))
             }
-            (true, Some(depth)) if depth > BREAKPOINT_REACH => self.reach = Some(usize::MAX),
-            (true, Some(depth)) => self.reach = self.reach.map(|reach| reach.max(depth)),
-            (false, Some(depth)) if !expired => {
-                self.reach = Some(BREAKPOINT_REACH.min(depth.saturating_sub(1)))
-            }
+            (true, Some(depth)) if depth > BEYOND_BREAKPOINTS => self.reach = Some(usize::MAX),
+            (true, Some(depth)) if !self.keeps_prefix(model, depth) => self.reach = Some(depth),
+            (false, Some(depth)) if !expired && self.keeps_prefix(model, depth) => self.reach = Some(0),
             _ => {}
         }
     }

@@ -44,7 +44,7 @@ fn proxy(env: &Environment, settings: &Loaded<Settings>) -> Option<Check> {
     Some(match settings::proxy(settings, env).transpose()?.map(|proxy| proxy.health()) {
         Err(problem) => Check::problem("proxy", problem, "correct or remove that setting"),
         Ok(Ok(version)) => Check::fine("proxy", format!("Headroom {version} is running")),
-        Ok(Err(error @ headroom_proxy::Error::Down { .. }))
+        Ok(Err(error @ headroom_proxy::Error::Down))
             if settings.value.autostart && settings.value.url().is_loopback() =>
         {
             Check::fine("proxy", format!("{error}; it is started with OpenCode"))

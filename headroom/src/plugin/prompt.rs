@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL};
 
-pub(super) const INSTRUCTION: &str = "Tool results marked `Retrieve original: hash=` are shortened; [[…]] and … \
+pub(super) const INSTRUCTION: &str = "Tool results marked `Retrieve original` with a hash are shortened; [[…]] and … \
     show cuts. Use headroom_retrieve before you rely on or edit a cut part.";
 
 pub(super) const COMPACTION_NOTE: &str = "Some tool results and turns are shortened, and marked `Retrieve \

@@ -62,7 +62,12 @@ impl Session {
         if sent.is_replayed || usage.prompt() == 0 {
             return state.ledger.skip();
         }
-        state.cache.observe(usage, state.ledger.offer(&sent).as_ref(), shared.config.policy.cache_lifetime);
+        state.cache.observe(
+            &state.model,
+            usage,
+            state.ledger.offer(&sent).as_ref(),
+            shared.config.policy.cache_lifetime,
+        );
         state.ledger.record(&sent, usage, &state.model, state.cache.reports_writes);
         state.context = usage.prompt();
         state.rewrite_latch.rearm(state.pressure());
