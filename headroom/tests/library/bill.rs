@@ -74,7 +74,6 @@ fn trimming_pays_in_one_long_turn_and_the_status_predicts_it() {
     // Noise that is never sent cannot be calibrated on, and this provider counts it by the byte.
     let estimated = trimmed.status().net_saving.tokens as f64;
     assert!((estimated / saved - 1.0).abs() < 0.2, "{estimated}, not {saved}");
-    eprintln!("XX {}", estimated/saved);
     assert_eq!(trimmed.status().trim_would_save, None);
 
     let (mut kept, shares, _) = shape.compare(BREAKPOINT, Policy::default());

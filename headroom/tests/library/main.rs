@@ -1,5 +1,7 @@
 //! The library, driven by a simulated host and provider.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod bill;
 mod folds;
 mod formats;

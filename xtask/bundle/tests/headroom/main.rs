@@ -1,5 +1,7 @@
 //! headroom on real hosts.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod folds;
 mod lifetime;
 mod schedule;

@@ -24,7 +24,8 @@ fn text(bytes: &[u8]) -> &str {
 #[test]
 fn what_the_shell_compresses_it_can_retrieve_and_find() {
     let home = tempfile::tempdir().unwrap();
-    let run = |project, arguments: &[&str], input: &str| run(home.path(), project, arguments, input.as_bytes());
+    let run =
+        |project, arguments: &[&str], input: &str| run(home.path(), project, arguments, input.as_bytes());
     let log = test_log("parser").replace('\n', "\r\n");
     let short = run("a", &["compress", "--tool", "bash", "--command", "cargo test"], &log).stdout;
     let hash = hash_in(text(&short));
