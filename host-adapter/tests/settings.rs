@@ -86,7 +86,7 @@ fn later_sources_win_key_by_key() {
 #[test]
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let clean = load(&[br#"{"maxRetries":4,"agents":["a"]}"#], json!({}), &[]);
-    let saved = "\u{feff}// mine\r\n{\r\n\t\"$schema\": \"x\",\r\n\t\"maxRetries\": 4, /* few */\r\n\t\"agents\": [\"a\",],\r\n}\r\n";
+    let saved = "\u{feff}// mine\r\n{\r\n\t\"$schema\": \"x\",\r\n\t\"maxRetries\": 4.0, /* few */\r\n\t\"agents\": [\"a\",],\r\n}\r\n";
     assert_eq!(load(&[saved.as_bytes()], json!({}), &[]), clean);
     assert_eq!(load(&[b"", b" \n// nothing yet\n"], json!({}), &[]), (Settings::default(), String::new()));
 }
@@ -98,6 +98,8 @@ fn variables_are_read_as_their_settings_type() {
     let (name, agents) = (Some("12".into()), vec!["a".into(), "b".into()]);
     let expected = Settings { auto_start: true, name, mode: Mode::Hold, agents, ..Settings::default() };
     assert_eq!(load(&[], json!({}), &variables).0, expected);
+    let substituted = json!({ "autoStart": "1", "name": "12", "mode": "hold", "agents": "a,b" });
+    assert_eq!(load(&[], substituted, &[]).0, expected);
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn each_bad_value_is_named_and_the_rest_applies() {
     let files: [&[u8]; 4] =
         [br#"{"maxRetries": 5}"#, b"{\n  \"name\": \"a\"\n  \"mode\": 1 }", b"[]", b"\xff\xfe{\0}\0"];
     let options = json!({
-        "maxRetries": 11, "max_retry": 1, "mode": "later", "agents": "a", "autoStart": "true", "name": "kept",
+        "maxRetries": 11, "max_retry": 1, "mode": "later", "agents": [1], "autoStart": "perhaps", "name": "kept",
         "text": { "yes": 1, "noo": "" },
     });
     insta::assert_snapshot!(load(&files, options, &[("RETRIES", "1.5")]).1);

@@ -21,20 +21,27 @@ pub const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// The text of a settings file, or `None` if there is no file.
+///
+/// # Errors
+/// What is wrong with the file, without its name.
+pub fn read_text(path: &Path) -> Result<Option<String>, String> {
+    match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Ok(file) if !file.is_file() => Err("it is not a file".into()),
+        Ok(file) if file.len() > MAX_BYTES => Err(format!("it is over {} MiB", MAX_BYTES >> 20)),
+        _ => fs::read_to_string(path)
+            .map(Some)
+            .map_err(|error| format!("cannot read it as UTF-8 text: {error}")),
+    }
+}
+
 /// The object in a JSONC file, or `None` if there is no file. An empty file is an empty object.
 ///
 /// # Errors
 /// What is wrong with the file, without its name.
 pub fn read_jsonc(path: &Path) -> Result<Option<Map<String, Value>>, String> {
-    match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
-        Ok(file) if !file.is_file() => return Err("it is not a file".into()),
-        Ok(file) if file.len() > MAX_BYTES => return Err(format!("it is over {} MiB", MAX_BYTES >> 20)),
-        _ => {}
-    }
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read it as UTF-8 text: {error}"))?;
+    let Some(text) = read_text(path)? else { return Ok(None) };
     match jsonc_parser::parse_to_serde_value(&text, &JSONC).map_err(|error| error.to_string())? {
         None => Ok(Some(Map::new())),
         Some(Value::Object(values)) => Ok(Some(values)),

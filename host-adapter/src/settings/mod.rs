@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use file::{JSONC, read_jsonc};
+pub use file::{JSONC, read_jsonc, read_text};
 pub use options::{Options, options_schema};
 pub use schema::schema_of;
 
@@ -132,7 +132,7 @@ pub fn load<T: Settings>(sources: &Sources, options: &Layer, env: &Environment) 
     for &(key, name) in sources.variables {
         if let Some(text) = env.variable(name) {
             let field = key.split('.').fold(&schema, |schema, name| &schema["properties"][name]);
-            merge.value(&Source::Variable(name), key, schema::read_variable(text.trim(), field), field);
+            merge.value(&Source::Variable(name), key, text.trim().into(), field);
         }
     }
     merge.loaded
@@ -159,6 +159,13 @@ impl<T: Settings> Merge<T> {
     }
 
     fn value(&mut self, source: &Source, key: &str, value: Value, field: &Value) {
+        let value = match (value, source) {
+            // Variables are text, and so is what a host substitutes for them in its own config.
+            (Value::String(text), Source::Variable(_) | Source::Options(_)) => {
+                schema::read_text(&text, field)
+            }
+            (value, _) => schema::whole_if_possible(value),
+        };
         if let Err(message) = schema::check(&value, field) {
             return self.reject(source, key.into(), message);
         }

@@ -38,8 +38,16 @@ pub(super) fn mismatch(expected: &str, value: &Value) -> String {
     format!("expected {expected}, found {found:.MAX_QUOTED_CHARS$}{cut}")
 }
 
-/// A variable's text as the kind of value that `field` takes.
-pub(super) fn read_variable(text: &str, field: &Value) -> Value {
+/// JSON has one kind of number, so `30000.0` and `3e4` are whole numbers.
+pub(super) fn whole_if_possible(value: Value) -> Value {
+    match value.as_f64() {
+        Some(number) if value.is_f64() && number == (number as i64) as f64 => (number as i64).into(),
+        _ => value,
+    }
+}
+
+/// Text as the kind of value that `field` takes.
+pub(super) fn read_text(text: &str, field: &Value) -> Value {
     let switch = match text.to_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Some(Value::Bool(true)),
         "0" | "false" | "no" | "off" => Some(Value::Bool(false)),
