@@ -1,14 +1,12 @@
 //! One of OpenCode's config files on disk.
 
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use host_adapter::settings::read_text;
+
 use super::{Document, Host, List};
 use crate::files;
-
-/// Far above any real config.
-const MAX_BYTES: u64 = 4 << 20;
 
 /// What a file configures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +52,7 @@ impl ConfigFile {
         let exists = !matches!(text, Ok(None));
         let schema = if role == Role::Server { "config" } else { "tui" };
         let blank = || format!("{{\n  \"$schema\": \"https://opencode.ai/{schema}.json\"\n}}\n");
-        let text = text.map(|text| text.unwrap_or_else(blank)).map_err(|error| error.to_string());
+        let text = text.map(|text| text.unwrap_or_else(blank));
         let document = text.clone().and_then(|text| Document::parse(&text));
         Self { path, role, scope, hosts, document, exists, unedited: text.unwrap_or_default() }
     }
@@ -80,7 +78,9 @@ impl ConfigFile {
             Ok(())
         } else if self.path.metadata().is_ok_and(|file| file.permissions().readonly()) {
             Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"))
-        } else if read_text(&self.path)?.as_ref() != self.exists.then_some(&self.unedited) {
+        } else if read_text(&self.path).map_err(io::Error::other)?.as_ref()
+            != self.exists.then_some(&self.unedited)
+        {
             Err(io::Error::other("another program has just changed it"))
         } else {
             Ok(())
@@ -97,16 +97,5 @@ impl ConfigFile {
         #[cfg(not(unix))]
         let mode = 0;
         files::replace(&target, text.as_bytes(), mode).map(|()| true)
-    }
-}
-
-fn read_text(path: &Path) -> io::Result<Option<String>> {
-    match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Ok(file) if !file.is_file() => Err(io::Error::other("it is not a file")),
-        Ok(file) if file.len() > MAX_BYTES => {
-            Err(io::Error::other(format!("it is over {} MiB", MAX_BYTES >> 20)))
-        }
-        _ => fs::read_to_string(path).map(Some),
     }
 }
