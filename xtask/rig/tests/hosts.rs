@@ -97,7 +97,8 @@ fn wire_formats(version: Version) {
 }
 
 fn terminals(version: Version) {
-    let host = Host::builder(version).build();
+    let slow = "export default {id: 'slow', server: async () => ({}), setup: () => new Promise(go => setTimeout(go, 2000))}";
+    let host = Host::builder(version).plugin_source("slow", slow).build();
     host.provider().script([Reply::text("From the command line."), Reply::text("From the terminal.")]);
     let run = host.run(&["Hello"]);
     assert!(run.status.success() && run.stdout.contains("From the command line."), "{run:?}");

@@ -44,6 +44,10 @@ impl Home {
         format!("http://127.0.0.1:{}/v1", self.server.port)
     }
 
+    pub fn model_ids(&self) -> impl Iterator<Item = &str> {
+        self.setup.models.iter().map(|model| model.id.as_str())
+    }
+
     pub fn add_project(&self, name: &str) -> PathBuf {
         let config = self.setup.opencode_json(&self.provider_url());
         self.write(&format!("~/{name}/opencode.json"), format!("{config:#}"));

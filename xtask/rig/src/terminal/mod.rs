@@ -52,13 +52,13 @@ impl<'a> TuiBuilder<'a> {
         self
     }
 
-    /// Starts a TUI that is attached to the running host, and waits until it is drawn.
+    /// Starts a TUI that is attached to the running host, and waits until it takes input.
     pub fn attach(self) -> Tui {
         let (how, url) = (self.host.version().pick("attach", "--server"), self.host.api().url());
         self.spawn(&[how, &url])
     }
 
-    /// Starts a TUI with a server of its own in the host's home, and waits until it is drawn.
+    /// Starts a TUI with a server of its own in the host's home, and waits until it takes input.
     pub fn standalone(self) -> Tui {
         match self.host.version() {
             Version::V1 => self.spawn(&[]),
@@ -90,10 +90,13 @@ impl<'a> TuiBuilder<'a> {
         let input = Mutex::new(pty.master.take_writer().expect("write to the terminal"));
         let tui =
             Tui { child: Mutex::new(child), parser, input, pty: pty.master, _home: self.host.home.clone() };
-        // The hint under the composer, or under a question that has taken its place.
-        tui.wait_until("the TUI to be drawn", |screen| {
-            screen.contains("ctrl+p") || screen.contains("dismiss")
-        });
+        // V2 drops an Enter until its plugins have loaded, and only then does the composer name the model.
+        let names_model = |line: &str| {
+            line.contains('┃') && self.host.home.model_ids().any(|id| line.contains(&format!(" · {id}")))
+        };
+        let has_composer = |screen: &str| screen.contains("ctrl+p") && screen.lines().any(names_model);
+        // An open question takes the composer's place.
+        tui.wait_until("the TUI to be ready", |screen| has_composer(screen) || screen.contains("dismiss"));
         tui
     }
 }
