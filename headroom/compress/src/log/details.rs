@@ -34,13 +34,22 @@ impl Appraisal<'_> {
     /// A message under a test's title or a file's name must not appear to belong to an earlier one.
     fn link_to_headings(&mut self) {
         let log = self.log;
-        let (mut title, mut file) = (None::<usize>, None);
+        let (mut title, mut file, mut has_failed) = (None::<usize>, None, false);
         for (line, signs) in log.signs.iter().enumerate() {
             let text = log.document.text(line);
+            has_failed |= signs.level == Level::Failure;
             let is_next_entry = signs.stamped && title.is_some_and(|title| log.signs[title].stamped);
             match signs.role {
-                Role::Title => title = Some(line),
-                Role::Passing | Role::Announcement => title = None,
+                Role::Title => {
+                    title = Some(line);
+                    // Runners list their failures under titles once something has failed.
+                    self.raise(line, if has_failed { 0.85 * VITAL } else { 0.0 });
+                }
+                Role::Passing | Role::Announcement => {
+                    title = title.filter(|&title| {
+                        signs.indent > log.signs[title].indent && log.signs[title].level == Level::Plain
+                    })
+                }
                 Role::Totals if signs.indent == 0 => title = None,
                 Role::Diagnostic if !signs.located => self.worth[line].needs = file,
                 _ if signs.indent == 0 && signs::is_file_heading(text) => file = Some(line as u32),
@@ -196,8 +205,12 @@ fn is_listed(log: &Log<'_>, head: usize, line: usize) -> bool {
     signs::announces(log.document.text(head)) && (head + 1..=line).all(is_item)
 }
 
+/// A frame of a traceback, innermost last. Python's crash dumps run the other way and lack the comma.
 fn is_python_frame(log: &Log<'_>, line: usize) -> bool {
-    log.signs[line].role == Role::Frame && signs::body(log.document.text(line)).starts_with("File ")
+    let text = log.document.text(line);
+    log.signs[line].role == Role::Frame
+        && signs::body(text).starts_with("File ")
+        && text.contains(", in ") == text.contains(" in ")
 }
 
 /// Rust puts a frame's function on one line and its location on the next.

@@ -155,7 +155,10 @@ impl<'a> Log<'a> {
     fn other_sides(&self, line: usize) -> Range<usize> {
         let compares = |line: &usize| self.signs[*line].role == Role::Comparison;
         if !compares(&line) {
-            return line..line;
+            let breaks_off = [" but was", " but got", " to equal", " to be"]
+                .iter()
+                .any(|end| self.document.text(line).ends_with(end));
+            return line..self.len().min(line + 1 + usize::from(breaks_off));
         }
         let first = (line.saturating_sub(3)..line).find(compares).unwrap_or(line);
         let last = (line..self.len()).take(4).rfind(compares).unwrap_or(line);

@@ -179,13 +179,15 @@ impl<'a> Selection<'a> {
         };
         let value =
             if value > VITAL && novelty > 0.0 { value } else { value * novelty / (1.0 + fading * repeats) };
-        // A detail is worth no more than the report that it would bring in.
-        match needs.map(|head| head as usize).filter(|&head| {
-            self.worth[head].value > 0.0
-                && signs.level == Level::Plain
-                && !signs::announces(self.log.document.text(head))
-        }) {
-            Some(head) if !view.has(head) => value.min(self.value(head, view) * 1.2 + 1.0),
+        // A detail is worth no more than the report that it would bring in, unless that is only a heading.
+        let is_heading = |head: usize| {
+            self.log.signs[head].role == Role::Title || signs::announces(self.log.document.text(head))
+        };
+        let report = needs
+            .map(|head| head as usize)
+            .filter(|&head| self.worth[head].value > 0.0 && !view.has(head) && !is_heading(head));
+        match report {
+            Some(head) if signs.level == Level::Plain => value.min(self.value(head, view) * 1.2 + 1.0),
             _ => value,
         }
     }

@@ -24,13 +24,17 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         return None;
     }
     let lines: Vec<_> = document.texts().map(without_number).collect();
-    let definitions = definitions::find(&lines);
     // Comments also speak of trouble, so amid the code only a plain failure counts.
     let is_near_an_end = |line: usize| line < 3 || line + 8 >= lines.len();
     let stands_out = |&line: &usize| {
         is_report(lines[line]) && (is_near_an_end(line) || Signs::of(lines[line]).level != Level::Trouble)
     };
-    let reports: Vec<_> = (0..lines.len()).filter(|_| document.path.is_none()).filter(stands_out).collect();
+    let printed = (0..lines.len()).filter(|_| document.path.is_none());
+    let reports: Vec<_> = printed.filter(stands_out).take(if named { usize::MAX } else { 2 }).collect();
+    if !named && reports.len() > 1 {
+        return None;
+    }
+    let definitions = definitions::find(&lines);
     // An SQL client echoes whole statements as it runs them.
     let is_echo = definitions
         .iter()
@@ -65,7 +69,7 @@ fn outline(view: &mut View<'_>, definitions: &[Definition]) {
     };
     let rank = |found: &Definition| match (found.kind, found.parent.map(|parent| definitions[parent].kind)) {
         (_, Some(Kind::Function | Kind::Value)) => (3, 85),
-        (Kind::Value, _) if document.text(found.line).starts_with(['e', 'p']) => (0, 170),
+        (Kind::Value, _) if document.text(found.line).starts_with(['e', 'p']) => (1, 150),
         (Kind::Value, _) => (2, 100),
         (Kind::Function, Some(_)) => (1, 125),
         _ => (0, 170),

@@ -48,7 +48,10 @@ fn is_passing(body: &str, reading: &Reading) -> bool {
     if starts_with_any(body, PASS_MARKS) {
         return !(reading.totals && reading.level == Level::Failure && body.starts_with("PASS"));
     }
-    if !reading.success || reading.shouted && !body.ends_with("... ok") || starts_with_any(body, FAIL_MARKS) {
+    if !reading.success
+        || reading.shouted && !body.ends_with("... ok") && !body.ends_with(": passed")
+        || starts_with_any(body, FAIL_MARKS)
+    {
         return false;
     }
     let ending = |field: &&str| {
@@ -58,7 +61,15 @@ fn is_passing(body: &str, reading: &Reading) -> bool {
     };
     let mut fields = body.rsplit(' ').filter(ending);
     let verdict = fields.next().unwrap_or("").trim_matches(['.', '[', ']']);
-    body.contains(' ') && matches!(verdict, "ok" | "OK" | "PASSED" | "PASS" | "Passed")
+    // In lower case, only a word set off from the rest is a verdict.
+    let is_set_off = || {
+        body.rsplit_once(verdict).is_some_and(|(before, _)| {
+            [".. ", "..", ": ", "- ", "  ", "\t", "["].iter().any(|joint| before.ends_with(joint))
+        })
+    };
+    body.contains(' ')
+        && (matches!(verdict, "OK" | "PASSED" | "PASS" | "Passed")
+            || matches!(verdict, "ok" | "passed") && !reading.totals && is_set_off())
 }
 
 fn is_quote(body: &str) -> bool {

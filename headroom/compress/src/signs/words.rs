@@ -174,6 +174,8 @@ pub(super) fn read(text: &str) -> Reading {
         };
         let level = match word {
             _ if none => Level::Plain,
+            // A class's name in a column of a listing.
+            Word::Failure if term.contains('.') && after.starts_with("  ") => Level::Plain,
             Word::Failure if calm && !term.starts_with(char::is_uppercase) => Level::Trouble,
             Word::Failure if term.starts_with("SIG") && !matches!(before, "signal" | "by" | "with" | "") => {
                 Level::Plain

@@ -33,6 +33,13 @@ impl<'a> Appraisal<'a> {
         };
         let mut note = format!("{label}{} items", nodes[list].children.len());
         if budget > 0 {
+            // Only the first item of an inner list is compared, so counts of it would not be true of the rest.
+            let is_one_of_several = |node: usize| {
+                lineage(nodes, node)
+                    .skip(1)
+                    .take_while(|&outer| outer != list)
+                    .any(|outer| !nodes[outer].is_object() && nodes[outer].children.len() > 1)
+            };
             let study = |(key, field): &(&'a str, Vec<usize>)| {
                 (
                     if key.is_empty() { "values" } else { *key },
@@ -44,6 +51,7 @@ impl<'a> Appraisal<'a> {
                 .fields(list)
                 .iter()
                 .filter(|field| field.1.iter().filter(|&&node| node != 0).count() * 2 > field.1.len())
+                .filter(|field| !field.1.iter().any(|&node| is_one_of_several(node)))
                 .map(study)
                 .collect();
             note += &columns::describe(&columns, budget);

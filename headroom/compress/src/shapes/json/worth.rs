@@ -14,7 +14,7 @@ use crate::{
 const MIN_LIST: usize = 5;
 const MAX_COLUMNS: usize = 48;
 const IDENTITIES: &[&str] = &[
-    "name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "Name", "key", "path", "url",
+    "name", "Name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "key", "path", "url",
     "file",
 ];
 #[rustfmt::skip]
@@ -163,6 +163,7 @@ impl<'a> Appraisal<'a> {
 
     /// Reports of failure count wherever they lie.
     fn value_alarms(&mut self) {
+        let mut levels = FxHashMap::default();
         let mut repeats = FxHashMap::<(&str, &str), f32>::default();
         for (index, node) in
             self.nodes.iter().enumerate().filter(|(_, node)| node.is_leaf() && node.raw.starts_with('"'))
@@ -177,7 +178,7 @@ impl<'a> Appraisal<'a> {
             let level = if holds_error {
                 Level::Failure
             } else if reports {
-                Signs::of(node.value()).level
+                *levels.entry(node.raw).or_insert_with(|| Signs::of(node.value()).level)
             } else {
                 continue;
             };
