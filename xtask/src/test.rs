@@ -20,7 +20,20 @@ pub fn run(sh: &Shell) -> Result<()> {
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
     cmd!(sh, "{CARGO} test --locked --workspace --no-fail-fast").env("INSTA_UPDATE", "no").run()?;
+    rehearse(sh)?;
     cmd!(sh, "{CARGO} test --locked --workspace --test bundles -- --ignored").run()?;
+    Ok(())
+}
+
+/// A short soak and a short demo, on the programs that the tests have just built.
+fn rehearse(sh: &Shell) -> Result<()> {
+    cmd!(sh, "{CARGO} build --locked --workspace --all-targets").run()?;
+    let programs = std::env::current_exe()?.with_file_name("");
+    let folder = sh.create_temp_dir()?;
+    let (frugal, measure, bundle) = (programs.join("frugal"), programs.join("measure"), folder.path());
+    cmd!(sh, "{frugal} package {bundle}").ignore_stdout().run()?;
+    cmd!(sh, "{measure} soak --bundle {bundle}").run()?;
+    cmd!(sh, "{measure} demo --turns 2 --bundle {bundle}").run()?;
     Ok(())
 }
 
