@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
 use serde::Serialize;
@@ -49,6 +50,11 @@ pub trait Definition: Plugin + Sized + 'static {
 
     /// What a health check should say about it. Changes nothing.
     fn checks(env: &Environment, settings: &Loaded<Self::Settings>) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// The files that it has stored outside its folder in [`Environment::data_dir`]. A purge deletes them.
+    fn files_elsewhere(env: &Environment, settings: &Self::Settings) -> Vec<PathBuf> {
         Vec::new()
     }
 }
@@ -109,6 +115,8 @@ pub struct Registration {
     pub run: Run,
     /// Its settings and checks, given its options.
     pub inspect: fn(&Environment, &Layer) -> Inspection,
+    /// [`Definition::files_elsewhere`], given its options.
+    pub files_elsewhere: fn(&Environment, &Layer) -> Vec<PathBuf>,
     pub(crate) log_service: &'static str,
     pub(crate) load: Load,
 }
@@ -129,6 +137,7 @@ impl Registration {
                 let checks = P::checks(env, &settings);
                 Inspection { settings: settings.effective(), problems: settings.problems, checks }
             },
+            files_elsewhere: |env, options| P::files_elsewhere(env, &settings_of::<P>(env, options).value),
             log_service: P::LOG_SERVICE,
             load: |cx, env, options| {
                 let settings = settings_of::<P>(env, options);

@@ -72,7 +72,7 @@ pub(crate) fn uninstall(
     let entries = config.entries_of(bundle);
     let entries: Vec<_> = entries.iter().filter(|entry| is_chosen(entry.file)).collect();
     let lost = register::options_lost(entries.iter().copied());
-    let elsewhere = kept_elsewhere(bundle, env, &config);
+    let data = own_data(bundle, env, &config);
     register::remove(&config, &entries);
 
     let (mut lines, mut failures) = (Vec::new(), Vec::new());
@@ -94,7 +94,7 @@ pub(crate) fn uninstall(
     lines.extend(lost);
 
     if purge && failures.is_empty() {
-        for path in own_data(bundle, env) {
+        for path in data {
             match if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) } {
                 Ok(()) => lines.push(format!("Deleted {}", path.display())),
                 Err(error) => failures.push(format!("cannot delete {}: {error}", path.display())),
@@ -109,9 +109,8 @@ pub(crate) fn uninstall(
         lines.extend(list("This remains:", others));
     } else {
         let heading = format!("This remains, and `{} uninstall --purge` deletes it:", bundle.name);
-        lines.extend(list(&heading, own_data(bundle, env)));
+        lines.extend(list(&heading, data.into_iter()));
     }
-    lines.extend(list("This is outside the data folder, and yours to delete:", elsewhere.into_iter()));
     print(&lines, out)?;
     if !failures.is_empty() {
         bail!("{}. Correct that and try again", failures.join("; "));
@@ -120,22 +119,14 @@ pub(crate) fn uninstall(
 }
 
 /// What `bundle` has on disk. Other bundles share the data folder, so that is never taken whole.
-fn own_data(bundle: &Bundle, env: &Environment) -> impl Iterator<Item = PathBuf> {
-    let log = bundle.log_path(env);
-    let stores = bundle.plugins.iter().map(|plugin| env.data_dir().join(plugin.name));
-    stores
-        .chain([log.with_extension("log.old"), log, bundle.installed_folder(env)])
-        .filter(|path| path.exists())
-}
-
-/// The paths outside the data folder that plugins' checks name. Other programs may share them, so they stay.
-fn kept_elsewhere(bundle: &Bundle, env: &Environment, config: &HostConfig) -> Vec<PathBuf> {
-    let options = config.options_of(bundle);
-    let checks = |plugin: &Registration| {
-        (plugin.inspect)(env, &options.of(plugin).cloned().unwrap_or_default()).checks
+fn own_data(bundle: &Bundle, env: &Environment, config: &HostConfig) -> Vec<PathBuf> {
+    let (log, options) = (bundle.log_path(env), config.options_of(bundle));
+    let of_plugin = |plugin: &Registration| {
+        let elsewhere = (plugin.files_elsewhere)(env, &options.of(plugin).cloned().unwrap_or_default());
+        [env.data_dir().join(plugin.name)].into_iter().chain(elsewhere)
     };
-    let paths = bundle.plugins.iter().flat_map(checks).map(|check| PathBuf::from(check.finding));
-    paths.filter(|path| path.is_absolute() && !path.starts_with(env.data_dir()) && path.exists()).collect()
+    let shared = [log.with_extension("log.old"), log, bundle.installed_folder(env)];
+    bundle.plugins.iter().flat_map(of_plugin).chain(shared).filter(|path| path.exists()).collect()
 }
 
 fn list(heading: &str, paths: impl Iterator<Item = PathBuf>) -> Vec<String> {
