@@ -85,8 +85,7 @@ proptest! {
     }
 
     #[test]
-    fn tiny_outputs_are_declined(text in ".{0,70}", hints in hints()) {
-        prop_assume!(text.len() <= 70);
+    fn tiny_outputs_are_declined(text in "[ -~\n]{0,70}", hints in hints()) {
         prop_assert_eq!(compress(&text, hints)?, None);
     }
 
