@@ -1,5 +1,7 @@
 //! The example, in the real TUIs.
 
+#![cfg(test)]
+
 use rig::{Bundle, Host, Model, Reply, Usage, Version, json};
 
 rig::on_both_hosts!(warns_at_the_limit);

@@ -1,5 +1,7 @@
 //! The adapter and concise on real hosts.
 
+#![cfg(test)]
+
 mod concise;
 mod node;
 

@@ -1,5 +1,7 @@
 //! The adapter's own behaviour on real hosts, seen through a plugin that misbehaves on demand.
 
+#![cfg(test)]
+
 mod faults;
 mod hooks;
 
