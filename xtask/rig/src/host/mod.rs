@@ -232,6 +232,13 @@ impl Host {
         self.events().wait_for_notice(text)
     }
 
+    /// Fails if the user has been shown a warning or an error, such as one about a setting.
+    #[track_caller]
+    pub fn assert_no_warnings(&self) {
+        let warnings: Vec<_> = self.notices().into_iter().filter(|notice| notice.level != "info").collect();
+        assert!(warnings.is_empty(), "the user was warned: {warnings:#?}");
+    }
+
     /// The log that Frugal writes to: the host's on V1, its own files on V2.
     pub fn log(&self) -> String {
         self.home.plugin_log()

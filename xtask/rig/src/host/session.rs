@@ -84,6 +84,16 @@ impl Session {
         self.api().post(&self.path("/command"), self.project.version.pick(v1, v2));
     }
 
+    /// Waits until Frugal's `/queue status` lists a message with this text, and returns that status.
+    #[track_caller]
+    pub fn wait_until_held(&self, text: &str) -> String {
+        wait_for("the message to be held", || {
+            let events = self.project.events.after_now();
+            self.command("queue", "status");
+            Some(events.wait_for_notice("Mode:").text).filter(|status| status.contains(text))
+        })
+    }
+
     /// Interrupts the running turn, as Esc does.
     pub fn abort(&self) {
         self.api().post(&self.path(self.project.version.pick("/abort", "/interrupt")), Value::Null);
