@@ -102,6 +102,7 @@ pub fn play(label: &str, builder: Builder, shape: Shape, prices: Prices) -> Play
         ))]);
         session.ask(format!("Task {turn}: one of the checks fails. Find the cause and fix it."));
         assert!(session.requests().len() >= turn * (calls + 1), "turn {turn} ended early");
+        host.assert_no_warnings();
     }
     let readings = Readings(std::mem::take(&mut meter().readings));
     Played { host, session, readings }

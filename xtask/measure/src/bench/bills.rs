@@ -1,6 +1,6 @@
 //! Benchmarks that count tokens and money.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use rig::{Builder, Host, Value, Version, json};
@@ -27,8 +27,7 @@ impl Bench {
         let Shape { turns, large, small, .. } = self.shape;
         let is_default =
             (version, turns, large, small) == (Version::V2, 15, 3, 3) && self.options == json!({});
-        let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/images/bill.svg");
-        self.chart.clone().or((is_default && self.prices.is_empty()).then_some(committed))
+        self.chart.clone().or((is_default && self.prices.is_empty()).then(|| super::image("bill.svg")))
     }
 }
 
@@ -63,7 +62,7 @@ pub fn by_prices(bench: &Bench, version: Version) -> Vec<Value> {
 pub fn with_expiry(bench: &Bench, version: Version) -> Vec<Value> {
     let shape = Shape { breaks: true, ..bench.shape };
     let bare = bare(version, shape);
-    let builder = bench.with_headroom(version, &[("cacheSeconds", json!(CACHE_LIFETIME.as_secs()))]);
+    let builder = bench.with_headroom(version, &[("cacheTtlMs", json!(CACHE_LIFETIME.as_millis()))]);
     let schemes = bench.prices_or(&[Prices::Breakpoint, Prices::CheapReads]);
     schemes.into_iter().map(|prices| compare(builder.clone(), shape, prices, &bare).0).collect()
 }
@@ -102,6 +101,7 @@ pub fn added_tokens(bench: &Bench, version: Version) -> Vec<Value> {
         let host = builder.start();
         let session = host.session();
         session.ask("Hello.");
+        host.assert_no_warnings();
         // The system prompt names the throwaway home, whose random name varies in tokens.
         let blocks = bill::blocks(&session.last_request());
         [0, 1].map(|index| bill::tokens(&blocks[index].replace(&host.home().display().to_string(), "~")))

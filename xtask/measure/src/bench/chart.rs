@@ -1,6 +1,5 @@
 //! The README's chart of context size and bill by turn.
 
-use std::fs;
 use std::path::Path;
 
 use crate::bill::{INPUT_PRICE, Prices, Reading};
@@ -30,9 +29,7 @@ pub fn write(file: &Path, bare: &Readings, frugal: &Readings, prices: Prices) {
 </svg>
 "##
     );
-    fs::create_dir_all(file.parent().unwrap_or(file))
-        .and_then(|()| fs::write(file, svg))
-        .expect("write the chart");
+    super::save(file, &svg);
 }
 
 fn panel(left: u32, title: &str, series: &[Vec<f64>; 2], label: fn(f64) -> String) -> String {

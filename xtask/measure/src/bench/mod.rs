@@ -5,9 +5,11 @@ mod calls;
 mod chart;
 mod footprint;
 mod history;
+mod picture;
 mod timing;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use rig::{Value, Version};
@@ -40,6 +42,8 @@ enum Name {
     Calls,
     /// Start-up, resident memory, idle CPU and installed size
     Footprint,
+    /// Draws docs/images/tui.svg from the real TUI
+    Picture,
 }
 
 #[derive(Args)]
@@ -98,6 +102,7 @@ impl Bench {
                 ("Milliseconds added to a request: 1,000 messages and 5 MB".into(), timing::large_history)
             }
             Name::Calls => ("Median milliseconds of a call, by what the store holds".into(), calls::measure),
+            Name::Picture => return picture::draw(self),
             Name::Footprint => (format!("Footprint after {shape}"), footprint::measure),
         };
         Table::new(title, hosts.iter().flat_map(|version| rows(self, *version)))
@@ -106,4 +111,13 @@ impl Bench {
     fn prices_or(&self, default: &[Prices]) -> Vec<Prices> {
         if self.prices.is_empty() { default } else { &self.prices }.to_vec()
     }
+}
+
+/// One of the pictures in the docs.
+fn image(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/images").join(name)
+}
+
+fn save(file: &Path, svg: &str) {
+    fs::write(file, svg).unwrap_or_else(|error| panic!("could not write {}: {error}", file.display()));
 }

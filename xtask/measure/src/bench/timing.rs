@@ -24,7 +24,7 @@ pub fn with_stopwatch(bench: &Bench, version: Version) -> Builder {
 
 /// The laps of each load, and of each request.
 pub fn laps(host: &Host) -> (Vec<Lap>, Vec<Lap>) {
-    assert!(!host.engines().is_empty(), "Frugal is not running: {:?}", host.notices());
+    host.assert_no_warnings();
     let lines = fs::read_to_string(host.home().join("stopwatch.jsonl")).expect("read the stopwatch's file");
     let laps = lines.lines().map(|line| serde_json::from_str(line).expect("read a lap"));
     laps.partition(|lap: &Lap| lap.contains_key("import"))

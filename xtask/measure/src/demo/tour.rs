@@ -7,6 +7,7 @@ use crate::Subject;
 pub fn run(subject: &Subject, version: Version) {
     let host = subject.with_bundle(version, json!({"smart-questions": {"timeoutMs": 2000}})).start();
     concise(&host);
+    host.assert_no_warnings();
     oneshot(&host);
     message_queue(&host);
     smart_questions(&host);
@@ -54,12 +55,7 @@ fn message_queue(host: &Host) {
     session.send("Fix the parser.");
     gate.wait_until_reached();
     session.send("Then update the changelog.");
-    let status = rig::wait_for("the held message", || {
-        let events = host.events().after_now();
-        session.command("queue", "status");
-        Some(events.wait_for_notice("").text).filter(|text| text.contains("changelog"))
-    });
-    quote(&status);
+    quote(&session.wait_until_held("changelog"));
     gate.open();
     println!("The running turn finishes first. The model is asked to answer, in this order:");
     for request in session.wait_for_requests(3) {

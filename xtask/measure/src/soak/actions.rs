@@ -70,6 +70,7 @@ impl Run {
             trail,
         };
         run.perform(&ACTIONS[0]);
+        run.host.assert_no_warnings();
         run
     }
 
@@ -139,11 +140,7 @@ impl Run {
         let hold = |_| {
             let prompt = self.audit.prompt(1);
             self.session.submit(&prompt);
-            wait_until("the message to be held", || {
-                let events = self.host.events().after_now();
-                self.session.command("queue", "status");
-                events.wait_for_notice("").text.contains(&prompt)
-            });
+            self.session.wait_until_held(&prompt);
             prompt
         };
         (0..count).map(hold).collect()
