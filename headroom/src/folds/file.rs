@@ -82,6 +82,27 @@ impl File {
     }
 }
 
+/// The files in `folder` that we wrote, damaged ones included. The replaced plugin shares the folder.
+#[cfg(feature = "plugin")]
+pub(crate) fn own_files(folder: &Path) -> Vec<PathBuf> {
+    let is_ours = |path: &PathBuf| {
+        let is_named = path.file_name().is_some_and(|name| {
+            let name = name.to_string_lossy();
+            name.ends_with(".json") || name.contains(".json.aside-")
+        });
+        let opens_as_ours = |bytes: Vec<u8>| {
+            let opening = format!(r#"{{"version":{VERSION},"folds":["#);
+            bytes
+                .into_iter()
+                .filter(|byte| !byte.is_ascii_whitespace())
+                .take(opening.len())
+                .eq(opening.bytes())
+        };
+        is_named && path.is_file() && fs::read(path).is_ok_and(opens_as_ours)
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_ours).collect()
+}
+
 fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

@@ -8,6 +8,8 @@ use std::{collections::HashMap, io, ops::Range, path::Path, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use self::file::File;
+#[cfg(feature = "plugin")]
+pub(crate) use self::file::own_files;
 pub use self::refs::{FoldError, FoldRange};
 pub(crate) use self::refs::{Span, resolve};
 use crate::{

@@ -9,7 +9,7 @@ mod remote;
 mod settings;
 mod tools;
 
-use std::{collections::HashMap, io::Write};
+use std::{collections::HashMap, io::Write, path::PathBuf};
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use headroom_proxy::Autostart;
@@ -210,6 +210,10 @@ impl Definition for HeadroomPlugin {
         out: &mut dyn Write,
     ) -> Result<()> {
         cli::run(cli::Command::from_arg_matches(matches)?, env, &settings, out)
+    }
+
+    fn files_elsewhere(env: &Environment, settings: &Settings) -> Vec<PathBuf> {
+        crate::folds::own_files(&settings.config(env).folds_dir)
     }
 
     fn checks(env: &Environment, settings: &Loaded<Settings>) -> Vec<Check> {

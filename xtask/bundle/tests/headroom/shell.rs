@@ -61,3 +61,27 @@ fn input_over_the_limit_is_refused() {
     let output = run(home.path(), "a", &["compress"], &vec![b'a'; (64 << 20) + 1]);
     assert!(!output.status.success() && text(&output.stderr).contains("64 MiB"));
 }
+
+#[test]
+fn uninstalling_with_purge_takes_only_our_folds() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join(".local/share/opencode/storage/plugin/acp-headroom");
+    let ours = include_str!("../../../../headroom/tests/fixtures/folds-v1.json");
+    let legacy = r#"{"nextRef":1,"ranges":[]}"#;
+    let files = [
+        ("a.json", ours, false),
+        ("a.json.aside-1", &ours[..60], false),
+        ("b.json", legacy, true),
+        ("b.json.aside-1", legacy, true),
+        ("my-copy.txt", ours, true),
+    ];
+    fs::create_dir_all(&folder).unwrap();
+    files.iter().for_each(|(name, content, _)| fs::write(folder.join(name), content).unwrap());
+
+    let mut command = Command::new(FRUGAL);
+    command.env_clear().env("HOME", home.path()).current_dir(home.path()).args(["uninstall", "--purge"]);
+    assert!(command.output().unwrap().status.success());
+    for (name, _, stays) in files {
+        assert_eq!(folder.join(name).exists(), stays, "{name}");
+    }
+}
