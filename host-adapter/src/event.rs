@@ -25,7 +25,7 @@ pub enum Event {
     Compacted,
     /// The session is gone. It need not be one that the plugin has seen.
     Deleted,
-    /// The user pressed a key or pasted, while a [`Panel`](crate::Panel) watched for it.
+    /// The user pressed a key, pasted or clicked, while a [`Panel`](crate::Panel) watched for it.
     Input,
     /// The session's waiting messages changed.
     Inbox(InboxEvent),

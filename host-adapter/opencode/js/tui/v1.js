@@ -8,7 +8,7 @@ import { createView } from "./view.js"
  * @property {{ on(type: string, handler: (event: { properties: { command: string } }) => void): () => void }} event
  * @property {{ current: Record<string, unknown> }} theme
  * @property {{ current: { params?: { sessionID?: string } } }} route
- * @property {{ keyInput: import("./view.js").KeyInput }} renderer
+ * @property {import("./view.js").Renderer} renderer
  * @property {{ register(plugin: { order: number, slots: Record<string, () => object> }): void }} slots
  * @property {{ onDispose(cleanup: () => void): void }} lifecycle
  * @property {object} ui
@@ -25,7 +25,7 @@ export async function showInV1(api) {
       const { text, textMuted, success, warning } = api.theme.current
       return { plain: text, muted: textMuted, good: success, warning }
     },
-    keyInput: api.renderer.keyInput,
+    renderer: api.renderer,
     toast: ({ title, text, level }, duration) =>
       api.ui.toast({ title, message: text, variant: level, duration }),
     dialog: ({ title, text }) => api.ui.dialog.replace(() => api.ui.DialogAlert({ title, message: text })),

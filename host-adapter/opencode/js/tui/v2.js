@@ -19,7 +19,7 @@ import { createView } from "./view.js"
  * @property {{ rpc(definition: object): Rpc, session: unknown }} client
  * @property {{ session: { get(id: string): { location?: Location } | undefined } }} data
  * @property {{ text: { base: unknown, muted: unknown, feedback: Record<string, { base: unknown }> } }} theme
- * @property {{ keyInput: import("./view.js").KeyInput }} renderer
+ * @property {import("./view.js").Renderer} renderer
  * @property {object} ui
  * @property {(slot: { append: string, render: (props: { sessionID: string }) => object }) => void} ui.slot
  * @property {{ show(toast: object): void }} ui.toast
@@ -42,7 +42,7 @@ export function showInV2(ctx) {
       const { base, muted, feedback } = ctx.theme.text
       return { plain: base, muted, good: feedback.success.base, warning: feedback.warning.base }
     },
-    keyInput: ctx.renderer.keyInput,
+    renderer: ctx.renderer,
     toast: ({ title, text, level }, duration) =>
       ctx.ui.toast.show({ title, message: text, variant: level, duration }),
     dialog: ({ title, text }) => ctx.ui.dialog.alert({ title, message: text }),

@@ -10,13 +10,17 @@ import { drawPanels } from "./panels.js"
 
 const TICK_MS = 250
 
-/** @typedef {Record<"prependListener" | "off", (name: string, listener: () => void) => void>} KeyInput */
+/** How a terminal reports that a mouse button went down, after an escape. Moving and scrolling differ. */
+const CLICK = /\[<[012];\d+;\d+M/
+
+/** @typedef {Record<"prependListener" | "off", (name: string, listener: (data: unknown) => void) => void>} Emitter */
+/** @typedef {{ keyInput: Emitter, stdin?: Emitter }} Renderer */
 
 /**
  * @typedef {object} Terminal
  * @property {(message: FromTui) => Promise<unknown>} send
  * @property {() => Colours} colours
- * @property {KeyInput} keyInput
+ * @property {Renderer} renderer
  * @property {(notice: Notice, duration: number) => void} toast
  * @property {(notice: Notice) => void} dialog
  */
@@ -38,8 +42,11 @@ export function createView(terminal) {
   const onInput = () => {
     if (open && panels().some((panel) => panel.watchesInput)) send({ type: "input", session: open })
   }
+  const onData = (/** @type {unknown} */ data) => CLICK.test(String(data)) && onInput()
+  const { keyInput, stdin } = terminal.renderer
   // Prepended, because the question panel swallows the keys that it uses.
-  for (const name of ["keypress", "paste"]) terminal.keyInput.prependListener(name, onInput)
+  for (const name of ["keypress", "paste"]) keyInput.prependListener(name, onInput)
+  stdin?.prependListener("data", onData)
   const ticker = setInterval(() => setTick(tick() + 1), TICK_MS)
   const now = () => {
     tick()
@@ -81,7 +88,8 @@ export function createView(terminal) {
 
     dispose() {
       clearInterval(ticker)
-      for (const name of ["keypress", "paste"]) terminal.keyInput.off(name, onInput)
+      for (const name of ["keypress", "paste"]) keyInput.off(name, onInput)
+      stdin?.off("data", onData)
     },
   }
 }

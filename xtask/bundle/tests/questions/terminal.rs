@@ -67,7 +67,8 @@ fn a_standalone_terminal_counts_down(version: Version) {
 
     tui.submit("Once more.");
     tui.wait_for("Öneri: Again");
-    tui.type_text("x");
+    // A click.
+    tui.type_text("\x1b[<0;5;5M\x1b[<0;5;5m");
     tui.wait_for("Durduruldu");
     wait_until("the cancellation", || logged(&host, "is cancelled") == 1);
 }
