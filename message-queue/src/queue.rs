@@ -1,10 +1,11 @@
 use crate::{Action, Event, Message, Mode, Outcome, Pause};
 use std::time::Duration;
 
-/// How long a message that was let through may take to reach the transcript.
-const ARRIVAL: Duration = Duration::from_secs(10);
-/// How long a turn may take to start after its message arrived. Some messages ask for no reply.
-const TURN_START: Duration = Duration::from_secs(1);
+/// How long a message may take to reach the transcript, and then to start its turn. A host may have large
+/// attachments to store, and some messages ask for no reply.
+const TURN_START: Duration = Duration::from_secs(10);
+/// How long to listen for a turn that may have started unheard.
+const SETTLING: Duration = Duration::from_secs(1);
 /// The waits for a sent message to arrive, one for each attempt.
 const SEND_WAITS: [Duration; 4] =
     [Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4), Duration::from_secs(8)];
@@ -98,14 +99,14 @@ impl Queue {
                     self.pause = None;
                 }
                 self.passing = Some(id);
-                self.expect_turn(now + ARRIVAL);
+                self.expect_turn(now + TURN_START);
             }
             Event::Arrived(id) => self.arrive(&id, now),
             Event::Removed(id) => self.entries.retain(|entry| entry.message.id != id),
             Event::Restored(messages) => self.restore(messages),
             Event::Continue => {
                 self.pause = None;
-                self.expect_turn(now + TURN_START);
+                self.expect_turn(now + SETTLING);
             }
             Event::TurnStarted => self.start_turn(),
             Event::TurnFailing => {
@@ -186,7 +187,7 @@ impl Queue {
                 // A host finishes only when its queue is empty. What is still listed here either came just now,
                 // and starts another turn, or left while nobody was listening.
                 if self.keeper == Keeper::Host {
-                    self.entries.iter_mut().for_each(|entry| entry.due = Some(now + TURN_START));
+                    self.entries.iter_mut().for_each(|entry| entry.due = Some(now + SETTLING));
                 }
                 None
             }

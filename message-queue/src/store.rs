@@ -3,11 +3,13 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = ".jsonl";
+/// A file, because Windows cannot lock a folder.
+const FOLDER_LOCK: &str = "lock";
 const DRAFT_PREFIX: &str = "draft-";
 
 /// Why a message could not be stored or read.
@@ -64,7 +66,8 @@ pub struct Found {
 
 struct Owned {
     header: Header,
-    _lock: File,
+    /// Locked, so Windows lets only this handle read it.
+    file: File,
 }
 
 /// Held messages in a folder, one file each, shared safely between processes.
@@ -102,18 +105,16 @@ impl Store {
             if first { orders.min().map(|n| n - 1) } else { orders.max().map(|n| n + 1) }.unwrap_or(0);
         let header =
             Header { version: VERSION, session: session.to_owned(), order, message: message.clone() };
-        let lock = self.write(&path, &header, content).map_err(at(&self.folder))?;
-        self.owned.insert(path, Owned { header, _lock: lock });
+        let file = self.write(&path, &header, content).map_err(at(&self.folder))?;
+        self.owned.insert(path, Owned { header, file });
         Ok(())
     }
 
     /// The content of a message that this store owns.
     pub fn content(&self, session: &str, id: &str) -> Result<Option<String>, StoreError> {
         let path = self.path(session, id);
-        if !self.owned.contains_key(&path) {
-            return Ok(None);
-        }
-        let text = fs::read_to_string(&path).map_err(at(&path))?;
+        let Some(mut file) = self.owned.get(&path).map(|owned| &owned.file) else { return Ok(None) };
+        let text = file.rewind().and_then(|()| io::read_to_string(file)).map_err(at(&path))?;
         Ok(text.split_once('\n').map(|(_, content)| content.trim_end_matches('\n').to_owned()))
     }
 
@@ -145,9 +146,14 @@ impl Store {
 
     /// Keeps other processes out, so that a session is claimed whole and a peek is not taken for an owner.
     fn lock_folder(&self) -> io::Result<File> {
-        let folder = File::open(&self.folder)?;
-        folder.lock()?;
-        Ok(folder)
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let path = self.folder.join(FOLDER_LOCK);
+        // Reading comes first, so that messages are still found on a disk that has turned read-only.
+        let lock = File::open(&path).or_else(|_| options.write(true).create(true).open(&path))?;
+        lock.lock()?;
+        Ok(lock)
     }
 
     fn write(&self, path: &Path, header: &Header, content: &str) -> io::Result<File> {
@@ -156,13 +162,14 @@ impl Store {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&self.folder)?;
 
-        let folder = self.lock_folder()?;
+        let _folder = self.lock_folder()?;
         let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.folder)?;
         draft.as_file().lock()?;
         writeln!(draft, "{}\n{content}", serde_json::to_string(header)?)?;
         draft.as_file().sync_all()?;
         let file = draft.persist(path)?;
-        folder.sync_all()?;
+        #[cfg(unix)]
+        File::open(&self.folder)?.sync_all()?;
         Ok(file)
     }
 
@@ -213,7 +220,7 @@ impl Store {
         }
         let header = read_header(&file, &path)?;
         if claim {
-            self.owned.insert(path, Owned { header: header.clone(), _lock: file });
+            self.owned.insert(path, Owned { header: header.clone(), file });
         }
         Ok(Some(header))
     }

@@ -4,8 +4,8 @@
 use host_adapter::settings::Options;
 use host_adapter::{
     Answer, CommandCall, CommandOutput, Effect, Environment, Event, FakeHost, HostProcess, InboxAction,
-    InboxEvent, Outcome, Prompt, PromptSummary, PromptVerdict, Registration, Runtime, Session, Startup,
-    ToolCall, ToolOutput,
+    InboxEvent, ModeSwitch, Outcome, Prompt, PromptSummary, PromptVerdict, Registration, Runtime, Session,
+    Startup, ToolCall, ToolOutput,
 };
 use message_queue::MessageQueue;
 use serde_json::json;
@@ -36,9 +36,10 @@ fn report(host: &mut Runtime, session: &str, arguments: &str) -> String {
     }
 }
 
+/// The content of each message that was sent, or its id if the host is expected to have the content.
 fn sent(host: &mut FakeHost) -> Vec<String> {
     let content = |effect: &Effect| match effect {
-        Effect::Inbox(_, InboxAction::Send { content, .. }) => content.clone(),
+        Effect::Inbox(_, InboxAction::Send { id, content }) => content.clone().or(Some(id.clone())),
         _ => None,
     };
     host.effects().iter().filter_map(content).collect()
@@ -60,6 +61,35 @@ fn a_subagents_prompt_is_never_held() {
     hold(&mut host, "child", &[]);
     let child = Session { parent: Some("parent".into()), ..Session::from("child") };
     assert_eq!(prompt(&mut host, child, "a"), Answer::Pass);
+}
+
+#[test]
+fn a_messages_content_is_asked_for_only_to_store_it() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    let mut ask = |id| host.prompt(&Prompt { session: "s".into(), summary: summary(id), content: None });
+    assert_eq!([ask("idle"), ask("busy")], [Answer::Pass, Answer::Now(PromptVerdict::NeedsContent)]);
+}
+
+#[test]
+fn a_switch_from_another_directory_applies_once_and_only_in_its_project() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    let hear = |host: &mut FakeHost, project: &str| {
+        let project = root.path().join(project).display().to_string();
+        let switched = InboxEvent::Switched(ModeSwitch { project, hold: false, at: FakeHost::START });
+        host.event(&"elsewhere".into(), &Event::Inbox(switched));
+    };
+    hold(&mut host, "s", &["a"]);
+    hear(&mut host, "another");
+    assert!(sent(&mut host).is_empty());
+    hear(&mut host, "project");
+    assert_eq!(sent(&mut host), ["a"]);
+
+    report(&mut host, "own", "hold here");
+    host.restart();
+    hear(&mut host, "project");
+    assert!(report(&mut host, "own", "").starts_with("Mode: hold (this session only)"));
 }
 
 #[test]
@@ -94,9 +124,9 @@ fn immediate_releases_other_sessions_unless_they_are_paused() {
     }
     host.event(&"paused".into(), &Event::Idle(Outcome::Failed));
     report(&mut host, "own", "immediate here");
-    assert_eq!(sent(&mut host), ["all of own"]);
+    assert_eq!(sent(&mut host), ["own"]);
     report(&mut host, "idle", "immediate");
-    assert_eq!(sent(&mut host), ["all of own", "all of busy"]);
+    assert_eq!(sent(&mut host), ["own", "busy"]);
 }
 
 #[test]

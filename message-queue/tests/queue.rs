@@ -49,6 +49,13 @@ fn a_message_that_starts_no_turn_does_not_stall_the_queue() {
 }
 
 #[test]
+fn a_message_that_is_slow_to_start_its_turn_keeps_it_to_itself() {
+    let mut queue = busy_with_two(Keeper::Caller);
+    assert_eq!(run(&mut queue, [COMPLETED, Arrived("a".into())]), [send("a")]);
+    assert_eq!(queue.handle(Tick, Duration::from_secs(5)), []);
+}
+
+#[test]
 fn the_prompt_after_a_pause_runs_first() {
     let mut queue = busy_with_two(Keeper::Caller);
     let aborted = TurnEnded(Outcome::Aborted);

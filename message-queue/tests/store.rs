@@ -14,7 +14,8 @@ fn ids(found: Found) -> Vec<String> {
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).expect("a folder").map(|file| file.expect("a file").path()).collect()
+    let paths = fs::read_dir(folder).expect("a folder").map(|file| file.expect("a file").path());
+    paths.filter(|path| !path.ends_with("lock")).collect()
 }
 
 #[test]
@@ -63,6 +64,7 @@ fn files_are_private_and_stay_in_the_folder_whatever_the_ids() {
 
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(files(&folder).iter().map(|file| mode(file)).collect::<Vec<_>>(), [0o600]);
+    assert_eq!(mode(&folder.join("lock")), 0o600);
     assert_eq!([mode(&folder), mode(&home.path().join("a"))], [0o700; 2]);
     assert_eq!(ids(store.peek("../../s")), ["../\0/m"]);
 }

@@ -1,6 +1,6 @@
 // Usage and prices, which both hosts spell alike.
 
-/** @import { Prices, Usage } from "./protocol.js" */
+/** @import { Model, Prices, Usage } from "./protocol.js" */
 
 /** @typedef {{ input?: number, output?: number, reasoning?: number, cache?: { read?: number, write?: number } }} Amounts */
 /** @typedef {Amounts & { tier?: { size: number } }} Tier */
@@ -27,6 +27,38 @@ export function usageOf({ tokens = {}, cost = 0 }) {
  * @param {Tier} tier
  * @returns {Prices}
  */
-export function pricesOf(tier) {
+function pricesOf(tier) {
   return { ...flatten(tier), aboveTokens: tier.tier?.size ?? 0 }
+}
+
+/**
+ * @typedef {object} ModelFacts All that is taken from a host's record of a model, which also holds API keys.
+ * @property {string} [wireId]
+ * @property {string} [package]
+ * @property {{ context?: number, input?: number }} [limit]
+ * @property {Tier[]} [tiers]
+ */
+
+/**
+ * Describes models, and asks the host about each only until it answers.
+ * @param {(provider: string, id: string) => Promise<ModelFacts | undefined>} lookUp
+ */
+export function modelFinder(lookUp) {
+  /** @type {Map<string, ModelFacts | undefined>} */
+  const found = new Map()
+  /** @type {(provider: string, id: string) => Promise<Model>} */
+  return async (provider, id) => {
+    const key = `${provider}/${id}`
+    const facts = found.get(key) ?? (await lookUp(provider, id).catch(() => undefined))
+    found.set(key, facts)
+    return {
+      provider,
+      id,
+      wireId: facts?.wireId ?? id,
+      package: facts?.package ?? "",
+      contextLimit: facts?.limit?.context || undefined,
+      inputLimit: facts?.limit?.input || undefined,
+      prices: (facts?.tiers ?? []).map(pricesOf),
+    }
+  }
 }

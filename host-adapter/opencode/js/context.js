@@ -56,8 +56,15 @@ export class Context {
     const mirror = this.#mirror(request.session)
     const changed = messages.findIndex((message, index) => !isSame(message, mirror.messages[index]))
     const same = changed < 0 ? messages.length : changed
-    const send = (/** @type {number} */ keep) =>
-      this.#engine.ask("history", { request, keep, messages: messages.slice(keep).map(finish) })
+    const send = (/** @type {number} */ keep) => {
+      // Before a compaction, plugins put away all that the host is about to drop.
+      const reread = request.purpose === "compaction" ? lengthOf(messages.slice(0, keep)) : 0
+      return this.#engine.ask(
+        "history",
+        { request, keep, messages: messages.slice(keep).map(finish) },
+        reread,
+      )
+    }
 
     const keep = mirror.isSynced ? same : 0
     Object.assign(mirror, { messages, isSynced: false, edited: Math.min(mirror.edited, same) })
@@ -82,6 +89,14 @@ export class Context {
     const blank = () => ({ messages: [], isSynced: false, edits: [], edited: 0, instructions: new Map() })
     return this.#mirrors.use(session.id, blank)
   }
+}
+
+/** @param {Draft[]} messages */
+function lengthOf(messages) {
+  const texts = messages.flatMap(({ parts }) =>
+    parts.map((part) => (part.type === "text" ? part.text : part.type === "tool" ? part.output : "")),
+  )
+  return texts.reduce((sum, text) => sum + text.length, 0)
 }
 
 /**

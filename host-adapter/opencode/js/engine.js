@@ -7,10 +7,12 @@ import { launch } from "./process.js"
 /** @import { Call, Hello, Manifest, Output, Replies } from "./protocol.js" */
 
 const DEADLINE_MS = 2000
+/** An engine that has megabytes to read is not hanging, and the next one would be sent them again. */
+const EXTRA_MS_PER_MB = 500
 /** A first start may have to wait for a virus scanner or a cold disk, and no request waits for it twice. */
 const FIRST_START_MS = 10_000
-/** A host that was too busy to read gets this long to catch up before the engine is blamed. */
-const CATCH_UP_MS = 50
+/** Deadlines are counted in ticks, so that the engine is not blamed while the host is too busy to read. */
+const TICK_MS = 100
 const MAX_STARTS = 5
 const STARTS_WINDOW_MS = 300_000
 
@@ -29,7 +31,7 @@ const STARTS_WINDOW_MS = 300_000
 export class Engine {
   /** @type {EngineProcess | undefined} */
   #process
-  /** @type {Map<number, { settle: (value: unknown) => void, timer: NodeJS.Timeout }>} */
+  /** @type {Map<number, { settle: (value: unknown) => void, timer: NodeJS.Timeout, size: number }>} */
   #open = new Map()
   /** @type {Listener[]} */
   #listeners = []
@@ -67,8 +69,7 @@ export class Engine {
       this.#stop(`could not start (${error instanceof Error ? error.message : error})`)
       return undefined
     }
-    const hello = { ...this.#greeting(), protocol: bundle.protocol, restarted: this.#hasAnswered }
-    const reply = this.#send({ hello }, this.#hasAnswered ? DEADLINE_MS : FIRST_START_MS)
+    const reply = this.#greet()
     for (const listener of this.#listeners) listener.started?.()
     const manifest = /** @type {Manifest | undefined} */ (await reply)
     if (manifest && manifest.protocol !== bundle.protocol) {
@@ -86,12 +87,13 @@ export class Engine {
    * @template {CallName} Name
    * @param {Name} name
    * @param {Arguments<Name>} args
+   * @param {number} [reread] How much text from earlier calls this one has the engine go through again.
    * @returns {Promise<(Name extends keyof Replies ? Replies[Name] : never) | undefined>}
    */
-  ask(name, args) {
+  ask(name, args, reread = 0) {
     if (!this.#process) this.start()
     const call = /** @type {Call} */ (/** @type {unknown} */ ({ [name]: args }))
-    return /** @type {Promise<never>} */ (this.#send(call, DEADLINE_MS))
+    return /** @type {Promise<never>} */ (this.#send(call, DEADLINE_MS, reread))
   }
 
   /** Whether an engine is there to be asked. */
@@ -106,6 +108,12 @@ export class Engine {
     this.#abandon()
   }
 
+  /** Only an engine's first greeting changes anything, so later ones serve to see that it still answers. */
+  #greet() {
+    const hello = { ...this.#greeting(), protocol: bundle.protocol, restarted: this.#hasAnswered }
+    return this.#send({ hello }, this.#hasAnswered ? DEADLINE_MS : FIRST_START_MS)
+  }
+
   #mayStart() {
     const recent = this.#starts.filter((time) => Date.now() - time < STARTS_WINDOW_MS)
     return !this.#isClosed && recent.length < MAX_STARTS
@@ -115,19 +123,18 @@ export class Engine {
    * @param {Call} call
    * @param {number} deadline
    */
-  #send(call, deadline) {
+  #send(call, deadline, reread = 0) {
     const target = this.#process
     if (!target) return Promise.resolve(undefined)
     const id = ++this.#lastId
-    target.send(id, call)
-    return new Promise((settle) => {
-      const giveUp = () => this.#stop("did not answer in time")
-      const open = {
-        settle,
-        timer: setTimeout(() => (open.timer = setTimeout(giveUp, CATCH_UP_MS)), deadline),
-      }
-      this.#open.set(id, open)
-    })
+    const size = target.send(id, call) + reread
+    const backlog = [...this.#open.values()].reduce((sum, open) => sum + open.size, size)
+    let patience = deadline + (backlog / 1e6) * EXTRA_MS_PER_MB
+    const timer = setInterval(() => {
+      patience -= TICK_MS
+      if (patience <= 0) this.#stop("did not answer in time")
+    }, TICK_MS)
+    return new Promise((settle) => this.#open.set(id, { settle, timer, size }))
   }
 
   /** @param {Output} output */
@@ -137,10 +144,15 @@ export class Engine {
       return
     }
     const open = this.#open.get(output.id)
-    clearTimeout(open?.timer)
+    if (!open) return
+    clearInterval(open.timer)
     if (output.type === "reply") {
       this.#open.delete(output.id)
-      open?.settle(output.value ?? undefined)
+      open.settle(output.value ?? undefined)
+    } else {
+      // This call has no deadline now, and a turn that waits for it may make no other.
+      open.timer = setInterval(() => this.#greet(), DEADLINE_MS)
+      open.size = 0
     }
   }
 
@@ -156,7 +168,7 @@ export class Engine {
   #abandon() {
     this.#process = undefined
     for (const { settle, timer } of this.#open.values()) {
-      clearTimeout(timer)
+      clearInterval(timer)
       settle(undefined)
     }
     this.#open.clear()

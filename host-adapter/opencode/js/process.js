@@ -13,7 +13,7 @@ const LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g
 
 /**
  * @typedef {object} EngineProcess
- * @property {(id: number, call: Call) => void} send
+ * @property {(id: number, call: Call) => number} send Returns the length of what it wrote.
  * @property {() => void} close Lets it finish and exit.
  * @property {() => void} kill
  */
@@ -54,6 +54,7 @@ export function launch(onOutput, onEnd) {
       if (line.includes("\\ud"))
         line = line.replace(LONE_SURROGATE, (found) => (found === "\\\\" ? found : "\\ufffd"))
       child.stdin.write(`${line}\n`)
+      return line.length
     },
     close: () => child.stdin.end(),
     kill: () => child.kill("SIGKILL"),

@@ -26,9 +26,9 @@ export type Hook = "system" | "history" | "compactionNote" | "request" | "retry"
 
 export type HostProcess = { pid: number, id: string, hasInbox: boolean, };
 
-export type InboxAction = { "send": { id: string, content: string | null, } } | { "wake": string } | { "promote": Array<string> } | { "cancel": Array<string> } | { "check": Array<string> } | { "flowing": boolean };
+export type InboxAction = { "send": { id: string, content: string | null, } } | { "wake": string } | { "promote": Array<string> } | { "cancel": Array<string> } | { "check": Array<string> } | { "switch": ModeSwitch } | { "flowing": boolean };
 
-export type InboxEvent = { "joined": PromptSummary } | { "arrived": string } | { "left": string } | "turnFailing" | "needsTerminal" | { "recovered": { waiting: Array<PromptSummary>, flowing: boolean, } };
+export type InboxEvent = { "joined": PromptSummary } | { "arrived": string } | { "left": string } | "turnFailing" | "needsTerminal" | { "switched": ModeSwitch } | { "recovered": { waiting: Array<PromptSummary>, flowing: boolean, } };
 
 export type Instruction = { text: string, afterPrimary: boolean, };
 
@@ -39,6 +39,8 @@ export type LogEntry = { service: string, level: Level, message: string, };
 export type Manifest = { protocol: string, hooks: Array<Hook>, tools: Array<ToolSpec>, commands: Array<CommandSpec>, };
 
 export type Message = { id: string, role: Role, parts: Array<Part>, };
+
+export type ModeSwitch = { project: string, hold: boolean, at: number, };
 
 export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, };
 
@@ -64,7 +66,7 @@ export type Prompt = { session: Session, summary: PromptSummary, content?: strin
 
 export type PromptSummary = { id: string, text: string, attachments: number, };
 
-export type PromptVerdict = "hold";
+export type PromptVerdict = "hold" | "needsContent";
 
 export type Purpose = "turn" | "compaction";
 

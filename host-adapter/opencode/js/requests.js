@@ -26,7 +26,7 @@ export class Requests {
   /** @param {Shim} shim */
   constructor(shim) {
     this.#shim = shim
-    onRunEnd(shim, (session) => this.#retrying.delete(session))
+    shim.sessions.onRunEnd((session) => this.#retrying.delete(session))
   }
 
   /**
@@ -90,14 +90,4 @@ export class Requests {
     await first.reportDigest()
     return digest()
   }
-}
-
-/**
- * @param {Shim} shim
- * @param {(session: SessionId) => unknown} listener
- */
-export function onRunEnd(shim, listener) {
-  shim.sessions.listen((session, event) => {
-    if (event === "deleted" || (typeof event === "object" && "idle" in event)) listener(session)
-  })
 }

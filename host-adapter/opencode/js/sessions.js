@@ -25,6 +25,14 @@ export class Sessions {
     this.#listeners.push(listener)
   }
 
+  /** @param {(session: SessionId, how: Outcome | "deleted") => unknown} listener */
+  onRunEnd(listener) {
+    this.listen((session, event) => {
+      if (event === "deleted") listener(session, event)
+      else if (typeof event === "object" && "idle" in event) listener(session, event.idle)
+    })
+  }
+
   /**
    * Tells the listeners, of which the engine is the first.
    * @param {SessionId} id

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto"
 import bundle from "./bundle.js"
 import { Engine } from "./engine.js"
+import { kept } from "./kept.js"
 import { BINARY } from "./process.js"
 import { Sessions } from "./sessions.js"
 
@@ -22,13 +23,7 @@ const MAX_UNSEEN_NOTICES = 8
  * @property {(entry: LogEntry) => Promise<unknown>} [log] Without it, the engine keeps a file.
  */
 
-/** @typedef {{ id: string, memory: Map<string, Record<string, unknown>>, served: Set<string> }} ProcessState */
-
-/** On the global object, because V2 evaluates this module again at each reload. */
-const globals = /** @type {Record<symbol, ProcessState | undefined>} */ (globalThis)
-const KEY = Symbol.for(`opencode-${bundle.name}`)
-globals[KEY] ??= { id: randomUUID(), memory: new Map(), served: new Set() }
-export const processState = globals[KEY]
+/** @typedef {{ type: string, location?: { directory: string } }} Envelope */
 
 /** Thrown through a guarded hook, to hand the host an error on purpose. */
 export class Deliberate {
@@ -49,19 +44,20 @@ export class Shim {
   #told = new Set()
   /** @type {(() => void)[]} */
   #cleanups = []
+  /** @type {Map<string, ((data: never, event: Envelope) => Promise<void>)[]>} */
+  #eventHandlers = new Map()
   #host
 
   /** @param {Host} host */
   constructor(host) {
     const { directory, options } = host
-    const memory = processState.memory.get(directory) ?? {}
-    processState.memory.set(directory, memory)
+    const memory = kept(`memory in ${directory}`, /** @type {Record<string, unknown>} */ ({}))
     this.#host = host
     this.sessions = new Sessions(host.parentOf)
     this.engine = new Engine(() => ({
       directory,
       options: options ?? null,
-      host: { pid: process.pid, id: processState.id, hasInbox: Boolean(host.hasInbox) },
+      host: { pid: process.pid, id: kept("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
       hostHasLog: Boolean(host.log),
       memory,
       busy: this.sessions.busy(),
@@ -113,6 +109,24 @@ export class Shim {
         )
       }
     }
+  }
+
+  /**
+   * Adds a guarded handler for one of the host's events. Handlers start in the order of adding, in the event's tick.
+   * @param {string} type
+   * @param {(data: never, event: Envelope) => unknown} handler
+   */
+  on(type, handler) {
+    this.#eventHandlers.set(type, [...(this.#eventHandlers.get(type) ?? []), this.guard(type, handler)])
+  }
+
+  /**
+   * @protected
+   * @param {Envelope} event
+   * @param {unknown} data
+   */
+  deliver(event, data) {
+    for (const handle of this.#eventHandlers.get(event.type) ?? []) handle(/** @type {never} */ (data), event)
   }
 
   /** @param {Notice} notice */

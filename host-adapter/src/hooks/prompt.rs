@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Session;
+use crate::{Millis, Session};
 
 /// What can be shown of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -28,7 +28,7 @@ pub struct Prompt {
     pub session: Session,
     /// Its id and text.
     pub summary: PromptSummary,
-    /// Where the host has no inbox: all of the message, in a form that only [`InboxAction::Send`] needs to read.
+    /// After [`PromptVerdict::NeedsContent`]: all of the message, in a form that only the host needs to read.
     pub content: Option<String>,
 }
 
@@ -38,6 +38,19 @@ pub struct Prompt {
 pub enum PromptVerdict {
     /// It waits in the inbox.
     Hold,
+    /// Where the host has no inbox: ask again with [`Prompt::content`], before asking about any later message.
+    NeedsContent,
+}
+
+/// An order to start or stop holding messages in all of a project's sessions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ModeSwitch {
+    /// The project's root folder.
+    pub project: String,
+    /// Whether to hold.
+    pub hold: bool,
+    /// When it was given, which tells a new order from a repeated one.
+    pub at: Millis,
 }
 
 /// A change among a session's waiting messages. Any may be repeated.
@@ -54,6 +67,8 @@ pub enum InboxEvent {
     TurnFailing,
     /// The last [`InboxAction::Promote`] or [`InboxAction::Cancel`] needs the host's terminal interface.
     NeedsTerminal,
+    /// An [`InboxAction::Switch`] from any directory and any project of this host process.
+    Switched(ModeSwitch),
     /// The runtime has restarted under a host with no inbox, and these messages waited meanwhile.
     Recovered {
         /// The messages, in the order of holding.
@@ -82,6 +97,8 @@ pub enum InboxAction {
     Cancel(Vec<String>),
     /// Asks for an [`InboxEvent::Left`] for each of these that is in the transcript already.
     Check(Vec<String>),
+    /// Passes this on to every directory that the host process serves, now or later.
+    Switch(ModeSwitch),
     /// Says whether messages wait that should follow a completed turn, and only a completed one. The host
     /// side needs this in advance, for the moments when it cannot ask.
     Flowing(bool),

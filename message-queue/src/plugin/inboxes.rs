@@ -16,6 +16,8 @@ struct Inbox {
     queue: Queue,
     /// Messages from a dead process that are only shown here. Another process may still claim them.
     unclaimed: HashSet<String>,
+    /// Messages found in the store. The host still has the content of all others.
+    restored: HashSet<String>,
     /// What the host was last told.
     flowing: bool,
 }
@@ -126,7 +128,8 @@ impl Inboxes {
         for action in actions {
             match action {
                 Action::Send(id) => {
-                    let content = report(cx, self.store.content(session.as_str(), &id)).flatten();
+                    let read = || report(cx, self.store.content(session.as_str(), &id)).flatten();
+                    let content = inbox.restored.contains(&id).then(read).flatten();
                     cx.inbox(session, InboxAction::Send { id, content });
                 }
                 Action::Wake(id) => cx.inbox(session, InboxAction::Wake(id)),
@@ -140,7 +143,12 @@ impl Inboxes {
     }
 
     fn take(&mut self, session: &SessionId) -> Inbox {
-        let new = || Inbox { queue: Queue::new(self.keeper), unclaimed: HashSet::new(), flowing: false };
+        let new = || Inbox {
+            queue: Queue::new(self.keeper),
+            unclaimed: HashSet::new(),
+            restored: HashSet::new(),
+            flowing: false,
+        };
         self.active.remove(session).unwrap_or_else(new)
     }
 
@@ -156,6 +164,7 @@ impl Inboxes {
         let known: HashSet<_> = inbox.queue.unsent().map(|message| &message.id).collect();
         let new: Vec<_> = found.messages.into_iter().filter(|message| !known.contains(&message.id)).collect();
         let new_ids: Vec<_> = new.iter().map(|message| message.id.clone()).collect();
+        inbox.restored.extend(new_ids.clone());
         if claim {
             inbox.unclaimed.clear();
         } else {

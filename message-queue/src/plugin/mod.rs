@@ -32,6 +32,9 @@ pub struct Settings {
 /// The plugin.
 pub struct MessageQueue {
     modes: Modes,
+    /// The time of the last switch for all sessions.
+    switched_at: Millis,
+    project: String,
     inboxes: Inboxes,
     requests: Requests,
 }
@@ -56,7 +59,7 @@ impl From<&PromptSummary> for Message {
 }
 
 impl MessageQueue {
-    fn inbox_event(&mut self, cx: &mut Context, session: &SessionId, event: &InboxEvent) {
+    fn inbox_event(&mut self, cx: &mut Context, session: &SessionId, event: &InboxEvent) -> Result<()> {
         let Self { inboxes, requests, .. } = self;
         match event {
             InboxEvent::Joined(summary) => inboxes.list(cx, session, summary.into()),
@@ -70,6 +73,13 @@ impl MessageQueue {
             }
             InboxEvent::TurnFailing => inboxes.apply(cx, session, Event::TurnFailing),
             InboxEvent::NeedsTerminal => requests.give_up(cx, session),
+            InboxEvent::Switched(switch)
+                if switch.project == self.project && switch.at > self.switched_at =>
+            {
+                let mode = if switch.hold { Mode::Hold } else { Mode::Immediate };
+                self.switch_others(cx, mode, switch.at, session)?;
+            }
+            InboxEvent::Switched(_) => {}
             InboxEvent::Recovered { waiting, flowing } => {
                 inboxes.claim(cx, session);
                 inboxes.apply(cx, session, Event::Restored(waiting.iter().map(Message::from).collect()));
@@ -78,6 +88,11 @@ impl MessageQueue {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn remember_modes(&self, cx: &mut Context) -> Result<()> {
+        cx.remember(&(&self.modes, self.switched_at))
     }
 }
 
@@ -105,10 +120,15 @@ impl Plugin for MessageQueue {
         // An engine that died over this very message may have left it behind.
         inboxes.settle(cx, session, &summary.id, Event::Removed);
         inboxes.claim(cx, session);
-        let is_held = inboxes.queue(session).should_hold(self.modes.of(session.as_str()))
-            && content.as_ref().is_none_or(|content| inboxes.hold(cx, session, summary.into(), content));
-        if is_held {
-            return Ok(Answer::Now(PromptVerdict::Hold));
+        if inboxes.queue(session).should_hold(self.modes.of(session.as_str())) {
+            let is_held = match (inboxes.keeper, content) {
+                (Keeper::Host, _) => true,
+                (Keeper::Caller, Some(content)) => inboxes.hold(cx, session, summary.into(), content),
+                (Keeper::Caller, None) => return Ok(Answer::Now(PromptVerdict::NeedsContent)),
+            };
+            if is_held {
+                return Ok(Answer::Now(PromptVerdict::Hold));
+            }
         }
         inboxes.apply(cx, session, Event::Passed(summary.id.clone()));
         Ok(Answer::Pass)
@@ -149,12 +169,12 @@ impl Plugin for MessageQueue {
                 self.inboxes.apply(cx, session, Event::TurnEnded(outcome));
             }
             Host::RetriesStopped => self.inboxes.apply(cx, session, Event::TurnFailing),
-            Host::Inbox(event) => self.inbox_event(cx, session, event),
+            Host::Inbox(event) => self.inbox_event(cx, session, event)?,
             Host::Deleted => {
                 self.inboxes.delete(cx, session);
                 if self.modes.of(session.as_str()) != self.modes.project() {
                     self.modes.set(session.as_str(), self.modes.project());
-                    cx.remember(&self.modes)?;
+                    self.remember_modes(cx)?;
                 }
             }
             _ => {}
@@ -194,8 +214,11 @@ impl Definition for MessageQueue {
 
     fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
         let keeper = if cx.host().has_inbox { Keeper::Host } else { Keeper::Caller };
+        let (modes, switched_at) = cx.recall().unwrap_or_else(|| (Modes::all(settings.value.mode), 0));
         Ok(Self {
-            modes: cx.recall().unwrap_or_else(|| Modes::all(settings.value.mode)),
+            modes,
+            switched_at,
+            project: env.project.to_string_lossy().into_owned(),
             inboxes: Inboxes::new(keeper, &env.data_dir().join(Self::NAME)),
             requests: Requests::default(),
         })

@@ -1,10 +1,10 @@
 //! What the user or the model can ask of the queue.
 
-use host_adapter::{Context, InboxAction, Level, Result, SessionId};
+use host_adapter::{Context, InboxAction, Level, Millis, ModeSwitch, Result, SessionId};
 
 use super::requests::{Change, Report, Response};
 use super::{MessageQueue, text};
-use crate::{Event, Keeper, Message, Mode};
+use crate::{Event, Keeper, Message, Mode, Modes};
 
 const USAGE: &str = "Use /queue with: status, hold [here], immediate [here], drop N, clear or resume.";
 
@@ -63,30 +63,47 @@ impl MessageQueue {
     }
 
     fn switch(&mut self, cx: &mut Context, session: &SessionId, mode: Mode, here: bool) -> Result<Response> {
-        // A paused queue in a session that the user is not looking at stays paused.
-        let others = self.inboxes.sessions(|other, queue| {
-            !here
-                && other != session
-                && self.modes.of(other.as_str()) == Mode::Hold
-                && queue.pause().is_none()
-        });
+        let mut released = Vec::new();
         if here {
             self.modes.set(session.as_str(), mode);
+            self.remember_modes(cx)?;
         } else {
-            self.modes = crate::Modes::all(mode);
+            let (project, at) = (self.project.clone(), cx.now().max(self.switched_at + 1));
+            cx.inbox(session, InboxAction::Switch(ModeSwitch { project, hold: mode == Mode::Hold, at }));
+            released = self.switch_others(cx, mode, at, session)?;
         }
-        cx.remember(&self.modes)?;
         let report =
             format!("Mode set to {mode} for {}.", if here { "this session" } else { "all sessions" });
         if mode == Mode::Hold {
             return Ok(done(report));
         }
-        let mut released = Vec::new();
-        for session in others.iter().chain([session]) {
-            released.extend(self.claim_waiting(cx, session));
-            self.inboxes.apply(cx, session, Event::Release);
-        }
+        released.extend(self.release(cx, session));
         Ok(self.respond(Change::Release(report), released))
+    }
+
+    /// Puts all sessions in `mode`, and returns what that releases in those other than `origin`.
+    pub(super) fn switch_others(
+        &mut self,
+        cx: &mut Context,
+        mode: Mode,
+        at: Millis,
+        origin: &SessionId,
+    ) -> Result<Vec<Message>> {
+        // A paused queue in a session that the user is not looking at stays paused.
+        let freed = self.inboxes.sessions(|other, queue| {
+            (self.modes.of(other.as_str()), mode) == (Mode::Hold, Mode::Immediate)
+                && other != origin
+                && queue.pause().is_none()
+        });
+        (self.modes, self.switched_at) = (Modes::all(mode), at);
+        self.remember_modes(cx)?;
+        Ok(freed.iter().flat_map(|session| self.release(cx, session)).collect())
+    }
+
+    fn release(&mut self, cx: &mut Context, session: &SessionId) -> Vec<Message> {
+        let waiting = self.claim_waiting(cx, session);
+        self.inboxes.apply(cx, session, Event::Release);
+        waiting
     }
 
     /// Drops the message with this number, or all.

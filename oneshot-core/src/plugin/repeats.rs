@@ -8,6 +8,8 @@ use lru::LruCache;
 use crate::{Fingerprint, fingerprint};
 
 const MAX_FINGERPRINTS: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
+/// About a million tokens. A request would wait for a longer text to be hashed, for the sake of a log line.
+const MAX_TEXT_BYTES: usize = 4 << 20;
 
 #[derive(Debug)]
 pub(super) struct Repeats(LruCache<Fingerprint, ()>);
@@ -27,12 +29,16 @@ impl Repeats {
             return None;
         }
         let role = |message: &Message| if message.role == Role::User { "user" } else { "assistant" };
-        let found = fingerprint(spoken().flat_map(|message| {
+        let texts = spoken().flat_map(|message| {
             message.parts.iter().filter_map(move |part| match part {
                 Part::Text { text } => Some((role(message), text)),
                 _ => None,
             })
-        }));
+        });
+        if texts.clone().map(|(_, text)| text.len()).sum::<usize>() > MAX_TEXT_BYTES {
+            return None;
+        }
+        let found = fingerprint(texts);
         self.0.put(found, ()).map(|()| found)
     }
 }

@@ -74,11 +74,22 @@ function idleAnnouncer(shim) {
   const starting = new Set()
   /** @type {Promise<unknown> | undefined} */
   let aborting
+  const expectTurn = (/** @type {string} */ id) => sessions.isBusy(id) || starting.add(id)
   sessions.listen((id, event) => {
-    if (event === "prompted" && !sessions.isBusy(id)) starting.add(id)
+    if (event === "prompted") expectTurn(id)
     if (event === "busy" || event === "deleted") starting.delete(id)
   })
-  shim.hook("chat.message", () => aborting)
+  shim.hook(
+    "chat.message",
+    async (
+      /** @type {{ sessionID: string }} */ { sessionID },
+      /** @type {{ parts: StoredPart[] }} */ { parts },
+    ) => {
+      await aborting
+      // A message that the host or a plugin made up starts a turn too, unless the model will not see it.
+      if (parts.some((part) => part.type !== "text" || !part.ignored)) expectTurn(sessionID)
+    },
+  )
 
   return async (/** @type {string} */ id) => {
     // A message that the command released gets to say so first.

@@ -1,11 +1,11 @@
 // V1's system prompt, history and compaction hooks.
 
-import { pricesOf } from "../accounting.js"
+import { modelFinder } from "../accounting.js"
 import { Context } from "../context.js"
 import { apply, project } from "./history.js"
 
-/** @import { Instruction, Model } from "../protocol.js" */
-/** @import { Client, Config, StoredMessage } from "./host.js" */
+/** @import { Instruction } from "../protocol.js" */
+/** @import { Config, StoredMessage } from "./host.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
 /** The system hook is not told its agent, so titles and summaries are known by how their prompts begin. */
@@ -18,11 +18,17 @@ const SIDE_AGENTS = {
 export function serveContext(shim) {
   const { sessions } = shim
   const context = new Context(shim)
-  const modelOf = modelFinder(shim.client)
+  const modelOf = modelFinder(async (provider, id) => {
+    const { data } = await shim.client.config.providers()
+    const record = data?.providers.find((each) => each.id === provider)?.models[id]
+    if (!record) return undefined
+    const { api, limit, cost } = record
+    return { wireId: api?.id, package: api?.npm, limit, tiers: cost && [cost, ...(cost.tiers ?? [])] }
+  })
   /** @type {Set<string>} Sessions whose next history goes to the summariser. */
   const compacting = new Set()
   let sidePrompts = Object.values(SIDE_AGENTS)
-  sessions.listen((id, event) => typeof event === "object" && "idle" in event && compacting.delete(id))
+  sessions.onRunEnd((id) => compacting.delete(id))
 
   shim.hook("config", (/** @type {Config} */ config) => {
     sidePrompts = Object.entries(SIDE_AGENTS).map(([name, prompt]) => config.agent?.[name]?.prompt || prompt)
@@ -50,7 +56,8 @@ export function serveContext(shim) {
       const purpose = compacting.delete(prompt.sessionID) ? "compaction" : "turn"
       const session = await sessions.describe(prompt.sessionID, purpose === "turn" ? prompt.agent : undefined)
       if (!shim.uses("history")) return
-      const request = /** @type {const} */ ({ session, model: await modelOf(prompt.model), purpose })
+      const model = await modelOf(prompt.model?.providerID ?? "", prompt.model?.modelID ?? "")
+      const request = /** @type {const} */ ({ session, model, purpose })
       apply(await context.edits(request, messages.map(project)), messages, prompt)
     },
   )
@@ -89,29 +96,4 @@ function join(instructions, system) {
   }
   push()
   Object.defineProperty(system, "push", { value: push, configurable: true })
-}
-
-/** @param {Client} client */
-function modelFinder(client) {
-  /** @type {Map<string, Model>} */
-  const found = new Map()
-  return async (/** @type {StoredMessage["info"]["model"]} */ name) => {
-    const { providerID: provider = "", modelID: id = "" } = name ?? {}
-    const known = found.get(`${provider}/${id}`)
-    if (known) return known
-    // These records hold API keys: only prices and limits are taken.
-    const providers = await client.config.providers().catch(() => undefined)
-    const record = providers?.data?.providers.find((each) => each.id === provider)?.models[id]
-    const model = {
-      provider,
-      id,
-      wireId: record?.api?.id ?? id,
-      package: record?.api?.npm ?? "",
-      contextLimit: record?.limit?.context || undefined,
-      inputLimit: record?.limit?.input || undefined,
-      prices: record?.cost ? [record.cost, ...(record.cost.tiers ?? [])].map(pricesOf) : [],
-    }
-    if (record) found.set(`${provider}/${id}`, model)
-    return model
-  }
 }

@@ -2,6 +2,7 @@
 
 import { usageOf } from "../accounting.js"
 import { COMMAND_EVENT, fromCommand } from "../channel.js"
+import { isMadeUp } from "./notices.js"
 
 /** @import { Outcome } from "../protocol.js" */
 /** @import { StoredMessage, StoredPart } from "./host.js" */
@@ -68,7 +69,7 @@ export function relayEvents(shim) {
 /** @param {ShimV1} shim */
 export function relayPrompts(shim) {
   shim.hook("chat.message", (/** @type {About} */ { sessionID }, /** @type {StoredMessage} */ { parts }) => {
-    // Other plugins post their notices as messages that the model never sees.
-    if (parts.some((part) => part.type !== "text" || !part.ignored)) shim.sessions.emit(sessionID, "prompted")
+    // What the host or a plugin posts in the user's name must not pass for the user's word.
+    if (!isMadeUp(parts)) shim.sessions.emit(sessionID, "prompted")
   })
 }

@@ -1,5 +1,7 @@
 // V1's messages as the adapter's, and the adapter's edits on V1's messages.
 
+import { isMadeUp } from "./notices.js"
+
 /** @import { Draft, DraftPart } from "../context.js" */
 /** @import { Edit, Role, StandIn } from "../protocol.js" */
 /** @import { StoredMessage, StoredPart, ToolPart } from "./host.js" */
@@ -23,7 +25,7 @@ export function project(message) {
 function roleOf({ info, parts }) {
   if (info.summary === true || parts.some((part) => part.type === "compaction")) return "summary"
   if (info.role === "assistant") return "assistant"
-  return parts.every((part) => part.type === "text" && (part.synthetic || part.ignored)) ? "note" : "user"
+  return isMadeUp(parts) ? "note" : "user"
 }
 
 /**

@@ -1,4 +1,4 @@
-import { processState } from "../shim.js"
+import { kept } from "../kept.js"
 import { serveCommands } from "./commands.js"
 import { serveContext } from "./context.js"
 import { relayEvents, relayPrompts } from "./events.js"
@@ -15,10 +15,11 @@ import { serveTools } from "./tools.js"
  */
 export async function serveV1(input, options) {
   // V1 loads one plugin twice if it is listed under two paths.
-  if (processState.served.has(input.directory)) return {}
-  processState.served.add(input.directory)
+  const served = kept("served", /** @type {Set<string>} */ (new Set()))
+  if (served.has(input.directory)) return {}
+  served.add(input.directory)
   const shim = new ShimV1(input, options)
-  shim.onDispose(() => processState.served.delete(input.directory))
+  shim.onDispose(() => served.delete(input.directory))
   await shim.start()
 
   relayEvents(shim)

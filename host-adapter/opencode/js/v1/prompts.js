@@ -57,10 +57,9 @@ class Inbox {
     this.#calls = /** @type {SessionCalls} */ (/** @type {unknown} */ (shim.client.session))
     this.#link = new InboxLink(shim, (session, action) => this.#act(session, action))
 
-    shim.sessions.listen((session, event) => {
-      if (event === "deleted") this.#discardAll(session)
-      if (typeof event !== "object" || !("idle" in event)) return
-      if (event.idle === "completed") this.#sendWithoutEngine(session)
+    shim.sessions.onRunEnd((session, how) => {
+      if (how === "deleted") this.#discardAll(session)
+      else if (how === "completed") this.#sendWithoutEngine(session)
       else this.#link.flowing.delete(session)
     })
     shim.engine.listen({
@@ -82,10 +81,9 @@ class Inbox {
   async admit(draft) {
     const { id, sessionID } = draft.message
     const session = await this.#shim.sessions.describe(sessionID)
-    const waiting = this.#parked.get(sessionID)
-    if (!(await this.#link.holds({ session, summary: summarise(draft), content: JSON.stringify(draft) }))) {
+    if (!(await this.#link.holds({ session, summary: summarise(draft) }, draft))) {
       // A prompt ends a pause, even when no engine is there to say so.
-      if (waiting?.size) this.#link.flowing.add(sessionID)
+      if (this.#parked.has(sessionID)) this.#link.flowing.add(sessionID)
       this.#onTheirWay.use(id, () => ({}))
       return
     }

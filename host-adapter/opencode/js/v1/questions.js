@@ -61,8 +61,7 @@ export function serveQuestions(shim) {
   )
 
   // After an abort V1 says nothing of the question, and would still take an answer.
-  shim.sessions.listen((session, event) => {
-    if (event !== "deleted" && !(typeof event === "object" && "idle" in event)) return
+  shim.sessions.onRunEnd((session) => {
     for (const [key, call] of calls) {
       if (call.session !== session) continue
       calls.delete(key)

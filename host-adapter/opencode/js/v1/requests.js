@@ -1,43 +1,41 @@
 // V1 has no request hook, so the global `fetch` is wrapped. That runs beneath an auth plugin's own `fetch`.
 
-import { randomUUID } from "node:crypto"
-import bundle from "../bundle.js"
+import { kept } from "../kept.js"
+import { Recent } from "../recent.js"
 import { Requests } from "../requests.js"
 import { serveRetries } from "./retries.js"
 
-/** @import { RequestKind } from "../protocol.js" */
 /** @import { Route } from "../requests.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
-/** Tells a model request from other traffic, as `OWNER PROJECT KIND SESSION`. It is taken off again. */
-const MARKER = `x-${bundle.name}-request`
-/** Another copy of this module may have wrapped `fetch` too. */
-const OWNER = randomUUID()
+/** V1 sets this on model requests, and on no other traffic. */
+const SESSION_HEADER = "x-opencode-session-id"
+/** V1's whole first message in a title request. Quoted in a conversation, it would be escaped twice. */
+const TITLE_REQUEST = JSON.stringify("Generate a title for this conversation:\n")
+/** Only the title agent's prompt comes before it. */
+const TITLE_WITHIN = 64 * 1024
+const MAX_SESSIONS = 2000
 
-/** @type {Map<string, { shim: ShimV1, requests: Requests }>} One `fetch` serves all of a server's projects. */
-const projects = new Map()
-let lastProject = 0
+/** @typedef {{ shim: ShimV1, requests: Requests }} Owner */
+
+/** @type {Recent<Owner>} By session, since one `fetch` serves all of a server's projects. */
+const owners = kept("request owners", new Recent(MAX_SESSIONS))
+const wrapping = kept("fetch", { isDone: false })
 
 /** @param {ShimV1} shim */
 export function serveRequests(shim) {
-  const requests = new Requests(shim)
-  serveRetries(shim, requests)
+  const owner = { shim, requests: new Requests(shim) }
+  serveRetries(shim, owner.requests)
 
-  const project = String(++lastProject)
-  if (lastProject === 1) globalThis.fetch = new Proxy(globalThis.fetch, { apply: intercept })
-  projects.set(project, { shim, requests })
-  shim.onDispose(() => projects.delete(project))
-
-  shim.hook(
-    "chat.headers",
-    (
-      /** @type {{ sessionID: string, agent: string }} */ { sessionID, agent },
-      /** @type {{ headers: Record<string, string> }} */ { headers },
-    ) => {
-      const kind = agent === "title" ? "aside" : "conversation"
-      headers[MARKER] = `${OWNER} ${project} ${kind} ${encodeURIComponent(sessionID)}`
-    },
-  )
+  if (!wrapping.isDone) globalThis.fetch = new Proxy(globalThis.fetch, { apply: intercept })
+  wrapping.isDone = true
+  shim.hook("chat.headers", (/** @type {{ sessionID: string }} */ { sessionID }) => {
+    owners.delete(sessionID)
+    owners.use(sessionID, () => owner)
+  })
+  shim.onDispose(() => {
+    for (const [session, each] of owners) if (each === owner) owners.delete(session)
+  })
 }
 
 /**
@@ -46,18 +44,20 @@ export function serveRequests(shim) {
  * @param {Parameters<typeof fetch>} args
  */
 function intercept(inner, receiver, args) {
-  const headers = markedHeaders(...args)
-  return headers ? fetchModel(inner, args[0], args[1] ?? {}, headers) : Reflect.apply(inner, receiver, args)
+  const [input, init] = args
+  const headers = headersOf(input, init)
+  const owner = owners.get(headers?.get(SESSION_HEADER) ?? "")
+  const send = () => Reflect.apply(inner, receiver, args)
+  return headers && owner ? fetchModel(owner, input, init ?? {}, headers, send) : send()
 }
 
 /**
  * @param {Parameters<typeof fetch>[0]} input
  * @param {RequestInit} [init]
  */
-function markedHeaders(input, init) {
+function headersOf(input, init) {
   try {
-    const headers = new Headers(init?.headers ?? (input instanceof Request ? input.headers : undefined))
-    return headers.get(MARKER)?.startsWith(OWNER) ? headers : undefined
+    return new Headers(init?.headers ?? (input instanceof Request ? input.headers : undefined))
   } catch {
     // Malformed headers are for the real `fetch` to refuse.
     return undefined
@@ -65,22 +65,20 @@ function markedHeaders(input, init) {
 }
 
 /**
- * @param {typeof fetch} inner
+ * @param {Owner} owner
  * @param {Parameters<typeof fetch>[0]} input
  * @param {RequestInit} init
  * @param {Headers} headers
+ * @param {() => Promise<Response>} send Makes the call exactly as V1 did.
  */
-async function fetchModel(inner, input, init, headers) {
-  const [, project, kind, session] = String(headers.get(MARKER)).split(" ")
-  // A signature that lists the marker, as Bedrock's does, is void without it.
-  if (!headers.get("authorization")?.includes(MARKER)) headers.delete(MARKER)
-
+async function fetchModel({ shim, requests }, input, init, headers, send) {
   const request = input instanceof Request ? input : undefined
+  const text = typeof init.body === "string" ? init.body : undefined
   const outgoing = {
     url: request?.url ?? String(input),
     headers,
     signal: init.signal ?? request?.signal,
-    size: typeof init.body === "string" ? init.body.length : undefined,
+    size: text?.length,
     body: async () => {
       if (typeof init.body === "string" || init.body instanceof Uint8Array) return Buffer.from(init.body)
       return request && !init.body ? Buffer.from(await request.clone().arrayBuffer()) : undefined
@@ -88,18 +86,15 @@ async function fetchModel(inner, input, init, headers) {
   }
   /** @type {Route} */
   let route = {}
-  const owner = projects.get(project)
-  await owner?.shim.guard("request", async () => {
-    route = await owner.requests.route(
-      decodeURIComponent(session),
-      /** @type {RequestKind} */ (kind),
-      outgoing,
-    )
+  await shim.guard("request", async () => {
+    const start = text?.slice(0, TITLE_WITHIN) ?? (await outgoing.body())?.subarray(0, TITLE_WITHIN)
+    const kind = start?.includes(TITLE_REQUEST) ? "aside" : "conversation"
+    route = await requests.route(String(headers.get(SESSION_HEADER)), kind, outgoing)
   })()
   if (route.reply) return route.reply
 
   try {
-    const response = await inner(input, { ...init, headers: Object.fromEntries(headers) })
+    const response = await send()
     const followed = route.watch?.follow(response) ?? response
     return route.isLastTry && response.status >= 400 ? withoutRetryDelay(followed) : followed
   } catch (error) {

@@ -1,6 +1,5 @@
 // V1 has no retry hook, and alone knows which failures it retries. So a retry is judged as it starts.
 
-import { onRunEnd } from "../requests.js"
 import { Deliberate } from "../shim.js"
 
 /** @import { Requests } from "../requests.js" */
@@ -18,7 +17,7 @@ const UNFINISHED = "The reply broke off."
 export function serveRetries(shim, requests) {
   /** @type {Map<string, Attempt>} Each running session's latest request. */
   const attempts = new Map()
-  onRunEnd(shim, (session) => attempts.delete(session))
+  shim.sessions.onRunEnd((session) => attempts.delete(session))
 
   shim.on("session.status", (/** @type {About & { status: { type: string, message: string } }} */ event) => {
     const attempt = attempts.get(event.sessionID)

@@ -12,8 +12,6 @@ const LONG_TOAST_MS = 30_000
 export class ShimV1 extends Shim {
   /** @type {Record<string, unknown>} What V1 is handed. */
   hooks = { dispose: async () => this.dispose() }
-  /** @type {Map<string, ((properties: never) => Promise<void>)[]>} */
-  #eventHandlers = new Map()
 
   /**
    * @param {Input} input
@@ -37,9 +35,8 @@ export class ShimV1 extends Shim {
       },
     })
     this.client = client
-    this.hooks.event = async (/** @type {{ event: { type: string, properties: never } }} */ { event }) => {
-      for (const handle of this.#eventHandlers.get(event.type) ?? []) handle(event.properties)
-    }
+    this.hooks.event = async (/** @type {{ event: { type: string, properties: unknown } }} */ { event }) =>
+      this.deliver(event, event.properties)
   }
 
   /**
@@ -54,14 +51,5 @@ export class ShimV1 extends Shim {
       await earlier?.(...args)
       await guarded(...args)
     }
-  }
-
-  /**
-   * Adds a guarded handler for one of V1's events. Handlers start in the order of adding, in the event's tick.
-   * @param {string} type
-   * @param {(properties: never) => unknown} handler
-   */
-  on(type, handler) {
-    this.#eventHandlers.set(type, [...(this.#eventHandlers.get(type) ?? []), this.guard(type, handler)])
   }
 }

@@ -1,17 +1,23 @@
 // V2's context and compaction hooks.
 
-import { pricesOf } from "../accounting.js"
+import { modelFinder } from "../accounting.js"
 import { Context } from "../context.js"
 import { Projection } from "./history.js"
 
-/** @import { Model, Purpose, Session } from "../protocol.js" */
-/** @import { Ctx, Request } from "./host.js" */
+/** @import { Purpose, Session } from "../protocol.js" */
+/** @import { Request } from "./host.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
 /** @param {ShimV2} shim */
 export async function serveContext(shim) {
   const context = new Context(shim)
-  const modelOf = modelFinder(shim.ctx)
+  const modelOf = modelFinder(async (provider, id) => {
+    const { data } = await shim.ctx.model.list()
+    const record = data.find((each) => each.providerID === provider && each.id === id)
+    return (
+      record && { wireId: record.modelID, package: record.package, limit: record.limit, tiers: record.cost }
+    )
+  })
   const block = (/** @type {string} */ text) => /** @type {const} */ ({ type: "text", text })
 
   /**
@@ -22,9 +28,8 @@ export async function serveContext(shim) {
   async function rewrite(request, session, purpose) {
     if (!shim.uses("history")) return
     const projection = new Projection(request.messages)
-    projection.apply(
-      await context.edits({ session, model: await modelOf(request.model), purpose }, projection.drafts),
-    )
+    const model = await modelOf(request.model.providerID, request.model.id)
+    projection.apply(await context.edits({ session, model, purpose }, projection.drafts))
   }
 
   /**
@@ -53,28 +58,4 @@ export async function serveContext(shim) {
     }
     await rewrite(request, session, "compaction")
   })
-}
-
-/** @param {Ctx} ctx */
-function modelFinder(ctx) {
-  /** @type {Map<string, Model>} */
-  const found = new Map()
-  return async (/** @type {Request["model"]} */ { providerID: provider, id }) => {
-    const known = found.get(`${provider}/${id}`)
-    if (known) return known
-    // These records hold API keys: only prices and limits are taken.
-    const records = await ctx.model.list().catch(() => undefined)
-    const record = records?.data.find((each) => each.providerID === provider && each.id === id)
-    const model = {
-      provider,
-      id,
-      wireId: record?.modelID ?? id,
-      package: record?.package ?? "",
-      contextLimit: record?.limit?.context || undefined,
-      inputLimit: record?.limit?.input || undefined,
-      prices: (record?.cost ?? []).map(pricesOf),
-    }
-    if (record) found.set(`${provider}/${id}`, model)
-    return model
-  }
 }

@@ -1,7 +1,7 @@
 // V2's events as the adapter's.
 
 import { usageOf } from "../accounting.js"
-import { keptThroughReloads } from "./reloads.js"
+import { kept } from "../kept.js"
 
 /** @import { Amounts } from "../accounting.js" */
 /** @import { ShimV2 } from "./shim.js" */
@@ -42,14 +42,15 @@ export async function relayEvents(shim) {
   })
 }
 
-/** @param {ShimV2} shim */
+/**
+ * V2 reloads a plugin even in the middle of a run, and tells the new one nothing of what went before.
+ * @param {ShimV2} shim
+ */
 function carryOverRuns(shim) {
   const { ctx, sessions } = shim
-  const running = keptThroughReloads(shim, "running", /** @type {Set<string>} */ (new Set()))
-  sessions.listen((id, event) => {
-    if (event === "busy") running.add(id)
-    else if (event === "deleted" || (typeof event === "object" && "idle" in event)) running.delete(id)
-  })
+  const running = kept(`running in ${ctx.location.directory}`, /** @type {Set<string>} */ (new Set()))
+  sessions.listen((id, event) => event === "busy" && running.add(id))
+  sessions.onRunEnd((id) => running.delete(id))
   const runs = /** @type {{ wait(call: About): Promise<unknown> }} */ (/** @type {unknown} */ (ctx.session))
   for (const sessionID of running) {
     sessions.setBusy(sessionID)

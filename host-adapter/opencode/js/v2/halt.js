@@ -29,6 +29,8 @@ export async function haltQueueAfterFailure(shim, link, hasQueue) {
   shim.on("session.tool.failed", (/** @type {Failure} */ { sessionID, error }) => {
     if (error?.type === "aborted" && BY_THE_USER.test(error.message)) refused.add(sessionID)
   })
+  // A no that did not end its step must not halt a later one that is retried.
+  shim.on("session.step.started", (/** @type {Failure} */ { sessionID }) => refused.delete(sessionID))
   shim.on("session.step.failed", (/** @type {Failure} */ { sessionID, error }) => {
     // A stream that was cut fails its step, but is retried.
     const isRetried = retries.get(sessionID)?.decision?.retry

@@ -1,10 +1,10 @@
 // Held messages on V2, which keeps and delivers them in its own inbox.
 
+import { kept } from "../kept.js"
 import { InboxLink } from "../prompts.js"
 import { Recent } from "../recent.js"
 import { Deliberate } from "../shim.js"
 import { haltQueueAfterFailure } from "./halt.js"
-import { keptThroughReloads } from "./reloads.js"
 
 /** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
 /** @import { ShimV2 } from "./shim.js" */
@@ -68,9 +68,8 @@ export async function servePrompts(shim) {
  */
 function relayInbox(shim, link) {
   // Steering messages are among them, since the user can move those into the queue.
-  const pending = keptThroughReloads(
-    shim,
-    "pending",
+  const pending = kept(
+    `pending in ${shim.ctx.location.directory}`,
     /** @type {Recent<Pending>} */ (new Recent(MAX_REMEMBERED)),
   )
   const reportIfQueued = (/** @type {Pending} */ { session, joined, delivery }) =>
@@ -115,10 +114,9 @@ function relayInbox(shim, link) {
     pending.delete(inboxID)
     link.tell(sessionID, { left: inboxID })
   })
-  shim.sessions.listen((id, event) => {
+  shim.sessions.onRunEnd((id, how) => {
     // An undo or a deletion empties the inbox without a word, and a run completes only when it is empty.
-    if (event !== "deleted" && !(typeof event === "object" && "idle" in event && event.idle === "completed"))
-      return
+    if (how !== "deleted" && how !== "completed") return
     for (const [inboxID, { session }] of pending) if (session === id) pending.delete(inboxID)
   })
   return pending

@@ -1,7 +1,7 @@
 // V2's request, response and retry hooks.
 
 import { destinationOf } from "../digest.js"
-import { onRunEnd, Requests } from "../requests.js"
+import { Requests } from "../requests.js"
 
 /** @import { Watch } from "../watch.js" */
 /** @import { ShimV2 } from "./shim.js" */
@@ -23,7 +23,7 @@ export async function serveRequests(shim) {
     watched.delete(session)
     return call
   }
-  onRunEnd(shim, (session) => takeWatched(session)?.watch.fail())
+  shim.sessions.onRunEnd((session) => takeWatched(session)?.watch.fail())
 
   await shim.hook("http.request", async (/** @type {Exchange} */ exchange) => {
     const { sessionID, request } = exchange

@@ -4,12 +4,9 @@ import { RPC } from "../channel.js"
 import { Shim } from "../shim.js"
 
 /** @import { FromTui, ToTui } from "../channel-messages.js" */
-/** @import { Ctx, HostEvent } from "./host.js" */
+/** @import { Ctx } from "./host.js" */
 
 export class ShimV2 extends Shim {
-  /** @type {Map<string, ((data: never, event: HostEvent) => Promise<void>)[]>} */
-  #eventHandlers = new Map()
-
   /** @param {Ctx} ctx */
   constructor(ctx) {
     const message = async (/** @type {FromTui} */ input) => {
@@ -38,25 +35,14 @@ export class ShimV2 extends Shim {
     return this.ctx.session.hook(name, this.guard(name, handler))
   }
 
-  /**
-   * Adds a guarded handler for one of V2's events. Handlers start in the order of adding, in the event's tick.
-   * Events come from every directory of the server: `sessions.has` tells which are ours.
-   * @param {string} type
-   * @param {(data: never, event: HostEvent) => unknown} handler
-   */
-  on(type, handler) {
-    this.#eventHandlers.set(type, [...(this.#eventHandlers.get(type) ?? []), this.guard(type, handler)])
-  }
-
-  /** Delivers events until the shim is disposed of. */
+  /** Delivers events until disposal. They come from every directory: `sessions.has` tells which are ours. */
   subscribe() {
     let isOpen = true
     this.onDispose(() => (isOpen = false))
     this.guard("event", async () => {
       for await (const event of this.ctx.event.subscribe()) {
         if (!isOpen) break
-        for (const handle of this.#eventHandlers.get(event.type) ?? [])
-          handle(/** @type {never} */ (event.data), event)
+        this.deliver(event, event.data)
       }
     })()
   }

@@ -75,6 +75,13 @@ fn followers_survive_whatever_befalls_the_first(version: Version) {
     gate.open();
     assert_eq!(calls(&sessions), [1, 1, 1]);
     assert_eq!(sessions[0].replies(), ["Mine."]);
+
+    // Nothing else is asked of the engine while these followers wait.
+    let (gate, sessions) = batch(&host, "Hung engine.", |gate| Reply::text("Mine.").after(gate));
+    rig::process::signal(host.engine(), "STOP");
+    assert_followers_went_alone(&sessions);
+    gate.open();
+    assert_eq!(calls(&sessions), [1, 1, 1]);
     assert_told(&host, "was restarted", 1);
 
     // Its followers give up on it by themselves, while the other cases run.

@@ -71,11 +71,7 @@ fn accounts_and_connections_are_respected(version: Version) {
     host.write("account.txt", "home");
     assert_eq!(asked(&host, "Who am I?", []).last_request().headers["authorization"], "Bearer home");
 
-    if version == Version::V1 {
-        host.write("account.txt", "SignedHeaders=host;x-frugal-request");
-        assert!(asked(&host, "Signed.", []).last_request().headers.contains_key("x-frugal-request"));
-        host.write("account.txt", "home");
-    } else {
+    if version == Version::V2 {
         assert_eq!([(); 2].map(|()| asked(&host, "Late.", []).requests().len()), [1, 1]);
     }
 

@@ -57,6 +57,17 @@ fn answers_only_what_is_clear(version: Version) {
     let requests = host.provider().requests();
     assert!(requests.iter().any(|it| it.parent().is_some() && it.count(TIMER_CHOSE) == 1));
 
+    // A message that a plugin makes up, to keep the agent going, does not lift the limit.
+    if version == Version::V1 {
+        let session = host.session();
+        session.script([recommend("One"), recommend("Two"), Reply::text("Done."), recommend("Three")]);
+        session.ask("Decide.");
+        let parts = json!([{"type": "text", "text": "Go on.", "synthetic": true}]);
+        host.api().post(&session.path("/prompt_async"), json!({"parts": parts}));
+        wait_until("the limit again", || logged(&host, "maxConsecutive is reached") == 2);
+        session.abort();
+    }
+
     // An agent that may not ask gets no answer, and a permission prompt is left waiting.
     let denied = host.session();
     denied.script([recommend("Denied")]);

@@ -10,6 +10,7 @@ fn commands_and_the_tool_make_no_request_of_their_own(version: Version) {
     dropping(&host);
     releasing_with_the_tool(&host);
     deleting_a_session(&host);
+    the_mode_covers_a_repositorys_folders(&host);
 }
 
 fn by_default_messages_join_the_turn(host: &Host) {
@@ -29,6 +30,21 @@ fn the_mode_is_the_projects_or_the_sessions(host: &Host) {
     assert_eq!(queue(host, &one, "hold"), "Mode set to hold for all sessions.");
     assert!(queue(host, &other, "status").starts_with("Mode: hold\n"));
     assert!(one.requests().is_empty() && one.prompts().is_empty());
+}
+
+/// Each folder has an engine of its own.
+fn the_mode_covers_a_repositorys_folders(host: &Host) {
+    host.write("~/repository/.git/HEAD", "ref: refs/heads/main\n");
+    let [front, back] = ["repository/front", "repository/back"].map(|folder| host.add_project(folder));
+    let front = front.session();
+    queue(host, &front, "hold");
+
+    let back = back.session();
+    let _gate = start_turn(&back, Reply::text("Done."));
+    hold(host, &back, ["Held."]);
+    queue(host, &front, "immediate");
+    assert!(queue(host, &back, "status").starts_with("Mode: immediate\n"));
+    assert!(queue(host, &host.session(), "status").starts_with("Mode: hold\n"), "another project's mode");
 }
 
 fn dropping(host: &Host) {

@@ -2,10 +2,14 @@ use rig::{Gate, Host, Model, Prompt, Reply, Version, json, wait_until};
 
 use crate::{assert_steps, hold, holding_host, queue, start_turn, stored};
 
-/// A V1 plugin whose tool posts a message that wants no reply, and waits for it.
+/// A V1 plugin whose tool posts messages that want no reply, and waits until they are stored.
 const NOTING_PLUGIN: &str = r#"export default { id: "noting", setup() {}, server: async ({ client }) => ({
   tool: { note: { description: "Notes", args: {}, async execute(_, { sessionID: id }) {
-    await client.session.prompt({ path: { id }, body: { noReply: true, parts: [{ type: "text", text: "A note." }] } })
+    const note = (text) => ({ path: { id }, body: { noReply: true, parts: [{ type: "text", text }] } })
+    await client.session.promptAsync(note("An aside."))
+    const isStored = ({ parts }) => parts[0]?.text === "An aside."
+    while (!(await client.session.messages({ path: { id } })).data.some(isStored)) await Bun.sleep(50)
+    await client.session.prompt(note("A note."))
     return "noted"
   } } },
 }) }"#;
@@ -20,6 +24,7 @@ fn each_message_gets_its_own_turn(version: Version) {
     if version == Version::V1 {
         not_for_a_notice(&host);
         after_its_sender_has_left(&host);
+        with_a_large_attachment(&host);
     }
 }
 
@@ -91,6 +96,20 @@ fn not_for_a_notice(host: &Host) {
     assert!(queue(host, &session, "status").contains("Queued messages: 0"));
     gate.open();
     assert_steps(host, &session, &["Work.", "A note."]);
+}
+
+/// V1 makes the file a part of the message, so it passes through the engine when held and again as history.
+fn with_a_large_attachment(host: &Host) {
+    let session = host.session();
+    let gate = start_turn(&session, Reply::text("Done."));
+    let large = Prompt::new("Large.").data("log.txt", "text/plain", &b"some words\n".repeat(1_400_000));
+    hold(host, &session, [large, "Next.".into()]);
+    gate.open();
+    // V1 compacts in between.
+    wait_until("the next message's turn", || session.last_request().last().text() == "Next.");
+    let large = &session.requests()[1];
+    assert!(large.contains("Large.") && !large.contains("Next."));
+    assert!(host.notices().iter().all(|notice| !notice.text.contains("The engine")));
 }
 
 /// V1 forgets a prompt whose request was closed, so the plugin has to send it anew.

@@ -1,8 +1,49 @@
-use rig::{Gate, Key, Reply, Version, wait_until};
+use rig::process::wait_for_exit;
+use rig::{Gate, Key, Reply, Tui, Version, wait_until};
 
 use crate::{assert_steps, hold, holding_host, start_turn, stored};
 
-rig::on_both_hosts!(a_narrow_tui_shows_and_controls_the_queue);
+rig::on_both_hosts!(
+    a_narrow_tui_shows_and_controls_the_queue,
+    a_standalone_tui_keeps_its_queue_when_it_quits
+);
+
+/// The host asks for a second press.
+fn interrupt(tui: &Tui) {
+    tui.press(Key::Escape);
+    tui.wait_for("again to interrupt");
+    tui.press(Key::Escape);
+}
+
+fn a_standalone_tui_keeps_its_queue_when_it_quits(version: Version) {
+    let host = holding_host(version).build();
+    let (provider, gate) = (host.provider(), Gate::new());
+    provider.script([Reply::text("Unheard.").after(&gate)]);
+    let tui = host.tui().standalone();
+    tui.submit("Work.");
+    gate.wait_until_reached();
+    for (number, text) in [(1, "Alpha"), (2, "Beta")] {
+        tui.submit(text);
+        tui.wait_for(&format!("{number}. {text}"));
+    }
+    interrupt(&tui);
+    tui.wait_for("the turn was stopped; /queue resume");
+    // On V2 the usual shortcut for leaving shows the queue, while there is one.
+    tui.press(Key::Ctrl('c'));
+    wait_for_exit(tui.pid());
+
+    let tui = host.tui().arguments(&["--session", &provider.requests()[0].session]).standalone();
+    tui.wait_for("held before a restart");
+    tui.wait_for("2. Beta");
+    assert_eq!(provider.requests().len(), 1);
+    provider.script(["First done.", "Second done."].map(Reply::text));
+    tui.submit("/queue resume");
+    tui.wait_for("Second done.");
+    tui.wait_until_gone("Queue: ");
+    let prompts: Vec<_> = provider.requests().iter().map(|request| request.last().text()).collect();
+    assert_eq!(prompts, ["Work.", "Alpha", "Beta"]);
+}
+
 fn a_narrow_tui_shows_and_controls_the_queue(version: Version) {
     let host = holding_host(version).start();
     let session = host.session();
@@ -18,10 +59,7 @@ fn a_narrow_tui_shows_and_controls_the_queue(version: Version) {
     tui.wait_for("- Beta");
     tui.wait_for("2. Gamma");
 
-    // The host asks for a second press.
-    tui.press(Key::Escape);
-    tui.wait_for("again to interrupt");
-    tui.press(Key::Escape);
+    interrupt(&tui);
     let screen = tui.wait_for("/queue resume or send a prompt");
     assert!(!screen.contains("Failed to"), "{screen}");
 
