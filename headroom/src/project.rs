@@ -94,11 +94,16 @@ impl Headroom {
         }
     }
 
-    /// Forgets a session, its folds, and the originals that no other session refers to.
+    /// Forgets a session, its folds, and the originals that no other session refers to. A fork that makes
+    /// its first request within a week still goes on from it.
     pub fn delete(&mut self, session: &str, now: SystemTime) {
         self.sessions.pop(session);
         self.shared.keeper.wake();
-        self.shared.keeper.attempt(now, |store| store.delete_session(session));
+        let folds = Folds::export(&self.shared.config.folds_dir, session);
+        self.shared.keeper.attempt(now, |store| {
+            let is_compacted = store.state(session)?.is_some_and(|state| State::parse(&state).is_compacted);
+            store.retire_session(session, folds.as_deref(), is_compacted, now)
+        });
         if let Err(error) = Folds::delete(&self.shared.config.folds_dir, session) {
             self.shared.keeper.warnings.push(format!("The folds of a deleted session remain: {error}."));
         }
@@ -138,31 +143,32 @@ impl Headroom {
         reference: &Reference,
         now: SystemTime,
     ) -> Result<Arc<str>, Miss> {
-        let stored = reference.hash().map(|hash| self.shared.keeper.run(|store| store.get(hash)));
-        let recovered = || self.sessions.peek(session)?.recover(reference.hash()?);
-        let found = match (&stored, reference.hash()) {
-            (Some(Ok(Some(text))), Some(hash)) => {
-                self.shared.keeper.attempt(now, |store| store.renew(hash, now));
-                Some(text.as_str().into())
-            }
-            (_, hash) => hash.zip(recovered()).map(|(hash, (label, text))| {
-                // The model has its answer either way.
-                let _ = self.store(session, Original { hash, label: &label, text: &text }, now);
-                text
-            }),
+        let found = match reference.hash() {
+            Some(hash) => self.find(session, hash, now),
+            None => Err(Miss::Unknown(reference.clone())),
         };
         let legacy = || retrieval::read_legacy(self.shared.config.legacy_dir.as_deref()?, reference);
-        let Some(text) = found.or_else(legacy) else {
-            let was_stored =
-                |hash| self.shared.keeper.run(|store| store.is_referenced(hash)).unwrap_or(false);
-            return Err(match stored {
-                Some(Err(error)) => Miss::Store(error),
-                _ if reference.hash().is_some_and(was_stored) => Miss::Evicted(reference.clone()),
-                _ => Miss::Unknown(reference.clone()),
-            });
-        };
+        let text = found.or_else(|miss| legacy().ok_or(miss))?;
         self.count_retrieval(session);
         Ok(text)
+    }
+
+    fn find(&mut self, session: &str, hash: Hash, now: SystemTime) -> Result<Arc<str>, Miss> {
+        let stored = self.shared.keeper.run(|store| store.get(hash));
+        if let Ok(Some(text)) = stored {
+            self.shared.keeper.attempt(now, |store| store.renew(hash, now));
+            return Ok(text.into());
+        }
+        if let Some((label, text)) = self.sessions.peek(session).and_then(|session| session.recover(hash)) {
+            // The model has its answer either way.
+            let _ = self.store(session, Original { hash, label: &label, text: &text }, now);
+            return Ok(text);
+        }
+        Err(match stored.and_then(|_| self.shared.keeper.run(|store| store.is_referenced(hash))) {
+            Ok(true) => Miss::Evicted(hash.into()),
+            Ok(false) => Miss::Unknown(hash.into()),
+            Err(error) => Miss::Store(error),
+        })
     }
 
     /// Counts a retrieval that something else has served.

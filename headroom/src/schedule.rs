@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 const STAKE: f64 = 0.02;
 
 /// A possible rewrite, and the conversation that it would happen in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bet {
     /// Paid once, for sending again what the cache holds now.
     pub cost: f64,

@@ -1,56 +1,15 @@
 //! A conversation as headroom sees it, and what is worked out once for each message.
 
+mod key;
 mod message;
 mod transcript;
 
-use std::{collections::HashMap, fmt, fmt::Write, ops::Range, sync::Arc};
+use std::{fmt::Write, ops::Range, sync::Arc};
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use self::key::Key;
+use self::key::Keys;
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
 use crate::{Hash, protect, tokens};
-
-/// Names a result, prompt or turn by its content, since forks give every message a new id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, std::hash::Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub(crate) struct Key {
-    digest: Hash,
-    /// Tells apart things with equal content, such as a call that a provider repeats with its id.
-    occurrence: u32,
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.digest, self.occurrence)
-    }
-}
-
-impl From<Key> for String {
-    fn from(key: Key) -> Self {
-        key.to_string()
-    }
-}
-
-impl TryFrom<String> for Key {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let key = text.split_once('.').and_then(|(digest, occurrence)| {
-            Some(Self { digest: digest.parse().ok()?, occurrence: occurrence.parse().ok()? })
-        });
-        key.ok_or("expected a hash, a dot and a number")
-    }
-}
-
-#[derive(Default)]
-struct Keys(HashMap<Hash, u32>);
-
-impl Keys {
-    fn next(&mut self, digest: Hash) -> Key {
-        let occurrence = *self.0.entry(digest).and_modify(|seen| *seen += 1).or_default();
-        Key { digest, occurrence }
-    }
-}
 
 /// A message with its measurements.
 pub(crate) struct Entry {
@@ -61,6 +20,8 @@ pub(crate) struct Entry {
     pub own_written: u64,
     /// Covers the turn from its prompt up to this message.
     digest: Hash,
+    /// Covers the whole history up to this message, so it names the request that ends here.
+    pub trail: Key,
 }
 
 /// The output of a completed call.
@@ -156,7 +117,7 @@ impl Conversation {
                     call: Arc::clone(call),
                     text: Arc::clone(text),
                     label: one_line(&format!("{} {}", call.tool, call.subject)),
-                    key: Key { digest: Hash::of(&format!("{}\0{hash}", call.id)), occurrence: 0 },
+                    key: Key::of(&format!("{}\0{hash}", call.id)),
                     hash,
                     chars: text.chars().count(),
                     tokens: output,
@@ -168,7 +129,12 @@ impl Conversation {
             Some(digest) if message.role == Role::Note => digest,
             _ => Hash::of(&identity),
         };
-        self.entries.push(Entry { message, tokens: total, own_tokens, own_written, digest });
+        let earlier_trail = self.entries.last().map_or_else(|| Key::of(""), |entry| entry.trail);
+        let trail = match message.role {
+            Role::Note => earlier_trail,
+            _ => Key::of(&format!("{earlier_trail}{digest}")),
+        };
+        self.entries.push(Entry { message, tokens: total, own_tokens, own_written, digest, trail });
     }
 
     fn assign_keys(&mut self) {
@@ -237,6 +203,10 @@ impl Conversation {
     /// The content blocks that a provider sees from message `start` on: a call and its result are two.
     pub fn blocks_from(&self, start: usize) -> usize {
         self.parts(start..self.entries.len()).map(|part| 1 + usize::from(part.as_call().is_some())).sum()
+    }
+
+    pub fn has_summary(&self) -> bool {
+        self.entries.iter().any(|entry| entry.message.role == Role::Summary)
     }
 
     pub fn has_signed_reasoning(&self) -> bool {

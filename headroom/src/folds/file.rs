@@ -50,7 +50,7 @@ impl File {
             }
             _ => {}
         }
-        serde_json::from_slice(json).map(|contents: Contents<_>| contents.folds).map_err(|_| {
+        parse(json).ok_or_else(|| {
             let problem = "is damaged, or was written by acp-headroom-opencode";
             match files::move_aside(&self.path) {
                 Ok(aside) => format!("{} {problem}. Its folds are not applied.", aside.display()),
@@ -77,9 +77,18 @@ impl File {
         Ok(())
     }
 
+    pub fn text(&self) -> Option<String> {
+        fs::read_to_string(&self.path).ok()
+    }
+
     pub fn delete(&self) -> io::Result<()> {
         fs::remove_file(&self.path).or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })
     }
+}
+
+pub(super) fn parse(json: &[u8]) -> Option<Vec<Fold>> {
+    let contents: Contents<_> = serde_json::from_slice(json).ok()?;
+    (contents.version == VERSION).then_some(contents.folds)
 }
 
 /// The files in `folder` that we wrote, damaged ones included. The replaced plugin shares the folder.

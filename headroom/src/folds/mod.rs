@@ -14,7 +14,7 @@ pub use self::refs::{FoldError, FoldRange};
 pub(crate) use self::refs::{Span, resolve};
 use crate::{
     Hash,
-    conversation::{Conversation, Key},
+    conversation::{Call, Conversation, Key},
     protect::FOLD_TOOL,
     tokens,
 };
@@ -35,10 +35,13 @@ pub(crate) struct Fold {
     shrunk: bool,
     /// The id of the call that made it. Undoing that call undoes the fold.
     call: Option<String>,
+    /// The hash of that call's arguments, since some providers repeat ids.
+    arguments: Option<Hash>,
     /// Whether a request has yet to show it as it is now.
     unsent: bool,
-    tokens: u64,
-    #[serde(skip)]
+    pub tokens: u64,
+    /// Stored, because a summariser's part of the history does not show it.
+    #[serde(default)]
     undone: bool,
 }
 
@@ -48,7 +51,18 @@ impl Fold {
         let marker = format!("[[{extent} folded into a summary. Retrieve original: hash={hash}]]");
         let tokens = tokens::estimate(&marker) + tokens::estimate(summary);
         let (marker, summary) = (marker.into(), summary.into());
-        Self { turns, hash, marker, summary, shrunk: false, call: None, unsent: true, tokens, undone: false }
+        Self {
+            turns,
+            hash,
+            marker,
+            summary,
+            shrunk: false,
+            call: None,
+            arguments: None,
+            unsent: true,
+            tokens,
+            undone: false,
+        }
     }
 
     /// What the model is shown as its own words.
@@ -56,8 +70,9 @@ impl Fold {
         if self.shrunk { SHRUNK_SUMMARY.into() } else { Arc::clone(&self.summary) }
     }
 
-    pub fn tokens(&self) -> u64 {
-        self.tokens
+    fn is_made_by(&self, call: &Call) -> bool {
+        self.call.as_ref() == Some(&call.id)
+            && self.arguments.is_none_or(|hash| hash == Hash::of(&call.input))
     }
 }
 
@@ -75,6 +90,8 @@ pub(crate) struct Folds {
     all: Vec<Fold>,
     /// In the order of the history.
     placed: Vec<Placed>,
+    /// Whether a fold has been undone or redone since the file was written.
+    is_changed: bool,
 }
 
 impl Folds {
@@ -85,7 +102,12 @@ impl Folds {
             Ok(all) => (all, None),
             Err(warning) => (Vec::new(), Some(warning)),
         };
-        (Self { file, all, placed: Vec::new() }, warning)
+        (Self { file, all, placed: Vec::new(), is_changed: false }, warning)
+    }
+
+    /// A session's file as it stands, for [`Self::inherit`].
+    pub fn export(folder: &Path, session: &str) -> Option<String> {
+        File::of(folder, session).text()
     }
 
     pub fn delete(folder: &Path, session: &str) -> io::Result<()> {
@@ -93,11 +115,11 @@ impl Folds {
     }
 
     /// Takes over the folds of a fork's source that apply to the fork.
-    pub fn inherit(&mut self, source: Self, conversation: &Conversation) -> io::Result<()> {
-        if !self.all.is_empty() || source.all.is_empty() {
+    pub fn inherit(&mut self, exported: &str, conversation: &Conversation) -> io::Result<()> {
+        let Some(source) = file::parse(exported.as_bytes()).filter(|_| self.all.is_empty()) else {
             return Ok(());
-        }
-        self.all = source.all;
+        };
+        self.all = source;
         self.place(conversation);
         self.all.retain(|fold| !fold.undone);
         self.place(conversation);
@@ -121,10 +143,11 @@ impl Folds {
         if self.all.is_empty() {
             return;
         }
-        let calls = conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL);
-        let calls: Vec<_> = calls.map(|call| &call.id).collect();
+        let calls: Vec<_> = fold_calls(conversation).collect();
         for fold in &mut self.all {
-            fold.undone = fold.call.as_ref().is_some_and(|call| !calls.contains(&call));
+            let undone = fold.call.is_some() && !calls.iter().any(|call| fold.is_made_by(call));
+            self.is_changed |= fold.undone != undone;
+            fold.undone = undone;
         }
         self.place_among(conversation, false);
     }
@@ -190,16 +213,22 @@ impl Folds {
 
     /// Notes that the folds are being sent, and ties new ones to the call that has just made them.
     pub fn mark_sent(&mut self, conversation: &Conversation) -> io::Result<()> {
-        if self.all.iter().all(|fold| !fold.unsent) {
+        if !std::mem::take(&mut self.is_changed) && self.all.iter().all(|fold| !fold.unsent) {
             return Ok(());
         }
-        let call = conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL).last();
+        let call = fold_calls(conversation).last();
         for fold in self.all.iter_mut().filter(|fold| fold.unsent) {
             fold.unsent = false;
-            fold.call = fold.call.take().or_else(|| call.map(|call| call.id.clone()));
+            if let (None, Some(call)) = (&fold.call, call) {
+                (fold.call, fold.arguments) = (Some(call.id.clone()), Some(Hash::of(&call.input)));
+            }
         }
         self.file.write(&self.all)
     }
+}
+
+fn fold_calls(conversation: &Conversation) -> impl Iterator<Item = &Call> {
+    conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL)
 }
 
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {

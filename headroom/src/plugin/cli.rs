@@ -100,9 +100,12 @@ pub(super) fn run(
             let hits = core.search(&query.join(" "), limit).map_err(|error| unusable(&config, error))?;
             match json {
                 true => writeln!(out, "{:#}", json!(hits))?,
-                false if hits.is_empty() => {
-                    writeln!(out, "No match in the originals of {}.", printable(&config.project))?
-                }
+                false if hits.is_empty() => writeln!(
+                    out,
+                    "No match in the originals of {}. {}",
+                    printable(&config.project),
+                    Store::SEARCH_ADVICE
+                )?,
                 false => hits.iter().try_for_each(|hit| writeln!(out, "{}", printable(&hit.to_string())))?,
             }
         }

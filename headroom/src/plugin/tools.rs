@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{HeadroomPlugin, convert::now, remote};
 use crate::{
-    FoldRange, Hints, Miss, Reference, Selection, compress, excerpt,
+    FoldRange, Hints, Miss, Reference, Selection, Store, compress, excerpt,
     protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL},
     tokens,
 };
@@ -95,7 +95,7 @@ impl HeadroomPlugin {
             .map_err(|error| format!("the store cannot be read: {error}"))?;
         let lines: Vec<_> = hits.iter().map(ToString::to_string).collect();
         Ok(match lines.is_empty() {
-            true => "No match in this project's stored originals. Try fewer or other words.".into(),
+            true => format!("No match in this project's stored originals. {}", Store::SEARCH_ADVICE),
             false => lines.join("\n"),
         })
     }

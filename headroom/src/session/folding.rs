@@ -1,6 +1,6 @@
 //! Makes folds, and the originals that they point to.
 
-use std::{ops::Range, sync::Arc, time::SystemTime};
+use std::{ops::Range, time::SystemTime};
 
 use super::{Session, Shared};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     store::Original,
 };
 
-const LABEL: &str = "folded turns";
+pub(super) const LABEL: &str = "folded turns";
 
 impl Session {
     /// Folds every range or none, and says what was gained.
@@ -33,7 +33,7 @@ impl Session {
             let keys = finished[turns.clone()].iter().map(|turn| turn.key).collect();
             let fold = Fold::new(keys, summary, Hash::of(&text));
             let is_folded = |at: &usize| self.conversation.entries[*at].message.role.is_foldable();
-            let (before, after) = (messages.filter(is_folded).map(|at| view.sizes[at]).sum(), fold.tokens());
+            let (before, after) = (messages.filter(is_folded).map(|at| view.sizes[at]).sum(), fold.tokens);
             let range = Span(&turns).to_string();
             if after >= before {
                 return Err(FoldError::NoGain { range, before, after });
@@ -56,8 +56,9 @@ impl Session {
         format!("[[summary]]\n{summary}\n{}", self.conversation.transcript(messages, |_| false))
     }
 
-    pub(super) fn recover_fold(&self, hash: Hash) -> Option<(String, Arc<str>)> {
+    /// The original of a fold in force, unless the host has since pruned its turns.
+    pub(super) fn recover_fold(&self, hash: Hash) -> Option<String> {
         let (placed, fold) = self.folds.applied().find(|(_, fold)| fold.hash == hash)?;
-        Some((LABEL.into(), self.folded_text(placed.messages.clone(), &fold.summary).into()))
+        Some(self.folded_text(placed.messages.clone(), &fold.summary)).filter(|text| Hash::of(text) == hash)
     }
 }

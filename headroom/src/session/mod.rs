@@ -2,10 +2,13 @@
 
 mod billing;
 mod folding;
-mod memory;
+mod originals;
 mod plan;
+mod rehearsal;
+mod reminder;
 mod report;
 mod shorten;
+mod sync;
 mod view;
 
 use std::{collections::HashMap, sync::Arc, time::SystemTime};
@@ -48,6 +51,8 @@ pub(crate) struct State {
     /// Text added to prompts, exactly as it was sent.
     reminders: Vec<(Key, Arc<str>)>,
     counts: Counts,
+    /// Whether it refers to originals that its history no longer holds.
+    pub is_compacted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -80,8 +85,7 @@ pub(crate) struct Session {
     drafts: HashMap<Key, Option<Form>>,
     /// Requests without usage yet, oldest first, each with its number of messages.
     awaiting: Vec<(usize, Sent)>,
-    /// The generation of the store that was last read or written in full, and when.
-    synced: Option<(u32, SystemTime)>,
+    synced: Option<sync::Synced>,
     /// How many finished turns the store knows the keys of.
     turns_on_record: usize,
     has_requested: bool,

@@ -10,8 +10,6 @@ use crate::{
     status::Hold,
 };
 
-const REMINDERS_KEPT: usize = 64;
-
 /// How a request relates to the one before.
 #[derive(Clone, Copy)]
 pub(super) struct Continuity {
@@ -38,11 +36,19 @@ impl Session {
         if request.is_compaction || self.conversation.is_at_prompt() {
             shared.keeper.wake();
         }
-        self.sync(shared, now);
+        let has_synced = self.sync(request, root, shared);
+        match request.is_compaction {
+            true => self.folds.place_in_part(&self.conversation),
+            false => self.folds.place(&self.conversation),
+        }
+        if has_synced {
+            shared.keeper.attempt(now, |store| self.restore_originals(store, &shared.config, now));
+        }
+        self.state.is_compacted |= request.is_compaction || self.conversation.has_summary();
         if request.is_compaction {
-            self.folds.place_in_part(&self.conversation);
-            self.archive(shared, now);
             self.is_compacting = true;
+            self.archive(shared, now);
+            self.save(shared, now);
             return Plan::Send(self.view(false).edits);
         }
 
@@ -50,7 +56,6 @@ impl Session {
             self.start_afresh();
         }
         let continuity = self.follow_on(request, shared);
-        self.folds.place(&self.conversation);
         self.drop_forms_of_unread(shared, now);
         let candidates = self.candidates(shared);
         if !self.draft(&candidates, shortener, shared, now) {
@@ -183,29 +188,5 @@ impl Session {
             saved: state.ledger.saved,
             spent: state.ledger.spent,
         }
-    }
-
-    /// Adds a reminder to the prompt once for each tier, at a moment when that costs no cache.
-    fn remind(&mut self, continuity: Continuity, first_edit: Option<usize>) -> bool {
-        let pressure = self.state.pressure();
-        self.state.reminder_latch.rearm(pressure);
-        let [_, .., turn] = &self.conversation.turns[..] else { return false };
-        let start = turn.messages.start;
-        let is_free = self.conversation.is_at_prompt() && start >= continuity.already_sent
-            || first_edit.is_some_and(|first| first <= start);
-        if !is_free || !self.state.reminder_latch.is_due(pressure) || self.must_spare_reasoning() {
-            return false;
-        }
-        let tier = if pressure == Pressure::Raised { 45 } else { 75 };
-        let text = format!(
-            "<system-reminder>The context has passed {tier}% of the window. If earlier turns are done with, \
-             fold them with acp_compress; headroom_status lists their refs.</system-reminder>"
-        );
-        let reminders = &mut self.state.reminders;
-        if reminders.len() < REMINDERS_KEPT {
-            reminders.push((turn.prompt, text.into()));
-        }
-        self.state.reminder_latch.fire(pressure);
-        true
     }
 }

@@ -57,7 +57,7 @@ impl Session {
                 sizes[messages.clone()].fill(0);
                 edits.push(match stand_in.take() {
                     Some(fold) => {
-                        sizes[messages.start] = fold.tokens();
+                        sizes[messages.start] = fold.tokens;
                         Edit::Fold { messages, marker: Arc::clone(&fold.marker), summary: fold.shown() }
                     }
                     None => Edit::Remove(messages),

@@ -9,6 +9,8 @@ use super::{Store, StoreError, seconds};
 
 /// Short forms are small and cannot be made again after an upgrade, so they outlast their originals.
 const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
+/// How long a deleted session's record waits for a fork, which is unknown until its first request.
+const FORK_GRACE: Duration = Duration::from_hours(7 * 24);
 /// Rows dropped by one write; a backlog is worked off over several.
 const BATCH: i64 = 256;
 
@@ -56,9 +58,11 @@ pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> 
             "DELETE FROM originals WHERE id IN (SELECT id FROM originals WHERE used < ? LIMIT ?)",
         )?
         .execute([before(limits.unused), BATCH])?;
-    write
-        .prepare_cached("DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE used < ? LIMIT 1)")?
-        .execute([before(limits.unused.max(SESSION_LIFETIME))])?;
+    let mut drop_sessions = write.prepare_cached(
+        "DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE deleted = ? AND used < ? LIMIT 1)",
+    )?;
+    drop_sessions.execute(params![false, before(limits.unused.max(SESSION_LIFETIME))])?;
+    drop_sessions.execute(params![true, before(FORK_GRACE)])?;
     let mut drop_oldest = write.prepare_cached(
         "DELETE FROM originals WHERE id = (SELECT id FROM originals ORDER BY used, id LIMIT 1)
          AND (SELECT weight FROM total) > ?",
@@ -75,7 +79,8 @@ pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> 
 impl Store {
     /// Counts what the store holds.
     pub fn contents(&self) -> Result<Contents, StoreError> {
-        let query = "SELECT (SELECT count(*) FROM originals), (SELECT count(*) FROM sessions),
+        let query =
+            "SELECT (SELECT count(*) FROM live_originals), (SELECT count(*) FROM sessions WHERE NOT deleted),
                      page_count * page_size FROM pragma_page_count, pragma_page_size";
         Ok(self.db.query_row(query, [], |row| {
             let count = |column| row.get(column).map(i64::unsigned_abs);
@@ -83,10 +88,11 @@ impl Store {
         })?)
     }
 
-    /// Erases every original, and with `sessions` also the short forms and figures on record.
+    /// Erases every original and all that deleted sessions left, and with `sessions` the others' records too.
     /// Returns how many originals there were.
     pub fn purge(&mut self, sessions: bool) -> Result<u64, StoreError> {
         let write = self.db.transaction()?;
+        write.execute("DELETE FROM sessions WHERE deleted", [])?;
         let erased = write.execute("DELETE FROM originals", [])?;
         write.execute("INSERT INTO words (words) VALUES ('delete-all')", [])?;
         if sessions {

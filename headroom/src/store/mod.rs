@@ -125,7 +125,8 @@ impl Store {
         version(&write)?;
         write
             .prepare_cached(
-                "INSERT INTO sessions VALUES (?1, ?2, ?3, '{}') ON CONFLICT DO UPDATE SET used = ?3",
+                "INSERT INTO sessions (id, project, used, state) VALUES (?1, ?2, ?3, '{}')
+                 ON CONFLICT DO UPDATE SET used = ?3, deleted = 0",
             )?
             .execute(params![owner.session, owner.project, seconds(owner.now)])?;
         for original in originals {
@@ -138,13 +139,13 @@ impl Store {
 
     /// The original with this hash, from whichever project.
     pub fn get(&self, hash: Hash) -> Result<Option<String>, StoreError> {
-        let query = "SELECT text FROM originals JOIN bodies USING (id) WHERE hash = ?";
+        let query = "SELECT text FROM live_originals JOIN bodies USING (id) WHERE hash = ?";
         Ok(self.db.prepare_cached(query)?.query_row([hash.to_string()], |row| row.get(0)).optional()?)
     }
 
     /// Whether a session refers to this hash, though its original may be gone.
     pub fn is_referenced(&self, hash: Hash) -> Result<bool, StoreError> {
-        Ok(self.db.prepare_cached("SELECT 1 FROM refs WHERE hash = ?")?.exists([hash.to_string()])?)
+        Ok(self.db.prepare_cached("SELECT 1 FROM live_refs WHERE hash = ?")?.exists([hash.to_string()])?)
     }
 
     /// Marks an original as used, which puts off its eviction.

@@ -28,12 +28,23 @@ CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     project TEXT NOT NULL,
     used INTEGER NOT NULL,
-    state TEXT NOT NULL -- JSON: the ledger, and what is known of the cache
+    state TEXT NOT NULL, -- JSON: the ledger, and what is known of the cache
+    deleted INTEGER NOT NULL DEFAULT 0, -- the row then stays a while, for forks that have made no request yet
+    folds TEXT -- a deleted session's file of folds
 ) STRICT;
+CREATE INDEX sessions_by_use ON sessions (deleted, used);
 
 -- A reference outlives its original, which is how a miss can tell eviction from a wrong hash.
 CREATE TABLE refs (session TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (session, hash)) STRICT, WITHOUT ROWID;
 CREATE INDEX refs_by_hash ON refs (hash);
+CREATE TRIGGER ref_dropped AFTER DELETE ON refs BEGIN
+    DELETE FROM originals WHERE hash = old.hash AND NOT EXISTS (SELECT 1 FROM refs WHERE hash = old.hash);
+END;
+
+-- What only deleted sessions refer to can be neither retrieved nor found.
+CREATE VIEW live_refs AS SELECT hash FROM refs JOIN sessions ON sessions.id = session WHERE NOT deleted;
+CREATE VIEW live_originals AS
+SELECT * FROM originals WHERE EXISTS (SELECT 1 FROM live_refs WHERE hash = originals.hash);
 
 -- Short forms exactly as they were sent.
 CREATE TABLE forms (
@@ -44,14 +55,11 @@ CREATE TABLE forms (
     UNIQUE (session, key)
 ) STRICT;
 
--- Keys of finished turns and shortened results, by which a fork finds its source.
+-- Keys of requests, finished turns and shortened results, by which a fork finds its source.
 CREATE TABLE landmarks (key TEXT NOT NULL, session TEXT NOT NULL, PRIMARY KEY (key, session)) STRICT, WITHOUT ROWID;
 CREATE INDEX landmarks_by_session ON landmarks (session);
 
 CREATE TRIGGER session_dropped AFTER DELETE ON sessions BEGIN
-    DELETE FROM originals
-    WHERE hash IN (SELECT hash FROM refs WHERE session = old.id)
-        AND NOT EXISTS (SELECT 1 FROM refs WHERE hash = originals.hash AND session != old.id);
     DELETE FROM refs WHERE session = old.id;
     DELETE FROM forms WHERE session = old.id;
     DELETE FROM landmarks WHERE session = old.id;

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, fmt};
 
-use rusqlite::params;
+use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
 use super::{Store, StoreError, words};
@@ -153,9 +153,9 @@ impl Search<'_> {
             return Ok(0);
         }
         self.seen.push(id);
-        let select = "SELECT hash, label, text FROM originals JOIN bodies USING (id) WHERE id = ?";
-        let (hash, label, text): (String, String, String) =
-            self.store.db.prepare_cached(select)?.query_row([id], |row| row.try_into())?;
+        let select = "SELECT hash, label, text FROM live_originals JOIN bodies USING (id) WHERE id = ?";
+        let row = self.store.db.prepare_cached(select)?.query_row([id], |row| row.try_into()).optional()?;
+        let Some((hash, label, text)): Option<(String, String, String)> = row else { return Ok(0) };
         if let (Ok(hash), Some((score, line, snippet))) = (hash.parse(), self.query.best_line(&text)) {
             self.hits.push((score, Hit { hash, label, line, snippet }));
         }
@@ -164,6 +164,10 @@ impl Search<'_> {
 }
 
 impl Store {
+    /// What to say when [`Self::search`] finds nothing.
+    pub const SEARCH_ADVICE: &str = "Try fewer or other words. Symbols alone and the middle of a word are \
+        sought only in the newest 2 MiB, so use whole words for older output.";
+
     /// Up to `limit` of the project's originals that hold `query`, best first. Every character is plain text.
     pub fn search(&self, project: &str, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
         let query = Query::new(query);

@@ -1,10 +1,10 @@
 //! What the store remembers of each session, so that a restart or a fork sends the same bytes.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::SystemTime};
 
 use rusqlite::{OptionalExtension, Transaction, params};
 
-use super::{Original, Owner, Store, StoreError};
+use super::{Original, Owner, Store, StoreError, seconds, version};
 use crate::{conversation::Key, tokens};
 
 /// What is sent in place of a result.
@@ -46,16 +46,22 @@ impl Store {
 
     /// The project's sessions with their states, most recently used first.
     pub(crate) fn states(&self, project: &str) -> Result<Vec<(String, String)>, StoreError> {
-        let mut select =
-            self.db.prepare("SELECT id, state FROM sessions WHERE project = ? ORDER BY used DESC")?;
+        let mut select = self
+            .db
+            .prepare("SELECT id, state FROM sessions WHERE project = ? AND NOT deleted ORDER BY used DESC")?;
         Ok(select.query_map([project], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
-    pub(crate) fn save_state(&mut self, owner: Owner, state: &str, turns: &[Key]) -> Result<(), StoreError> {
+    pub(crate) fn save_state(
+        &mut self,
+        owner: Owner,
+        state: &str,
+        landmarks: &[Key],
+    ) -> Result<(), StoreError> {
         self.write(owner, &[], |write| {
             let mut update = write.prepare_cached("UPDATE sessions SET state = ? WHERE id = ?")?;
             update.execute([state, owner.session])?;
-            turns.iter().try_for_each(|key| add_landmark(write, owner, key))
+            landmarks.iter().try_for_each(|key| add_landmark(write, owner, key))
         })
     }
 
@@ -76,15 +82,24 @@ impl Store {
         })
     }
 
-    /// The session that shares most of `keys`. V1 does not say where a fork came from.
-    pub(crate) fn find_source(&self, project: &str, keys: &[Key]) -> Result<Option<String>, StoreError> {
-        let keys = serde_json::Value::from_iter(keys.iter().map(Key::to_string)).to_string();
+    /// The session that made the latest of `requests`, or else shares most of `contents`. V1 does not say
+    /// where a fork came from, and by contents alone a sibling can look closer than the source.
+    pub(crate) fn find_source(
+        &self,
+        project: &str,
+        contents: &[Key],
+        requests: &[Key],
+    ) -> Result<Option<String>, StoreError> {
+        let keys = serde_json::Value::from_iter(contents.iter().chain(requests).map(Key::to_string));
         let mut select = self.db.prepare_cached(
-            "SELECT session FROM landmarks JOIN sessions ON sessions.id = session
-             WHERE key IN (SELECT value FROM json_each(?)) AND project = ?
-             GROUP BY session ORDER BY count(*) DESC, max(used) DESC, max(sessions.rowid) DESC LIMIT 1",
+            "SELECT session FROM json_each(?1) AS wanted
+             CROSS JOIN landmarks ON landmarks.key = wanted.value JOIN sessions ON sessions.id = session
+             WHERE project = ?2 GROUP BY session
+             ORDER BY max(wanted.key) FILTER (WHERE wanted.key >= ?3) DESC NULLS LAST,
+                      count(*) DESC, max(used) DESC, max(sessions.rowid) DESC LIMIT 1",
         )?;
-        Ok(select.query_row([&keys, project], |row| row.get(0)).optional()?)
+        let arguments = params![keys.to_string(), project, contents.len() as i64];
+        Ok(select.query_row(arguments, |row| row.get(0)).optional()?)
     }
 
     /// Gives a fork the references of its source, and the forms that it has taken over.
@@ -99,6 +114,31 @@ impl Store {
             write.execute(copy, params![owner.session, source])?;
             insert_forms(write, owner, forms)
         })
+    }
+
+    /// Deletes a session, but leaves for a while what a fork cannot take from its own history: the short
+    /// forms, the folds and, if `is_compacted`, the originals. Nothing else can reach them.
+    pub(crate) fn retire_session(
+        &mut self,
+        session: &str,
+        folds: Option<&str>,
+        is_compacted: bool,
+        now: SystemTime,
+    ) -> Result<(), StoreError> {
+        let write = self.db.transaction()?;
+        version(&write)?;
+        let retire = "UPDATE sessions SET deleted = 1, folds = ?, used = ? WHERE id = ? AND NOT deleted";
+        write.execute(retire, params![folds, seconds(now), session])?;
+        if !is_compacted {
+            write.execute("DELETE FROM refs WHERE session = ?", [session])?;
+        }
+        Ok(write.commit()?)
+    }
+
+    /// The file of folds that a session had when it was deleted.
+    pub(crate) fn folds_left_by(&self, session: &str) -> Result<Option<String>, StoreError> {
+        let mut select = self.db.prepare_cached("SELECT folds FROM sessions WHERE id = ? AND deleted")?;
+        Ok(select.query_row([session], |row| row.get(0)).optional()?.flatten())
     }
 
     /// Forgets a session, and drops the originals that no other session refers to.

@@ -1,6 +1,6 @@
 use std::fs;
 
-use headroom::{Part, Reference, Role, Store};
+use headroom::{Call, FoldRange, Outcome, Part, Reference, Role, Store};
 
 use crate::simulation::*;
 
@@ -132,4 +132,50 @@ fn a_session_id_cannot_leave_the_folder() {
     assert_eq!(files(&chat), 1);
     chat.headroom.delete(&chat.session, chat.now);
     assert_eq!(files(&chat), 0);
+}
+
+#[test]
+fn an_undo_tells_apart_calls_with_one_id() {
+    let mut chat = chat_of(&["a", "b"]);
+    for (turn, summary) in [("m1", "First."), ("m2", "Second.")] {
+        chat.prompt("Fold.");
+        let call = Call { id: "call_0".into(), ..chat.call_part("acp_compress", turn, "Done") };
+        chat.step(vec![Part::Call(call.into())]);
+        let range = FoldRange { from: turn.into(), to: turn.into(), summary: summary.into() };
+        chat.headroom.fold("session", &[range], chat.now).unwrap();
+        chat.reply("Folded.");
+    }
+    chat.undo();
+    chat.ask("Go on.");
+    assert_eq!(["First.", "Second."].map(|text| chat.sent(text)), [1, 0]);
+}
+
+#[test]
+fn the_summariser_gets_no_undone_fold_after_a_restart() {
+    let mut chat = chat_of(&["a", "b"]);
+    chat.fold(&[("m1", "m1", "First.")]).unwrap();
+    chat.undo();
+    chat.ask("Go on.");
+    chat.restart();
+    assert_eq!(&*chat.compact(6)[0], "Test a.");
+}
+
+#[test]
+fn an_evicted_fold_is_restored_exactly_or_not_at_all() {
+    let mut chat = chat_of(&["a", "b"]);
+    chat.fold(&[("m1", "m1", "First.")]).unwrap();
+    let (hash, mut store) =
+        (first_hash(&chat), Store::open(&chat.config.store_dir, chat.config.limits).unwrap());
+    store.purge(false).unwrap();
+    chat.restart();
+    chat.ask("Go on.");
+    assert!(chat.headroom.retrieve("other", &hash, chat.now).unwrap().contains(&test_log("a")));
+
+    store.purge(false).unwrap();
+    let Part::Call(call) = &mut chat.history[1].parts[1] else { panic!("a call") };
+    *call = Call { outcome: Outcome::Absent, ..Call::clone(call) }.into();
+    chat.restart();
+    chat.ask("The host has pruned that result.");
+    assert_eq!(chat.sent("First."), 1);
+    assert!(chat.headroom.retrieve("session", &hash, chat.now).is_err());
 }

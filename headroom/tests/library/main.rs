@@ -4,6 +4,7 @@
 
 mod bill;
 mod folds;
+mod forks;
 mod formats;
 mod properties;
 mod schedule;

@@ -156,3 +156,16 @@ fn whatever_a_compaction_drops_can_be_found() {
         assert!(chat.headroom.retrieve("session", &hit.hash.into(), chat.now).unwrap().contains(query));
     }
 }
+
+#[test]
+fn undoing_a_compaction_brings_back_the_same_short_forms() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.test_turn("parser");
+    chat.ask("Go on.");
+    let history = chat.history.clone();
+    chat.compact(history.len());
+    chat.ask("Go on.");
+    (chat.history, chat.shortener) = (history, Box::new(NextRelease));
+    chat.ask("Go on.");
+    assert_eq!((chat.sent(MARKER), chat.sent("next release")), (1, 0));
+}

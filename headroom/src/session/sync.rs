@@ -1,0 +1,118 @@
+//! Keeps a session and its record in step: after a restart or a compaction, and for a fork.
+
+use std::{
+    collections::HashSet,
+    time::{Duration, SystemTime},
+};
+
+use super::{Session, Shared, State};
+use crate::{Config, Request, Store, StoreError, conversation::Key, folds::Folds};
+
+/// How often a running session tells the store that it still needs its originals.
+const RENEWAL: Duration = Duration::from_hours(12);
+
+/// The last time that the session's record was read and written in full.
+#[derive(Clone, Copy)]
+pub(super) struct Synced {
+    generation: u32,
+    root: Key,
+    time: SystemTime,
+}
+
+impl Session {
+    /// Reads and writes the record if that is due, and says whether it has.
+    pub(super) fn sync(&mut self, request: &Request, root: Key, shared: &mut Shared) -> bool {
+        let now = request.now;
+        if self.went_on_elsewhere() {
+            let conversation = std::mem::take(&mut self.conversation);
+            let forms = std::mem::take(&mut self.forms);
+            *self = Self { conversation, forms, ..Self::new(&self.id, shared, now) };
+        }
+        let Shared { config, keeper, .. } = shared;
+        let is_current = |synced: Synced| {
+            (synced.generation, synced.root) == (keeper.generation, root)
+                && now.duration_since(synced.time).unwrap_or_default() < RENEWAL
+        };
+        if self.synced.is_some_and(is_current)
+            || keeper.attempt(now, |store| self.exchange(store, config, now)).is_none()
+        {
+            return false;
+        }
+        self.synced = Some(Synced { generation: keeper.generation, root, time: now });
+        // A summariser may be given only part of the history.
+        if !request.is_compaction {
+            self.forget_absent_results();
+        }
+        true
+    }
+
+    /// Bounds the memory of a session that runs through many compactions. The record keeps the forms.
+    fn forget_absent_results(&mut self) {
+        let present: HashSet<_> = self.conversation.results.iter().map(|result| result.key).collect();
+        self.forms.retain(|key, _| present.contains(key));
+        self.drafts.retain(|key, _| present.contains(key));
+    }
+
+    /// Two replies to our one request mean that another process has had the session.
+    fn went_on_elsewhere(&self) -> bool {
+        let messages = self.conversation.entries.len();
+        let last = self.state.last.filter(|_| self.has_requested);
+        last.is_some_and(|last| self.conversation.steps(last.messages.min(messages)..messages) > 1)
+    }
+
+    /// Reads the session's record, or for a fork its source's, and writes the forms that are not on record.
+    fn exchange(&mut self, store: &mut Store, config: &Config, now: SystemTime) -> Result<(), StoreError> {
+        let (mut on_record, mut source) = (0, None);
+        match store.record(&self.id)? {
+            Some(record) => {
+                if self.state.model.id.is_empty() {
+                    self.state = State::parse(&record.state);
+                }
+                on_record = record.forms.len();
+                self.forms.extend(record.forms);
+            }
+            None if self.has_requested => {}
+            None => source = self.adopt_source(store, config)?,
+        }
+        self.turns_on_record = 0;
+        if self.forms.len() == on_record && source.is_none() {
+            return Ok(());
+        }
+        let forms: Vec<_> = self.forms.iter().map(|(key, form)| (*key, form.clone())).collect();
+        store.inherit(self.owner(config, now), source.as_deref(), &forms)
+    }
+
+    /// If this is a fork, goes on from what its source has sent, and returns that session.
+    fn adopt_source(&mut self, store: &Store, config: &Config) -> Result<Option<String>, StoreError> {
+        let conversation = &self.conversation;
+        let turns = conversation.finished_turns().iter().map(|turn| turn.key);
+        let keys: Vec<_> = turns.chain(conversation.results.iter().map(|result| result.key)).collect();
+        let finished = &conversation.entries[..conversation.current_start()];
+        let requests: Vec<_> = finished.iter().map(|entry| entry.trail).collect();
+        let Some(source) = store.find_source(&config.project, &keys, &requests)? else { return Ok(None) };
+        let Some(mut record) = store.record(&source)? else { return Ok(None) };
+        self.forms.extend(keys.iter().filter_map(|key| record.forms.remove_entry(key)));
+        let state = State::parse(&record.state);
+        self.state = State { ledger: state.ledger.for_fork(), counts: Default::default(), ..state };
+        if let Some(folds) = Folds::export(&config.folds_dir, &source).or(store.folds_left_by(&source)?) {
+            self.folds.inherit(&folds, conversation)?;
+        }
+        Ok(Some(source))
+    }
+
+    pub fn save(&mut self, shared: &mut Shared, now: SystemTime) {
+        // Writing before reading would hide a fork from its source, or overwrite figures that were not read.
+        if self.synced.is_none_or(|synced| synced.generation != shared.keeper.generation) {
+            return;
+        }
+        let Ok(state) = serde_json::to_string(&self.state) else { return };
+        let finished = self.conversation.finished_turns();
+        let turns = finished.iter().skip(self.turns_on_record).map(|turn| turn.key);
+        let request = self.conversation.entries.last().filter(|_| !self.is_compacting);
+        let landmarks: Vec<_> = turns.chain(request.map(|entry| entry.trail)).collect();
+        let owner = self.owner(&shared.config, now);
+        if shared.keeper.attempt(now, |store| store.save_state(owner, &state, &landmarks)).is_some() {
+            self.turns_on_record = finished.len();
+        }
+    }
+}
