@@ -32,6 +32,22 @@ fn the_instruction_is_not_added_beside_its_marker() {
 }
 
 #[test]
+fn a_repeated_conversation_is_logged_unless_it_is_too_long_to_hash() {
+    let model = json!({ "provider": "p", "id": "m", "wireId": "m", "package": "", "prices": [] });
+    let request = json!({ "session": { "id": "a" }, "model": model, "purpose": "turn" });
+    let request = serde_json::from_value(request).unwrap();
+    let lines_logged = |length| {
+        let mut host = host(json!({}));
+        let prompt =
+            json!([{ "id": "1", "role": "user", "parts": [{ "type": "text", "text": "x".repeat(length) }] }]);
+        host.update_history(&"a".into(), 0, serde_json::from_value(prompt).unwrap()).unwrap();
+        (0..2).for_each(|_| drop(host.history(&request)));
+        host.log().len()
+    };
+    assert_eq!([100, 5 << 20].map(lines_logged), [1, 0]);
+}
+
+#[test]
 fn subagents_and_titles_are_only_counted() {
     let mut host = host(json!({}));
     host.request(&request(1, "a"));

@@ -99,6 +99,7 @@ impl<'a> Engine<'a> {
         let runtime = &mut self.runtime;
         self.screens.may_have_changed(runtime.now());
         match call {
+            // The shim greets again to see that the engine still answers.
             Call::Hello(_) => self.reply(id, self.manifest()),
             Call::System(request) => self.now(id, |runtime| runtime.system(&request)),
             Call::History(update) => self.update_history(id, update),
