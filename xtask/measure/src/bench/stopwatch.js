@@ -8,6 +8,9 @@ import { appendFileSync } from "node:fs"
 /** @typedef {{ transform: (edit: (list: { add: (item: Callable) => void }) => void) => Promise<unknown> }} Registry */
 /** @typedef {{ hook: (name: string, hook: Hook) => Promise<unknown> }} Sessions */
 
+/** V1 does not await the first. The second never asks the engine, and runs amid the host's work on all tools. */
+const NEVER_WAIT = ["event", "tool.definition"]
+
 const importing = performance.now()
 const frugal = (await import(`${process.env.STOPWATCH_BUNDLE}/server.js`)).default
 const importMs = performance.now() - importing
@@ -23,6 +26,13 @@ function charge(name, since) {
   spent[name] = (spent[name] ?? 0) + performance.now() - since
 }
 
+/** Work that the host has queued runs as soon as any hook waits. Run first, it is timed apart from ours. */
+async function letHostCatchUp() {
+  const started = performance.now()
+  await new Promise((resume) => setImmediate(resume))
+  charge("(host's own work, not counted)", started)
+}
+
 function flush() {
   appendFileSync(`${process.env.HOME}/stopwatch.jsonl`, `${JSON.stringify(spent)}\n`)
   spent = {}
@@ -35,10 +45,11 @@ function flush() {
  */
 function timed(name, hook) {
   return async (...args) => {
+    const waits = !NEVER_WAIT.includes(name)
+    if (waits) await letHostCatchUp()
     const started = performance.now()
     const result = hook(...args)
-    // Only what the host has to wait for counts, and it never awaits an event hook.
-    if (result instanceof Promise && name !== "event") await result.catch(() => {})
+    if (waits && result instanceof Promise) await result.catch(() => {})
     charge(name, started)
     return result
   }

@@ -13,6 +13,9 @@ use crate::rounded;
 /// Milliseconds by hook.
 pub type Lap = BTreeMap<String, f64>;
 
+/// Not a hook, but what the host had queued when one was called.
+const HOST: &str = "(host's own work, not counted)";
+
 pub fn with_stopwatch(bench: &Bench, version: Version) -> Builder {
     let manifest = json!({"name": "stopwatch", "type": "module", "exports": {"./server": "./server.js"}});
     Host::builder(version)
@@ -51,14 +54,18 @@ pub fn large_history(bench: &Bench, version: Version) -> Vec<Value> {
     // The first request reads, shortens and stores the whole history, which happens once.
     let laps = laps(&host).1.split_off(before);
     let mut rows = rows(version, &laps[1..]);
-    rows.push(row(version, "first request, all hooks", vec![laps[0].values().sum()]));
+    rows.push(row(version, "first request, all hooks", vec![total(&laps[0])]));
     rows
+}
+
+fn total(lap: &Lap) -> f64 {
+    lap.iter().filter(|(hook, _)| *hook != HOST).map(|(_, time)| time).sum()
 }
 
 fn rows(version: Version, laps: &[Lap]) -> Vec<Value> {
     let hooks: BTreeSet<_> = laps.iter().flat_map(Lap::keys).collect();
     let of_hook = |hook: &String| laps.iter().map(|lap| lap.get(hook).copied().unwrap_or_default()).collect();
-    let all = row(version, "all hooks", laps.iter().map(|lap| lap.values().sum()).collect());
+    let all = row(version, "all hooks", laps.iter().map(total).collect());
     hooks.into_iter().map(|hook| row(version, hook, of_hook(hook))).chain([all]).collect()
 }
 
