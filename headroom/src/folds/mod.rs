@@ -199,9 +199,9 @@ impl Folds {
         indices.sort_unstable();
         for &index in indices.iter().rev().skip(SUMMARIES_SPARED) {
             let fold = &mut self.all[index];
-            let tokens = tokens::estimate(&fold.marker) + tokens::estimate(SHRUNK_SUMMARY);
-            if tokens < fold.tokens {
-                (fold.shrunk, fold.unsent, fold.tokens) = (true, true, tokens);
+            if !fold.shrunk {
+                (fold.shrunk, fold.unsent) = (true, true);
+                fold.tokens = tokens::estimate(&fold.marker) + tokens::estimate(SHRUNK_SUMMARY);
             }
         }
     }

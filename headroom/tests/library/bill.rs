@@ -67,17 +67,17 @@ fn our_prompt_and_the_steps_spent_on_retrieval_count_against_the_saving() {
 
 #[test]
 fn trimming_pays_in_one_long_turn_and_the_status_predicts_it() {
-    let shape = Shape::new(1, 50, 50);
+    // Noise that is never sent cannot be calibrated on, so this takes a real tokenizer.
+    let (shape, tariff) = (Shape::new(1, 50, 50), Tariff { tokenizer: o200k, ..BREAKPOINT });
     let (mut trimmed, shares, saved) =
-        shape.compare(BREAKPOINT, Policy { current_turn: CurrentTurn::Trim, ..Policy::default() });
+        shape.compare(tariff, Policy { current_turn: CurrentTurn::Trim, ..Policy::default() });
     assert!(shares[0] < 0.6, "{shares:?}");
-    // Noise that is never sent cannot be calibrated on, and this provider counts it by the byte.
     let estimated = trimmed.status().net_saving.tokens as f64;
-    assert!((estimated / saved - 1.0).abs() < 0.2, "{estimated}, not {saved}");
+    assert!((estimated / saved - 1.0).abs() < 0.1, "{estimated}, not {saved}");
     assert_eq!(trimmed.status().trim_would_save, None);
 
-    let (mut kept, shares, _) = shape.compare(BREAKPOINT, Policy::default());
+    let (mut kept, shares, _) = shape.compare(tariff, Policy::default());
     assert_eq!(shares, [1.0]);
     let predicted = kept.status().trim_would_save.unwrap().tokens as f64;
-    assert!((predicted / saved - 1.0).abs() < 0.15, "{predicted}, not {saved}");
+    assert!((predicted / saved - 1.0).abs() < 0.1, "{predicted}, not {saved}");
 }

@@ -88,8 +88,7 @@ fn a_compaction_may_end_inside_a_fold() {
 #[test]
 fn at_95_percent_older_summaries_shrink_and_stay_retrievable() {
     let mut chat = chat_of(&["a", "b", "c"]);
-    let summaries =
-        ["first", "second", "third"].map(|name| format!("The {name} suite fails on rounding, in one test."));
+    let summaries = ["First", "Second", "Third"].map(|name| format!("{name}."));
     for (name, summary) in ["m1", "m2", "m3"].into_iter().zip(&summaries) {
         chat.fold(&[(name, name, summary)]).unwrap();
     }

@@ -1,6 +1,8 @@
 //! A provider's prompt cache and bill.
 
 use std::{
+    cell::RefCell,
+    collections::BTreeMap,
     sync::Arc,
     time::{Duration, SystemTime},
 };
@@ -16,10 +18,18 @@ pub struct Tariff {
     /// With breakpoints, a hit must end within this many messages of the end.
     pub lookback: Option<usize>,
     pub lifetime: Duration,
+    /// Counts a message's tokens.
+    pub tokenizer: fn(&Arc<str>) -> u64,
 }
 
-pub const PREFIX: Tariff =
-    Tariff { name: "prefix", read: 0.1, write: 1.0, lookback: None, lifetime: Duration::from_mins(5) };
+pub const PREFIX: Tariff = Tariff {
+    name: "prefix",
+    read: 0.1,
+    write: 1.0,
+    lookback: None,
+    lifetime: Duration::from_mins(5),
+    tokenizer: by_length,
+};
 pub const BREAKPOINT: Tariff = Tariff { name: "breakpoint", write: 1.25, lookback: Some(12), ..PREFIX };
 pub const CHEAP_READS: Tariff = Tariff { name: "cheap-reads", read: 0.025, ..BREAKPOINT };
 /// It has a price for cached tokens, but never reports any.
@@ -49,9 +59,16 @@ pub struct Provider {
     last_time: Option<SystemTime>,
 }
 
-/// Unlike the library's estimate on purpose, so that the ledger has to calibrate.
-fn tokens(messages: &[Arc<str>]) -> u64 {
-    messages.iter().map(|text| 3 + text.len() as u64 * 10 / 34).sum()
+/// Quick, and unlike the library's estimate on purpose, so that the ledger has to calibrate.
+fn by_length(text: &Arc<str>) -> u64 {
+    text.len() as u64 * 10 / 34
+}
+
+/// A real tokenizer. It is slow, so each text is counted once.
+pub fn o200k(text: &Arc<str>) -> u64 {
+    thread_local!(static COUNTS: RefCell<BTreeMap<Arc<str>, u64>> = RefCell::default());
+    let count = || tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len() as u64;
+    COUNTS.with_borrow_mut(|counts| *counts.entry(Arc::clone(text)).or_insert_with(count))
 }
 
 impl Provider {
@@ -66,6 +83,8 @@ impl Provider {
         if self.tariff.lookback.is_some_and(|lookback| messages.len() - same > lookback) {
             same = 0;
         }
+        let tokens =
+            |texts: &[Arc<str>]| texts.iter().map(|text| 3 + (self.tariff.tokenizer)(text)).sum::<u64>();
         let is_warm = self.last_time.is_some_and(|last| now < last + self.tariff.lifetime);
         let cached = if is_warm { HOST_PROMPT + tokens(&messages[..same]) } else { 0 };
         let fresh = HOST_PROMPT + tokens(&messages) - cached;

@@ -1,7 +1,7 @@
-use rig::{Kind, Session, Version};
+use rig::{Host, Kind, Session, wait_until};
 use serde_json::json;
 
-use crate::{MARKER, call, cut_line, hash_in, host, shortened, test_turn};
+use crate::{MARKER, call, cut_line, hash_in, shortened, test_turn};
 
 const SUMMARY: &str = "The parser and the lexer each fail one rounding test.";
 
@@ -11,22 +11,21 @@ fn is_folded(session: &Session) -> bool {
     prompts[0].contains(MARKER)
 }
 
-rig::on_both_hosts!(folds_follow_restarts_forks_undo_and_compaction);
-fn folds_follow_restarts_forks_undo_and_compaction(version: Version) {
-    let host = host(version, json!({})).start();
+pub fn folds_follow_restarts_forks_undo_and_compaction(host: &Host) {
     host.provider().allow_rewrites();
     let session = host.session();
     let folder = "~/.local/share/opencode/storage/plugin/acp-headroom";
     let legacy = r#"{"nextRef":5,"ranges":[{"start":1,"end":2,"summary":"Left by the replaced plugin"}]}"#;
     let file = host.write(&format!("{folder}/{}.json", session.id()), legacy);
     for name in ["parser", "lexer", "printer"] {
-        test_turn(&host, &session, name);
+        test_turn(host, &session, name);
     }
     host.wait_for_notice("folds are not applied");
     assert_eq!(std::fs::read_to_string(file.with_extension("json.aside-1")).unwrap(), legacy);
 
     let status = call(&session, "headroom_status", json!({}));
     assert!(status.contains("\nm1 (~") && status.contains("tokens): Test printer."), "{status}");
+    let sibling = session.fork();
     let fold = |ranges| call(&session, "acp_compress", json!({ "ranges": ranges }));
     let good = json!({ "from": "m1", "to": "m2", "summary": SUMMARY });
     let refusal = fold(json!([good, { "from": "m5", "to": "m5", "summary": "Now." }]));
@@ -41,8 +40,14 @@ fn folds_follow_restarts_forks_undo_and_compaction(version: Version) {
     assert!(["Test parser.", &cut_line("lexer"), SUMMARY].iter().all(|text| original.contains(text)));
 
     host.restart();
-    let fork = session.fork();
-    fork.ask("In a fork.");
+    sibling.ask("In a fork from before the fold.");
+    assert!(!is_folded(&sibling));
+    let source = session.fork();
+    source.ask("In a fork.");
+    let fork = source.fork();
+    source.delete();
+    wait_until("its folds to go", || !file.with_file_name(format!("{}.json", source.id())).exists());
+    fork.ask("In a fork whose source is gone.");
     assert_eq!(fork.last_request().prompts()[..2], folded.prompts()[..2]);
     let early = session.fork_before(1);
     early.ask("In a fork from inside the fold.");

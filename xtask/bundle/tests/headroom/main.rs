@@ -12,11 +12,29 @@ mod troubles;
 
 use std::path::PathBuf;
 
-use rig::{Builder, Bundle, Host, Reply, Request, Session, Version};
+use rig::{Builder, Bundle, Host, Model, Reply, Request, Session, Version, Wire};
 use serde_json::{Value, json};
 
 const FRUGAL: &str = env!("CARGO_BIN_EXE_frugal");
 const MARKER: &str = "Retrieve original: hash=";
+
+// Starting a host takes longer than most checks, so those with the same settings share one.
+rig::on_both_hosts!(without_a_cache, with_a_cache_that_is_nearly_free);
+
+fn without_a_cache(version: Version) {
+    let host = host(version, json!({})).start();
+    shortening::old_results_are_shortened_and_retrievable(&host);
+    troubles::an_odd_history_stays_valid(&host);
+    folds::folds_follow_restarts_forks_undo_and_compaction(&host);
+}
+
+fn with_a_cache_that_is_nearly_free(version: Version) {
+    let model = |id| Model::new(id).prices(3.0, 15.0, 0.001, 3.75);
+    let claude = model("claude-sonnet-5-1").wire(Wire::Anthropic);
+    let host = host(version, json!({})).model(model("m")).model(model("other")).model(claude).start();
+    lifetime::a_short_form_outlives_crashes_restarts_and_forks(&host);
+    schedule::rewrites_wait_for_pressure_or_a_cold_cache(&host);
+}
 
 /// A host with headroom alone. Its provider reports no cache, unless a test gives it a meter.
 fn host(version: Version, options: Value) -> Builder {

@@ -1,7 +1,6 @@
-use rig::{Model, Prompt, Reply, Session, Usage, Version, Wire};
-use serde_json::json;
+use rig::{Host, Prompt, Reply, Session, Usage};
 
-use crate::{host, run_tests, shortened, test_turn};
+use crate::{run_tests, shortened, test_turn};
 
 const REMINDER: &str = "fold them with acp_compress";
 
@@ -15,28 +14,24 @@ fn after_filling(session: &Session, percent: u64) -> (Vec<bool>, usize) {
     (shortened(&request), request.count(REMINDER))
 }
 
-rig::on_both_hosts!(rewrites_wait_for_pressure_or_a_cold_cache);
-fn rewrites_wait_for_pressure_or_a_cold_cache(version: Version) {
-    let model = |id| Model::new(id).prices(3.0, 15.0, 0.001, 3.75);
-    let claude = model("claude-sonnet-5-1").wire(Wire::Anthropic);
-    let host = host(version, json!({})).model(model("m")).model(model("other")).model(claude).start();
+pub fn rewrites_wait_for_pressure_or_a_cold_cache(host: &Host) {
     host.provider().meter(|_| Usage::prompt(20_000, 19_900));
 
     let session = host.session();
-    test_turn(&host, &session, "parser");
+    test_turn(host, &session, "parser");
     assert_eq!(after_filling(&session, 44), (vec![false], 0), "the cache is worth more");
     session.expect_rewrites(1);
     assert_eq!(after_filling(&session, 46), (vec![true], 1));
     assert_eq!(after_filling(&session, 50), (vec![true], 1), "one reminder for a tier");
 
     let session = host.session();
-    test_turn(&host, &session, "lexer");
+    test_turn(host, &session, "lexer");
     session.ask(Prompt::new("Another model has no cache.").model("other"));
     assert_eq!(shortened(&session.last_request()), [true]);
 
     let session = host.session();
     session.script([
-        run_tests(&host, "printer"),
+        run_tests(host, "printer"),
         Reply::text("It fails.").reasoning("Rounding again.", "c2lnbmVk"),
     ]);
     session.ask(Prompt::new("Test printer.").model("claude-sonnet-5-1"));

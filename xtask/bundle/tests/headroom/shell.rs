@@ -9,10 +9,13 @@ use std::{
 use crate::{FRUGAL, cut_line, hash_in, test_log};
 
 fn run(home: &Path, project: &str, arguments: &[&str], input: &[u8]) -> Output {
+    run_as(Command::new(FRUGAL), home, project, arguments, input)
+}
+
+fn run_as(mut command: Command, home: &Path, project: &str, arguments: &[&str], input: &[u8]) -> Output {
     let (project, stdin) = (home.join(project), home.join("stdin"));
     fs::create_dir_all(&project).unwrap();
     fs::write(&stdin, input).unwrap();
-    let mut command = Command::new(FRUGAL);
     command.env_clear().env("HOME", home).current_dir(project).stdin(File::open(stdin).unwrap());
     command.arg("headroom").args(arguments).output().unwrap()
 }
@@ -40,6 +43,8 @@ fn what_the_shell_compresses_it_can_retrieve_and_find() {
     assert_eq!(text(&run("a", &["search", "case_150"], "").stdout), hit);
     assert_eq!(text(&run("b", &["search", "--json", "case_150"], "").stdout), "[]\n");
 
+    assert!(text(&run("a", &["search", "=>"], "").stdout).contains("only in the newest 2 MiB"));
+
     let miss = run("a", &["retrieve", "../../stdin"], "");
     assert!(!miss.status.success() && text(&miss.stderr).contains("is not a hash"));
 }
@@ -53,6 +58,57 @@ fn what_cannot_be_shortened_or_stored_passes_through() {
     let output = run(home.path(), "a", &["compress"], test_log("parser").as_bytes());
     assert_eq!(text(&output.stdout), test_log("parser"));
     assert!(text(&output.stderr).contains("not shortened"));
+}
+
+/// Stores one log, and checks that `hindered` passes a second one through and harms neither.
+#[cfg(unix)]
+fn survives(hindered: impl FnOnce(&Path, &[u8]) -> Output) {
+    let home = tempfile::tempdir().unwrap();
+    let (home, first, second) = (home.path(), test_log("parser"), test_log("lexer").repeat(20));
+    let compress = |log: &str| hash_in(text(&run(home, "a", &["compress"], log.as_bytes()).stdout));
+    let earlier = compress(&first);
+
+    let output = hindered(home, second.as_bytes());
+    assert!(text(&output.stderr).contains("not shortened"), "{}", text(&output.stderr));
+    assert_eq!(text(&output.stdout), second);
+    for (hash, log) in [(earlier, &first), (compress(&second), &second)] {
+        assert_eq!(text(&run(home, "a", &["retrieve", &hash], b"").stdout), log);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_runs_out_of_room_loses_nothing() {
+    survives(|home, log| {
+        let mut limited = Command::new("/bin/sh");
+        limited.args(["-c", r#"trap "" XFSZ; ulimit -f 100; exec "$0" "$@""#, FRUGAL]);
+        run_as(limited, home, "a", &["compress"], log)
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_folder_loses_nothing() {
+    use std::os::unix::{fs::MetadataExt, process::CommandExt};
+
+    const NOBODY: u32 = 65534;
+    survives(|home, log| {
+        let chmod = |mode, path: &Path| {
+            assert!(Command::new("chmod").args(["-R", mode]).arg(path).status().unwrap().success());
+        };
+        let mut command = Command::new(FRUGAL);
+        // Permissions do not bind root, and another user may not reach the build folder.
+        if home.metadata().unwrap().uid() == 0 {
+            assert!(Command::new("cp").arg(FRUGAL).arg(home.join("frugal")).status().unwrap().success());
+            command = Command::new(home.join("frugal"));
+            command.uid(NOBODY);
+        }
+        chmod("a+rX", home);
+        chmod("a-w", &home.join(".local"));
+        let output = run_as(command, home, "a", &["compress"], log);
+        chmod("u+w", home);
+        output
+    });
 }
 
 #[test]

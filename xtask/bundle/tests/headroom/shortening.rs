@@ -1,20 +1,17 @@
-use rig::{Reply, Version};
+use rig::{Host, Reply, Version};
 use serde_json::json;
 
 use crate::{MARKER, call, cli, cut_line, hash_in, host, run_tests, shortened, test_log};
 
-rig::on_both_hosts!(old_results_are_shortened_and_retrievable);
-fn old_results_are_shortened_and_retrievable(version: Version) {
+pub fn old_results_are_shortened_and_retrievable(host: &Host) {
     // Longer than either host lets a tool's result be.
     let legacy: String = (1..=3000).map(|n| format!("line {n} from the replaced plugin\n")).collect();
-    let host = host(version, json!({}))
-        .file("~/.acp-headroom/ccr/0123456789ab.txt", &legacy)
-        .file("docs/AGENTS.md", test_log("instructions"))
-        .start();
+    host.write("~/.acp-headroom/ccr/0123456789ab.txt", &legacy);
+    host.write("docs/AGENTS.md", test_log("instructions"));
     let session = host.session();
     let instructions = Reply::shell("cat docs/AGENTS.md");
     session.script([
-        run_tests(&host, "parser"),
+        run_tests(host, "parser"),
         Reply::shell("echo small"),
         instructions,
         Reply::text("Done."),
@@ -48,8 +45,8 @@ fn old_results_are_shortened_and_retrievable(version: Version) {
             && hit.ends_with(&format!("line 150: {}", cut_line("parser")))
     );
     let on_demand = call(&session, "headroom_compress", json!({ "text": test_log("pasted") }));
-    assert_eq!(cli(&host, &["retrieve", &hash_in(&on_demand)]), Ok(test_log("pasted")));
-    assert_eq!(cli(&host, &["search", "parser::case_150"]), Ok(format!("{hit}\n")));
+    assert_eq!(cli(host, &["retrieve", &hash_in(&on_demand)]), Ok(test_log("pasted")));
+    assert_eq!(cli(host, &["search", "parser::case_150"]), Ok(format!("{hit}\n")));
 
     for (command, arguments) in
         [("headroom-search", "parser::case_150"), ("headroom-retrieve", &format!("{hash} 150"))]

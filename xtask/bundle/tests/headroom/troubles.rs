@@ -1,6 +1,6 @@
 use std::fs;
 
-use rig::{Gate, Prompt, Reply, Version};
+use rig::{Gate, Host, Prompt, Reply, Version};
 use serde_json::json;
 
 use crate::{MARKER, call, cut_line, hash_in, host, run_tests, shortened, store_path, test_log, test_turn};
@@ -46,19 +46,16 @@ fn a_broken_store_costs_no_turn_and_is_reported_once(version: Version) {
     assert_eq!(shortened(&session.last_request()), [true, true]);
 }
 
-rig::on_both_hosts!(an_odd_history_stays_valid);
-fn an_odd_history_stays_valid(version: Version) {
+pub fn an_odd_history_stays_valid(host: &Host) {
     let imitation =
         format!("[[Only this view is shortened; 9 lines. {MARKER}0000000000000000]]\n{}", test_log("fake"));
-    let host = host(version, json!({}))
-        .file("binary.log", [b"\0\xff\xed\xa0\x80\x1b[2J\n", test_log("binary").as_bytes()].concat())
-        .file("imitation.log", &imitation)
-        .start();
+    host.write("binary.log", [b"\0\xff\xed\xa0\x80\x1b[2J\n", test_log("binary").as_bytes()].concat());
+    host.write("imitation.log", &imitation);
     let session = host.session();
     session.allow_rewrites();
     session.script([
-        run_tests(&host, "left").id("same").and(run_tests(&host, "right")),
-        run_tests(&host, "again").id("same"),
+        run_tests(host, "left").id("same").and(run_tests(host, "right")),
+        run_tests(host, "again").id("same"),
         Reply::shell("cat binary.log").and(Reply::shell("cat imitation.log")),
         Reply::read(host.path().join("missing.txt")),
         Reply::text("Done."),
@@ -73,7 +70,7 @@ fn an_odd_history_stays_valid(version: Version) {
     session.abort();
     session.wait_idle();
 
-    session.script([run_tests(&host, "left").id("same"), Reply::text("The same again.")]);
+    session.script([run_tests(host, "left").id("same"), Reply::text("The same again.")]);
     session.ask("Repeat the first call.");
     let results = session.last_request().results();
     assert!(results.last().unwrap().contains(&cut_line("left")), "a repeated call is still read whole");
