@@ -22,15 +22,19 @@ export async function serveV1(input, options) {
   shim.onDispose(() => served.delete(input.directory))
   await shim.start()
 
-  relayEvents(shim)
-  serveContext(shim)
-  serveTools(shim)
-  if (shim.uses("request") || shim.uses("retry")) serveRequests(shim)
-  if (shim.uses("prompt")) servePrompts(shim)
-  // After the prompts, so that a released message also waits for a command's abort.
-  serveCommands(shim)
-  if (shim.uses("question")) serveQuestions(shim)
-  // Last, so that a message that was held counts from its release.
-  relayPrompts(shim)
+  const features = [
+    relayEvents,
+    serveContext,
+    serveTools,
+    (shim.uses("request") || shim.uses("retry")) && serveRequests,
+    shim.uses("prompt") && servePrompts,
+    // After the prompts, so that a released message also waits for a command's abort.
+    serveCommands,
+    shim.uses("question") && serveQuestions,
+    // Last, so that a message that was held counts from its release.
+    relayPrompts,
+  ]
+  // A host that lacks what one feature needs still gets the others.
+  for (const feature of features) if (feature) await shim.guard(feature.name, feature)(shim)
   return shim.hooks
 }

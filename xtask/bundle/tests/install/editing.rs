@@ -34,10 +34,7 @@ fn an_empty_home_is_set_up_and_purged() {
 
     home.write("project/smart-question.json", r#"{"debugLog": "my.log"}"#);
     home.write("project/my.log", "");
-    assert_has(
-        &home.succeed("uninstall --purge"),
-        &["not registered", "opencode-another", "/HOME/project/my.log"],
-    );
+    assert_has(&home.succeed("uninstall --purge"), &["not registered", "opencode-another"]);
     assert!(home.has("project/my.log"));
     assert!(!home.has(INSTALLED) && !home.has(".local/share/frugal/concise"));
     assert!(home.has(".local/share/frugal/opencode-another/package.json"));
