@@ -4,6 +4,7 @@ mod checks;
 mod cli;
 mod commands;
 mod convert;
+mod errand;
 mod prompt;
 mod remote;
 mod settings;

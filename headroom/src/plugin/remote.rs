@@ -14,7 +14,7 @@ use headroom_proxy::{Error, Proxy};
 use host_adapter::Waker;
 use lru::LruCache;
 
-use super::tools::Errand;
+use super::errand::Errand;
 use crate::{Hash, Hints, Shortened, Shortener, is_excerpt, is_short_form, marker};
 
 const MOST_ANSWERS: NonZeroUsize = NonZeroUsize::new(1024).expect("not zero");
@@ -63,14 +63,11 @@ impl Remote {
     }
 
     /// Serves a tool call apart from the queue, which may be long.
-    pub fn send(
-        &self,
-        errand: Errand,
-        ask: impl FnOnce(&Proxy) -> Result<Option<String>, Error> + Send + 'static,
-    ) {
+    pub fn send(&self, errand: Errand, ask: fn(&Proxy, &Errand) -> Result<Option<String>, Error>) {
         let (proxy, replies, waker) = (Arc::clone(&self.proxy), self.replies.0.clone(), self.waker.clone());
         thread::spawn(move || {
-            let _ = replies.send(Reply::Errand(errand, ask(&proxy)));
+            let answer = ask(&proxy, &errand);
+            let _ = replies.send(Reply::Errand(errand, answer));
             waker.wake();
         });
     }

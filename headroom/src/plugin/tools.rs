@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use host_adapter::{Answer, Context, SessionId, Ticket, ToolCall, ToolOutput};
+use host_adapter::{Answer, Context, SessionId, ToolCall, ToolOutput};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{HeadroomPlugin, convert::now, remote};
+use super::{HeadroomPlugin, convert::now, errand::Task};
 use crate::{
-    FoldRange, Hints, Miss, Reference, Selection, Store, compress, excerpt,
+    FoldRange, Hints, Reference, Selection, Store, compress, excerpt,
     protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL},
     tokens,
 };
@@ -39,19 +39,7 @@ struct Fold {
     ranges: Vec<FoldRange>,
 }
 
-/// A tool call that waits for the proxy.
-pub(super) struct Errand {
-    ticket: Ticket<ToolOutput>,
-    session: SessionId,
-    task: Task,
-}
-
-enum Task {
-    Retrieve(Reference, Option<Selection>, Miss),
-    Compress(Arc<str>),
-}
-
-fn refusal(error: impl ToString) -> ToolOutput {
+pub(super) fn refusal(error: impl ToString) -> ToolOutput {
     ToolOutput::Refusal(error.to_string())
 }
 
@@ -122,12 +110,7 @@ impl HeadroomPlugin {
         let reference: Reference = hash.parse().map_err(refusal)?;
         let found = match (self.core.retrieve(session.as_str(), &reference, now(cx)), &self.remote) {
             (Err(miss), Some(remote)) => {
-                let (ticket, hash) = (cx.ticket(), reference.to_string());
-                let task = Task::Retrieve(reference, selection, miss);
-                remote.send(Errand { ticket, session: session.clone(), task }, move |proxy| {
-                    proxy.retrieve(&hash)
-                });
-                return Ok(Answer::Later(ticket));
+                return Ok(remote.start_errand(cx, session, Task::Retrieve(reference, selection, miss)));
             }
             (found, _) => found.map_err(refusal)?,
         };
@@ -157,17 +140,6 @@ impl HeadroomPlugin {
         Ok(original.into())
     }
 
-    /// The original of the result that quotes a hash which the proxy itself no longer knows.
-    pub(super) fn own_copy(
-        &mut self,
-        cx: &Context,
-        session: &SessionId,
-        foreign: &Reference,
-    ) -> Option<Arc<str>> {
-        let hash = self.core.original_quoting(session.as_str(), foreign)?;
-        self.core.retrieve(session.as_str(), &hash.into(), now(cx)).ok()
-    }
-
     fn compress_tool(
         &mut self,
         cx: &mut Context,
@@ -175,16 +147,13 @@ impl HeadroomPlugin {
         text: Arc<str>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         if let Some(remote) = &self.remote {
-            let ticket = cx.ticket();
-            let errand = Errand { ticket, session: session.clone(), task: Task::Compress(Arc::clone(&text)) };
-            remote.send(errand, move |proxy| remote::compress(proxy, "bash", &text));
-            return Ok(Answer::Later(ticket));
+            return Ok(remote.start_errand(cx, session, Task::Compress(text)));
         }
         let short = compress(&text, Hints::default()).map_err(refusal)?.map(|short| short.text);
         Ok(Answer::Now(self.keep_compressed(cx, session, &text, short)))
     }
 
-    fn keep_compressed(
+    pub(super) fn keep_compressed(
         &mut self,
         cx: &Context,
         session: &SessionId,
@@ -198,33 +167,5 @@ impl HeadroomPlugin {
             Ok(()) => ToolOutput::Text(short),
             Err(error) => refusal(format!("Not shortened, since the original cannot be stored: {error}.")),
         }
-    }
-
-    pub(super) fn finish_errand(
-        &mut self,
-        cx: &mut Context,
-        errand: Errand,
-        answer: Result<Option<String>, headroom_proxy::Error>,
-    ) {
-        let Errand { ticket, session, task } = errand;
-        let output = match (task, answer) {
-            (Task::Compress(text), Ok(short)) => self.keep_compressed(cx, &session, &text, short),
-            (Task::Compress(_), Err(error)) => refusal(format!("Not shortened: {error}")),
-            (Task::Retrieve(reference, selection, miss), answer) => {
-                let found = match answer {
-                    Ok(Some(text)) => {
-                        self.core.count_retrieval(session.as_str());
-                        Ok(text.into())
-                    }
-                    Ok(None) => self.own_copy(cx, &session, &reference).ok_or(miss.to_string()),
-                    Err(error) => {
-                        self.own_copy(cx, &session, &reference).ok_or(format!("{miss}. Also, {error}"))
-                    }
-                };
-                let selected = found.and_then(|found| self.select(cx, &session, &found, selection.as_ref()));
-                selected.map_or_else(ToolOutput::Refusal, ToolOutput::Text)
-            }
-        };
-        cx.resolve(ticket, output);
     }
 }

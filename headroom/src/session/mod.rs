@@ -11,7 +11,11 @@ mod shorten;
 mod sync;
 mod view;
 
-use std::{collections::HashMap, sync::Arc, time::SystemTime};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::SystemTime,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +29,9 @@ use crate::{
     status::Counts,
     store::{Original, Owner, keeper::Keeper, sessions::Form},
 };
+
+/// One call compresses and indexes about this much, which takes some tens of milliseconds.
+const BYTES_PER_CALL: usize = 512 << 10;
 
 /// What every session works with.
 pub(crate) struct Shared {
@@ -88,6 +95,8 @@ pub(crate) struct Session {
     synced: Option<sync::Synced>,
     /// How many finished turns the store knows the keys of.
     turns_on_record: usize,
+    /// The turns that the compaction now being planned has stored.
+    archived: HashSet<Key>,
     has_requested: bool,
     /// Whether the latest request asked for a summary.
     is_compacting: bool,
@@ -108,6 +117,7 @@ impl Session {
             awaiting: Vec::new(),
             synced: None,
             turns_on_record: 0,
+            archived: HashSet::new(),
             has_requested: false,
             is_compacting: false,
         }

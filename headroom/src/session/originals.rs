@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::SystemTime};
 
-use super::{Session, Shared, folding, originals_of};
+use super::{BYTES_PER_CALL, Session, Shared, folding, originals_of};
 use crate::{Config, Hash, Part, Store, StoreError, conversation::ToolResult, store::Original};
 
 /// The most bytes of results that one request restores ahead of need. A retrieval restores the rest.
@@ -62,20 +62,32 @@ impl Session {
         self.conversation.results.iter().find(quotes).map(|result| result.hash)
     }
 
-    /// Stores the text of every turn, so that search finds whatever the summary leaves out.
-    pub(super) fn archive(&self, shared: &mut Shared, now: SystemTime) {
+    /// Stores the text of every turn, so that search finds whatever the summary leaves out. Returns whether
+    /// it got through them.
+    pub(super) fn archive(&mut self, shared: &mut Shared, now: SystemTime) -> bool {
         let conversation = &self.conversation;
         let is_apart =
             |result: &ToolResult| self.forms.contains_key(&result.key) || self.is_large(result, shared);
-        let texts =
-            conversation.turns.iter().map(|turn| conversation.transcript(turn.messages.clone(), is_apart));
-        let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
-        let turns = texts.iter().map(|text| Original { hash: Hash::of(text), label: "compacted turn", text });
-        let mut originals = originals_of(conversation.results.iter().filter(|result| is_apart(result)));
-        originals.extend(turns);
-        originals.retain(|original| shared.config.limits.admits(original.text));
+        let (mut texts, mut originals, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut turns =
+            conversation.turns.iter().filter(|turn| !self.archived.contains(&turn.key)).peekable();
+        while let Some(turn) = turns.next_if(|_| bytes < BYTES_PER_CALL) {
+            let text = conversation.transcript(turn.messages.clone(), is_apart);
+            let apart = originals_of(
+                conversation.results_in(&turn.messages).iter().filter(|result| is_apart(result)),
+            );
+            bytes += text.len() + apart.iter().map(|original| original.text.len()).sum::<usize>();
+            originals.extend(apart);
+            texts.push((turn.key, text));
+        }
+        let is_finished = turns.peek().is_none();
+        let turn = |text| Original { hash: Hash::of(text), label: "compacted turn", text };
+        originals.extend(texts.iter().map(|(_, text)| turn(text)));
+        originals.retain(|original| !original.text.is_empty() && shared.config.limits.admits(original.text));
         let owner = self.owner(&shared.config, now);
-        shared.keeper.attempt(now, |store| store.save(owner, &originals));
+        let has_failed = shared.keeper.attempt(now, |store| store.save(owner, &originals)).is_none();
+        self.archived.extend(texts.iter().map(|(key, _)| key));
+        is_finished || has_failed
     }
 }
 

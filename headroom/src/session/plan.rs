@@ -45,9 +45,12 @@ impl Session {
             shared.keeper.attempt(now, |store| self.restore_originals(store, &shared.config, now));
         }
         self.state.is_compacted |= request.is_compaction || self.conversation.has_summary();
+        if request.is_compaction && !self.archive(shared, now) {
+            return Plan::Unfinished;
+        }
+        self.archived.clear();
         if request.is_compaction {
             self.is_compacting = true;
-            self.archive(shared, now);
             self.save(shared, now);
             return Plan::Send(self.view(false).edits);
         }

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Session, Shared, originals_of};
+use super::{BYTES_PER_CALL, Session, Shared, originals_of};
 use crate::{
     CurrentTurn, Policy, Shortened, Shortener,
     conversation::{Key, ToolResult},
@@ -11,8 +11,6 @@ use crate::{
     trim_noise,
 };
 
-/// One call compresses and indexes about this much, which takes some tens of milliseconds.
-const BYTES_PER_CALL: usize = 512 << 10;
 /// A result larger than this fits no model's window, so its request fails before we could help.
 const LARGEST_RESULT: usize = 16 << 20;
 

@@ -169,3 +169,16 @@ fn undoing_a_compaction_brings_back_the_same_short_forms() {
     chat.ask("Go on.");
     assert_eq!((chat.sent(MARKER), chat.sent("next release")), (1, 0));
 }
+
+#[test]
+fn a_long_history_is_stored_over_several_calls_before_it_is_compacted() {
+    let mut chat = Chat::new(NO_CACHE);
+    for number in 0..4 {
+        chat.prompt(&format!("brief{number}{}", " ".repeat(300 << 10)));
+    }
+    let (session, model, now) = (&chat.session, &chat.model, chat.now);
+    let request = Request { session, model, is_compaction: true, unchanged: 0, now };
+    assert_eq!(chat.headroom.plan(&request, &chat.history, &mut headroom::BuiltIn), Plan::Unfinished);
+    chat.compact(4);
+    assert_eq!(chat.headroom.overview().unwrap().0.originals, 4);
+}

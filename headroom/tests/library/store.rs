@@ -146,3 +146,17 @@ fn files_are_private() {
         }
     }
 }
+
+#[test]
+fn an_original_goes_with_the_last_session_that_refers_to_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut store = Store::open(folder.path(), Limits::default()).unwrap();
+    let hash = save(&mut store, "project", "shared", 0);
+    store
+        .touch(Owner { project: "project", session: "other", now: SystemTime::UNIX_EPOCH }, &[hash])
+        .unwrap();
+    for (session, is_held) in [("session", true), ("other", false)] {
+        store.delete_session(session).unwrap();
+        assert_eq!(holds(&store, [hash]), [is_held]);
+    }
+}
