@@ -16,6 +16,8 @@ export class Watch {
   /** Keeps the reports in order. */
   #reported = Promise.resolve()
   #isOver = false
+  /** @type {{ cancel(): Promise<void> } | undefined} The reply, until the host starts to read it. */
+  #unread
   #engine
   #id
 
@@ -43,6 +45,13 @@ export class Watch {
     this.#report("failed")
   }
 
+  /** Stops the provider streaming a reply that the host has walked away from. */
+  closeIfUnread() {
+    if (!this.#unread) return
+    this.fail()
+    this.#unread.cancel().catch(() => {})
+  }
+
   /**
    * The same response, read only as the host reads it. A `tee` would keep the connection open after an abort.
    * @param {Response} response
@@ -53,9 +62,11 @@ export class Watch {
       return response
     }
     const reader = response.body.getReader()
+    this.#unread = reader
     /** @type {import("node:stream/web").UnderlyingSource<Uint8Array>} */
     const source = {
       pull: async (controller) => {
+        this.#unread = undefined
         const { done, value } = await reader.read().catch((error) => {
           this.fail()
           throw error

@@ -9,6 +9,9 @@ import { Requests } from "../requests.js"
 /** @typedef {{ sessionID: string, kind: string, request: Request, response: Response }} Exchange */
 /** @typedef {{ sessionID: string, attempt: number, error: { message: string }, decision: { retry: boolean } }} Failure */
 
+/** Events lag, so the reply at hand may be the next run's. The host gets this long to start reading it. */
+const UNREAD_MS = 2000
+
 /** @param {ShimV2} shim */
 export async function serveRequests(shim) {
   const requests = new Requests(shim)
@@ -23,7 +26,15 @@ export async function serveRequests(shim) {
     watched.delete(session)
     return call
   }
-  shim.sessions.onRunEnd((session) => takeWatched(session)?.watch.fail())
+  /** @type {Map<string, Watch>} Each running session's latest reply. */
+  const followed = new Map()
+  shim.sessions.onRunEnd((session, how) => {
+    takeWatched(session)?.watch.fail()
+    const watch = followed.get(session)
+    followed.delete(session)
+    // V2 neither reads nor cancels a reply whose headers arrive just as the user interrupts.
+    if (how === "aborted") setTimeout(() => watch?.closeIfUnread(), UNREAD_MS).unref()
+  })
 
   await shim.hook("http.request", async (/** @type {Exchange} */ exchange) => {
     const { sessionID, request } = exchange
@@ -47,8 +58,9 @@ export async function serveRequests(shim) {
     if (!call) return
     // If a later plugin changed the request, the digest no longer says what was asked, or on whose account.
     const isAsDigested = call.request === request && call.destination === destinationOf(sessionID, request)
-    if (isAsDigested) exchange.response = call.watch.follow(response)
-    else call.watch.fail()
+    if (!isAsDigested) return call.watch.fail()
+    exchange.response = call.watch.follow(response)
+    followed.set(sessionID, call.watch)
   })
 
   await shim.hook("retry", async (/** @type {Failure} */ failure) => {

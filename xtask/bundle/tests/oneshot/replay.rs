@@ -2,6 +2,14 @@ use rig::{Gate, Host, Model, Prompt, Reply, Totals, Usage, Version, Wire, json};
 
 use crate::{asked, assert_told, builder, bundle, metrics};
 
+/// Keeps V2 from ever reading a reply that has the header `x-linger`.
+const LINGERING_PLUGIN: &str = r#"import { writeFileSync } from "node:fs"
+export default { id: "lingering", server: async () => ({}), setup: async (ctx) => {
+  await ctx.session.hook("http.response", async ({ response }) => {
+    if (response.headers.has("x-linger")) await new Promise(() => writeFileSync("lingering", ""))
+  })
+} }"#;
+
 /// Changes the account of some requests after Frugal's hook on V2 has seen them.
 const LATE_PLUGIN: &str = r#"export default {
   id: "late",
@@ -60,6 +68,7 @@ fn accounts_and_connections_are_respected(version: Version) {
         .plugin_source("auth", include_str!("auth-plugin.js"))
         .plugin(bundle(), json!({"oneshot": {"maxRetries": 0, "periodicMetricsIntervalMs": 100}}))
         .plugin_source("late", LATE_PLUGIN)
+        .plugin_source("lingering", LINGERING_PLUGIN)
         .file("~/.local/share/opencode/auth.json", r#"{"mock": {"type": "api", "key": "stored"}}"#)
         .file("account.txt", "work")
         .start();
@@ -83,6 +92,15 @@ fn accounts_and_connections_are_respected(version: Version) {
     aborted.abort();
     rig::wait_until("the connection to close", || aborted.last_request().disconnected());
     assert_eq!(asked(&host, "Aborted.", []).replies(), ["OK"]);
+
+    // So does an abort that comes between the reply's headers and its first read.
+    if version == Version::V2 {
+        aborted.script([Reply::text("Unread").header("x-linger", "1").stall()]);
+        aborted.send("Aborted early.");
+        rig::wait_until("the reply's headers", || host.path().join("lingering").exists());
+        aborted.abort();
+        rig::wait_until("the connection to close", || aborted.last_request().disconnected());
+    }
 
     let half = || Reply::text("Half");
     for (prompt, broken) in
