@@ -5,12 +5,12 @@ import type { InboxAction, InboxEvent, Notice, Panel, SessionId } from "./protoc
 export type ToTui =
   | ({ type: "notice" } & Notice)
   | { type: "panels"; session: SessionId; now: number; panels: Panel[] }
-  /** The engine stopped or started: forget its panels, and ask again. */
+  /** Forget the panels and ask again: the engine stopped or started, or the TUI has yet to hear from it. */
   | { type: "reset" }
   | { type: "inbox"; session: SessionId; action: InboxAction }
 
 export type FromTui =
-  /** A TUI is there, and shows this session if any. */
-  | { type: "watch"; session?: SessionId }
+  /** A TUI is there, and shows this session if any. Until it has heard something, messages to it may be lost. */
+  | { type: "watch"; session?: SessionId; hasHeard: boolean }
   | { type: "input"; session: SessionId }
   | { type: "inbox"; session: SessionId; event: InboxEvent }

@@ -158,6 +158,7 @@ export class Shim {
   /** @param {FromTui} message */
   fromTui(message) {
     this.hasSeenTui = true
+    if (message.type === "watch" && !message.hasHeard) return this.toTui({ type: "reset" })
     this.showUnseen()
     if (message.type === "input") this.sessions.emit(message.session, "input")
     else if (message.type === "inbox") this.sessions.emit(message.session, { inbox: message.event })

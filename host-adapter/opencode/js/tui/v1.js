@@ -34,6 +34,7 @@ export async function showInV1(api) {
     const message = fromCommand("tui", properties.command)
     if (message) view.receive(message)
   })
+  const unlisten = api.event.on("server.connected", view.watch)
   api.slots.register({
     order: 150,
     slots: {
@@ -46,6 +47,7 @@ export async function showInV1(api) {
   })
   api.lifecycle.onDispose(() => {
     unsubscribe()
+    unlisten()
     view.dispose()
   })
 }

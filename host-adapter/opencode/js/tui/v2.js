@@ -17,7 +17,9 @@ import { createView } from "./view.js"
  * @typedef {object} Ctx
  * @property {Location} [location]
  * @property {{ rpc(definition: object): Rpc, session: unknown }} client
- * @property {{ session: { get(id: string): { location?: Location } | undefined } }} data
+ * @property {object} data
+ * @property {{ get(id: string): { location?: Location } | undefined }} data.session
+ * @property {(type: string, handler: () => void) => () => void} data.on
  * @property {{ text: { base: unknown, muted: unknown, feedback: Record<string, { base: unknown }> } }} theme
  * @property {import("./view.js").Renderer} renderer
  * @property {object} ui
@@ -51,6 +53,7 @@ export function showInV2(ctx) {
     if (data.type === "inbox") actOnInbox(ctx, data.session, data.action, send).catch(() => {})
     else if (data.type === "panels" || from?.directory === location()?.directory) view.receive(data)
   })
+  const unlisten = ctx.data.on("server.connected", view.watch)
   ctx.ui.slot({ append: "sidebar.content", render: () => view.draw("sidebar") })
   ctx.ui.slot({
     append: "session.composer.top",
@@ -61,6 +64,7 @@ export function showInV2(ctx) {
   })
   return () => {
     unsubscribe()
+    unlisten()
     view.dispose()
   }
 }

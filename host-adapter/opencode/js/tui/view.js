@@ -9,6 +9,8 @@ import { drawPanels } from "./panels.js"
 /** @import { Colours } from "./panels.js" */
 
 const TICK_MS = 250
+/** A TUI can speak before it can hear. It repeats itself at each of these first ticks, until it is answered. */
+const GREETING_TICKS = 240
 
 /** How a terminal reports that a mouse button went down, after an escape. Moving and scrolling differ. */
 const CLICK = /\[<[012];\d+;\d+M/
@@ -33,11 +35,12 @@ export function createView(terminal) {
   let open
   /** The engine's clock minus ours. An attached server may be another machine. */
   let skew = 0
+  let hasHeard = false
 
   const send = (/** @type {FromTui} */ message) => void terminal.send(message).catch(() => {})
   const watch = () => {
     setPanels([])
-    send({ type: "watch", session: open })
+    send({ type: "watch", session: open, hasHeard })
   }
   const onInput = () => {
     if (open && panels().some((panel) => panel.watchesInput)) send({ type: "input", session: open })
@@ -47,7 +50,10 @@ export function createView(terminal) {
   // Prepended, because the question panel swallows the keys that it uses.
   for (const name of ["keypress", "paste"]) keyInput.prependListener(name, onInput)
   stdin?.prependListener("data", onData)
-  const ticker = setInterval(() => setTick(tick() + 1), TICK_MS)
+  const ticker = setInterval(() => {
+    setTick(tick() + 1)
+    if (!hasHeard && tick() < GREETING_TICKS) watch()
+  }, TICK_MS)
   const now = () => {
     tick()
     return Date.now() + skew
@@ -55,9 +61,14 @@ export function createView(terminal) {
   watch()
 
   return {
+    /** Asks for the panels again. Call it when the connection comes back, since pushes were missed. */
+    watch,
+
     /** @param {ToTui} message */
     receive(message) {
-      if (message.type === "reset") watch()
+      const isFirst = !hasHeard
+      hasHeard = true
+      if (isFirst || message.type === "reset") watch()
       if (message.type === "panels" && message.session === open) {
         skew = message.now - Date.now()
         setPanels(message.panels)

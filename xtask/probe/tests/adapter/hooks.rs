@@ -1,6 +1,6 @@
-use rig::{Gate, Key, Kind, Model, Prompt, Reply, Session, Usage, Version, Wire, json};
+use rig::{Gate, Host, Key, Kind, Model, Prompt, Reply, Session, Usage, Version, Wire, json};
 
-use crate::host;
+use crate::{bundle, host};
 
 rig::on_both_hosts!(
     history_is_projected_and_edited,
@@ -106,8 +106,10 @@ fn events_are_the_same_on_both_hosts(version: Version) {
 }
 
 fn panels_show_text_only(version: Version) {
-    let host = host(version).build();
+    let host = Host::builder(version).plugin(bundle(), json!({ "misspelt": 1 })).build();
     let tui = host.tui().size(90, 30).standalone();
+    // The plugin loads before the TUI can hear it.
+    tui.wait_for("misspelt");
     // V2 ignores Enter until it has a model.
     tui.wait_for("Build · m");
     tui.submit("Hello.");
