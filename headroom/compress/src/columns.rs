@@ -14,6 +14,9 @@ pub(crate) const MIN_ROWS: usize = 10;
 /// How many of a line's fields are compared.
 pub(crate) const MAX_FIELDS: usize = 24;
 
+/// A column's name, its cells and what they show.
+pub(crate) type Named<'a> = (&'a str, Vec<&'a str>, Column<'a>);
+
 #[derive(Default)]
 pub(crate) struct Column<'a> {
     /// Every value with its count, when a few values fill most rows.
@@ -119,6 +122,11 @@ impl<'a> Column<'a> {
     }
 }
 
+pub(crate) fn named<'a>(name: &'a str, cells: Vec<&'a str>) -> Named<'a> {
+    let column = Column::study(&cells);
+    (name, cells, column)
+}
+
 /// The rows that stand out in any of their first fields, with a weight each time.
 pub(crate) fn odd_rows<'a>(mut rows: Vec<impl Iterator<Item = &'a str>>) -> Vec<(usize, f32)> {
     let mut odd = Vec::new();
@@ -137,7 +145,7 @@ pub(crate) fn odd_rows<'a>(mut rows: Vec<impl Iterator<Item = &'a str>>) -> Vec<
 
 /// The size of a cell such as `12`, `"4.5"`, `took=30ms` or `1.2G`.
 pub(crate) fn quantity(cell: &str) -> Option<f64> {
-    let cell = cell.rsplit_once('=').map_or(cell, |pair| pair.1);
+    let cell = cell.bytes().rposition(|byte| byte == b'=').map_or(cell, |at| &cell[at + 1..]);
     let cell = cell.trim_matches(['"', '(', ')', '[', ']', '<', '>', ',', '$']);
     let digits = cell.bytes().take_while(|byte| byte.is_ascii_digit() || b".-".contains(byte)).count();
     let scale = match &cell[digits..] {
@@ -152,13 +160,13 @@ pub(crate) fn quantity(cell: &str) -> Option<f64> {
 }
 
 /// A note on the columns that say something, those with odd rows first, in about `budget` tokens.
-pub(crate) fn describe(columns: &[(&str, Vec<&str>, Column<'_>)], budget: usize) -> String {
-    let mut ranked: Vec<_> = columns.iter().collect();
+pub(crate) fn describe<'a>(columns: impl IntoIterator<Item = &'a Named<'a>>, budget: usize) -> String {
+    let mut ranked = Vec::from_iter(columns);
     ranked.sort_by_key(|(_, _, column)| {
         (column.counts.len() < 2, column.odd.is_empty(), column.counts.is_empty(), column.counts.len())
     });
     let notes = ranked.into_iter().filter_map(|(name, cells, column)| {
-        Some(format!("; {}: {}", crop::head(name, 40), column.summary(cells, 24)?))
+        Some(format!("; {}: {}", crop::head(name, 40), column.summary(cells, (budget / 2).clamp(24, 60))?))
     });
     let mut spent = 0;
     let fits = |note: &String| {

@@ -9,6 +9,11 @@ pub(crate) fn head(text: &str, width: usize) -> String {
     }
 }
 
+/// The start of `text` without its bulk, in about `width` bytes.
+pub(crate) fn line(text: &str, width: usize) -> String {
+    head(&bulk(&head(text, 4 * width)), width)
+}
+
 /// Both ends of `text` and the part around `focus`, in about `width` bytes.
 pub(crate) fn ends(text: &str, width: usize, focus: Option<usize>) -> String {
     if text.len() <= width + 16 {

@@ -54,6 +54,7 @@ const NOTICES: &[&str] = &[
     "Command exited with code",
     "Killed by ",
     "Timed out before completion",
+    "Command exceeded timeout",
     "shell tool terminated command",
     "bash tool terminated command",
     "User aborted the command",

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, hash::Hash};
 
 use rustc_hash::FxHashMap;
 
-use crate::{crop, tokens};
+use crate::{crop, signs, tokens};
 
 /// Each distinct item with its count: most frequent first, then in order of appearance.
 pub(crate) fn tally<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
@@ -67,4 +67,23 @@ fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
         first.bytes().zip(path.bytes()).take(shared).take_while(|(a, b)| a == b).count()
     });
     &first[..first.as_bytes()[..shared].iter().rposition(|byte| b"/\\".contains(byte)).map_or(0, |at| at + 1)]
+}
+
+/// `by folder: src/ ×12, docs/ ×3`, if most of `cells` are paths. Many folders are counted by their outer levels.
+pub(crate) fn by_folder(cells: &[&str], budget: usize) -> Option<String> {
+    let is_path = |cell: &&&str| cell.contains('/') && signs::is_file(cell);
+    if cells.iter().take(40).filter(is_path).count() * 2 <= cells.len().min(40) {
+        return None;
+    }
+    let shared = common_folder(cells.iter().copied()).len();
+    let count = |depth: usize| {
+        tally(cells.iter().map(|path| match path[shared..].match_indices('/').take(depth).last() {
+            Some((at, _)) => &path[..=shared + at],
+            None if shared == 0 => "./",
+            None => &path[..shared],
+        }))
+    };
+    let folders =
+        [8, 2].into_iter().map(count).find(|folders| folders.len() <= 14).unwrap_or_else(|| count(1));
+    (folders.len() > 1).then(|| format!("by folder: {}", with_counts(&folders, budget)))
 }

@@ -86,6 +86,10 @@ impl<'a> View<'a> {
         self.kept.insert(index, shown);
     }
 
+    pub fn remove(&mut self, index: usize) {
+        self.kept.remove(&index);
+    }
+
     /// Keeps all of `lines` if they fit in `percent` of the budget, and otherwise none.
     pub fn offer(&mut self, percent: usize, lines: impl IntoIterator<Item = (usize, String)>) -> bool {
         let lines: Vec<_> = lines.into_iter().collect();
@@ -99,6 +103,11 @@ impl<'a> View<'a> {
             lines.into_iter().for_each(|(index, shown)| self.keep(index, shown));
         }
         fits
+    }
+
+    /// Keeps `lines` in turn until one does not fit, and says how many did.
+    pub fn offer_each(&mut self, percent: usize, lines: impl IntoIterator<Item = (usize, String)>) -> usize {
+        lines.into_iter().map_while(|line| self.offer(percent, [line]).then_some(())).count()
     }
 
     /// A computed note at the end of a kept line.
@@ -148,7 +157,12 @@ impl<'a> View<'a> {
     pub fn render(&self, hash: Hash) -> String {
         let Document { lines, extent: (first, last), trailer, .. } = self.document;
         let extent = if *first == 1 { counted(*last, "line") } else { format!("lines {first}-{last}") };
-        let extent = if self.style == Style::Numbered { format!("{extent}, numbered") } else { extent };
+        let extent = match (self.style, self.document.path) {
+            (Style::Gaps, _) => extent,
+            (Style::Numbered, Some(_)) => format!("{extent}, numbered"),
+            // Part of a file that a command printed must not seem to carry the file's own numbers.
+            (Style::Numbered, None) => format!("{}, numbered", counted(*last, "output line")),
+        };
         let mut out = vec![marker::describing(&extent, hash)];
         let mut next = 0;
         for (&index, shown) in &self.kept {

@@ -16,7 +16,7 @@ const PIECES: &[&str] = &[
     "+", "# ", "é", "错误", "✓ ", "🦀", "\u{feff}", "\u{a0}", "\x1b[31m", "\x1b]", "\0", "error", "FAIL ", "ok ", "warning",
     "expected: ", "a.rs:1:2: ", "  at f (a.js:1)", "12", "07:10:11", "fn ", "class ", "def a(", "diff --git a b\n",
     "--- a\n+++ b\n@@ -1,2 +1,2 @@\n", "commit abcdef12\n", "{\"a\":", "name: ", "├── ", "```", "<h1>", "</h1>", "-rw-r--r-- ",
-    "  Line 3: ", "Exited with code 1", "```", "word ", "0123456789abcdef0123456789abcdef", "━━━━━━━━━━━━",
+    "  Line 3: ", "'", "\\", "{\n", "[{", "3c3\n< ", "#define ", "E   ", "Exited with code 1", "```", "word ", "0123456789abcdef0123456789abcdef", "━━━━━━━━━━━━",
 ];
 
 fn scraps(most: usize) -> impl Strategy<Value = String> {

@@ -12,6 +12,7 @@ const REACH: usize = 120;
 impl Appraisal<'_> {
     pub(super) fn value_reports(&mut self) {
         self.link_to_headings();
+        self.link_to_first_marked();
         for head in 0..self.log.len() {
             if self.log.opens_report(head) && self.worth[head].value > 0.0 {
                 let scale = (self.worth[head].value / VITAL).min(1.0);
@@ -34,11 +35,19 @@ impl Appraisal<'_> {
     /// A message under a test's title or a file's name must not appear to belong to an earlier one.
     fn link_to_headings(&mut self) {
         let log = self.log;
-        let (mut title, mut file, mut has_failed) = (None::<usize>, None, false);
+        let (mut title, mut file, mut has_failed) = (None::<usize>, None::<usize>, false);
+        let mut running = None;
         for (line, signs) in log.signs.iter().enumerate() {
             let text = log.document.text(line);
             has_failed |= signs.level == Level::Failure;
             let is_next_entry = signs.stamped && title.is_some_and(|title| log.signs[title].stamped);
+            running = match signs.role {
+                Role::Announcement => Some(line),
+                Role::Passing | Role::Title | Role::Totals => None,
+                _ => running.filter(|&start| line - start < 12),
+            };
+            let names_file =
+                signs::is_file_heading(text.trim_start()) && !signs.located || log.is_located_heading(line);
             match signs.role {
                 Role::Title => {
                     title = Some(line);
@@ -51,8 +60,13 @@ impl Appraisal<'_> {
                     })
                 }
                 Role::Totals if signs.indent == 0 => title = None,
-                Role::Diagnostic if !signs.located => self.worth[line].needs = file,
-                _ if signs.indent == 0 && signs::is_file_heading(text) => file = Some(line as u32),
+                Role::Diagnostic if !signs.located => self.worth[line].needs = file.map(|file| file as u32),
+                Role::Diagnostic if signs.indent > 0 => {
+                    self.worth[line].needs = running.map(|test| test as u32)
+                }
+                Role::Text if names_file && (signs.indent == 0 || log.document.follows_blank(line)) => {
+                    file = Some(line)
+                }
                 _ if text.starts_with("====") || is_next_entry => title = None,
                 _ => {}
             }
@@ -66,6 +80,22 @@ impl Appraisal<'_> {
                     self.worth[line].needs = Some(title as u32);
                     self.raise(title, 0.9 * VITAL);
                 }
+            }
+        }
+    }
+
+    /// Where every line of a failure carries a mark, the first says what failed and the rest explain it.
+    fn link_to_first_marked(&mut self) {
+        let mut first = None;
+        for (line, text) in self.log.document.texts().enumerate() {
+            first = (text == "E" || text.starts_with("E  ")).then(|| first.unwrap_or(line));
+            if let Some(first) = first.filter(|&first| first < line) {
+                self.worth[line].needs = Some(first as u32);
+                self.worth[line].value = self.worth[line].value.min(match text {
+                    _ if text.contains(" != ") => VITAL,
+                    _ if text.contains(" -v") || text.contains("'-v") => 1.0,
+                    _ => 8.0,
+                });
             }
         }
     }
@@ -159,7 +189,13 @@ impl Appraisal<'_> {
                 && log.signs[line].level == Level::Plain
                 && log.document.text(line).split(' ').count() <= 6
         };
-        if !log.signs[head].located && self.worth[head].brings.is_none() {
+        if head > 0
+            && signs::body(log.document.text(head)).starts_with("^ ")
+            && self.worth[head].brings.is_none()
+        {
+            // A caret points into the line above.
+            self.worth[head].brings = Some(head as u32 - 1);
+        } else if !log.signs[head].located && self.worth[head].brings.is_none() {
             let quotes_above = (0..head)
                 .rev()
                 .take(8)
@@ -167,7 +203,15 @@ impl Appraisal<'_> {
             let above = quotes_above
                 .filter(|&line| log.is_location_heading(line))
                 .or(head.checked_sub(1).filter(is_location));
-            self.worth[head].brings = above.or(opening.filter(is_location)).map(|line| line as u32);
+            let title = self.worth[head]
+                .needs
+                .map(|title| title as usize)
+                .filter(|&title| log.signs[title].role == Role::Title);
+            let in_test = || {
+                (title? + 1..head).rev().take(4).find(|line| is_location(line) && !log.signs[*line].library)
+            };
+            self.worth[head].brings =
+                above.or(opening.filter(is_location)).or_else(in_test).map(|line| line as u32);
         }
     }
 

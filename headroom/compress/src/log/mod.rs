@@ -3,14 +3,13 @@
 //! It knows no tool. Lines are read for signs of failure, grouped by template to find what is rare,
 //! valued together with what explains them, and then picked while they add something new.
 
+mod comparisons;
 mod details;
 mod kinds;
 mod neighbours;
 mod notes;
 mod select;
 mod worth;
-
-use std::ops::Range;
 
 use kinds::Groups;
 pub(crate) use notes::describe_routine;
@@ -50,9 +49,30 @@ pub(crate) fn shorten<'a>(document: &'a Document<'a>) -> View<'a> {
             }
         }
     }
+    drop_empty_promises(&log, &mut view);
     view.close_small_gaps(|line| log.signs[line].level > Level::Plain || !log.is_routine(line));
+    notes::count_by_folder(&log, &mut view);
     notes::count_cuts(&log, &said, &mut view);
     view
+}
+
+/// A heading whose own lines are cut would seem to introduce the next line shown.
+fn drop_empty_promises(log: &Log<'_>, view: &mut View<'_>) {
+    let kept: Vec<_> = view.kept().collect();
+    for pair in kept.windows(2) {
+        let (line, next, signs) = (pair[0], pair[1], log.signs[pair[0]]);
+        let is_heading = signs.level == Level::Plain
+            && signs.role == Role::Text
+            && !signs.located
+            && log.document.text(line).ends_with(':');
+        if is_heading
+            && next > line + 8
+            && !log.document.text(next).ends_with(':')
+            && log.signs[next].indent <= signs.indent
+        {
+            view.remove(line);
+        }
+    }
 }
 
 /// A line in about `width` bytes, with the words that report trouble among them.
@@ -114,6 +134,13 @@ impl<'a> Log<'a> {
             && self.signs.get(line + 1).is_some_and(|next| next.role == Role::Quote)
     }
 
+    /// Whether this line gives the location of the message indented below it.
+    fn is_located_heading(&self, line: usize) -> bool {
+        self.signs[line].located
+            && self.document.text(line).ends_with(':')
+            && self.signs.get(line + 1).is_some_and(|next| next.role == Role::Diagnostic && !next.located)
+    }
+
     /// Whether details may follow this line.
     pub fn opens_report(&self, line: usize) -> bool {
         let signs = self.signs[line];
@@ -145,34 +172,11 @@ impl<'a> Log<'a> {
             && (signs::is_file_heading(text) || signs.located == text.ends_with(':') && line > head + 1);
         !(is_next_report
             || self.is_location_heading(line)
+            || self.is_located_heading(line)
             || is_next_entry
             || is_next_paragraph
             || signs.role == Role::Totals && !is_nested
             || matches!(signs.role, Role::Passing | Role::Announcement | Role::Progress))
-    }
-
-    /// The rest of the comparison that `line` is part of: expected is never shown without actual.
-    fn other_sides(&self, line: usize) -> Range<usize> {
-        let compares = |line: &usize| self.signs[*line].role == Role::Comparison;
-        if !compares(&line) {
-            let breaks_off = [" but was", " but got", " to equal", " to be"]
-                .iter()
-                .any(|end| self.document.text(line).ends_with(end));
-            return line..self.len().min(line + 1 + usize::from(breaks_off));
-        }
-        let first = (line.saturating_sub(3)..line).find(compares).unwrap_or(line);
-        let last = (line..self.len()).take(4).rfind(compares).unwrap_or(line);
-        // A label such as `Got:` has its value on the next line.
-        let is_label = signs::announces(self.document.text(last)) && last + 1 < self.len();
-        first..last + 1 + usize::from(is_label)
-    }
-
-    /// The line above a diff that says which sign is the expected value.
-    fn legend(&self, line: usize) -> Option<usize> {
-        let above = (0..line).rev().take(12).take_while(|&above| !self.opens_report(above));
-        above
-            .filter(|_| self.signs[line].role == Role::Comparison)
-            .find(|&above| signs::is_legend(self.document.text(above)))
     }
 
     /// The line that says what `line` is about: the one it is nested in, or the statement that it answers.

@@ -13,7 +13,7 @@ pub(super) fn settle(document: &Document<'_>, signs: &mut [Signs]) {
         if signs[line].level > Level::Plain && is_quoted_code(document, signs, line) {
             signs[line].level = Level::Plain;
         }
-        if names_a_test(document, signs, line) {
+        if names_a_test(document, signs, line) || echoes_line_above(document, signs, line) {
             signs[line].level = Level::Plain;
         }
         // Go names a frame's function on the line above its location.
@@ -74,4 +74,13 @@ fn has_other_side(document: &Document<'_>, signs: &[Signs], line: usize) -> bool
         Some('+') => near.any(|near| sign(near) == Some('-')),
         _ => near.any(|near| signs[near].role == Role::Comparison),
     }
+}
+
+/// A failure said twice is one report, and its details belong to the first line.
+fn echoes_line_above(document: &Document<'_>, signs: &[Signs], line: usize) -> bool {
+    line > 0
+        && signs[line].level == Level::Failure
+        && signs[line - 1].level == Level::Failure
+        && signs[line].indent > signs[line - 1].indent
+        && document.text(line - 1).contains(document.text(line).trim_start())
 }

@@ -8,7 +8,7 @@ use super::{Log, select::telling_terms, worth::is_advice};
 use crate::{
     document::is_number,
     signs::{self, Level, Role},
-    tally::{counted, tally, with_counts},
+    tally::{by_folder, counted, tally, under_common_folder, with_counts},
     view::View,
 };
 
@@ -33,16 +33,28 @@ pub(super) fn count_by_file(log: &Log<'_>, view: &mut View<'_>) {
             {
                 files.extend(signs::place(text).map(|place| place.file));
             }
-            _ if signs.indent == 0 && signs::is_file_heading(text) => heading = Some(text),
+            _ if signs::is_file_heading(text.trim_start()) && !signs.located && signs.indent < 4 => {
+                heading = Some(text.trim_start())
+            }
             _ => {}
         }
     }
     let counts = tally(files.iter().copied());
     if (files.len() >= 20 || counts.len() >= 6) && counts.len() > 1 {
-        let (folder, counts) = crate::tally::under_common_folder(&counts);
+        let (folder, counts) = under_common_folder(&counts);
         let is_uneven = counts[0].1 * 2 >= counts[counts.len() / 2].1 * 3;
         let by_file = with_counts(&counts, if is_uneven { view.budget / 4 } else { 35 });
         view.footer(format!("{} messages by file{folder}: {by_file}", files.len()));
+    }
+}
+
+/// Where the files are, when most lines end in one.
+pub(super) fn count_by_folder(log: &Log<'_>, view: &mut View<'_>) {
+    let last_field = |text| str::split_ascii_whitespace(text).next_back();
+    let is_file = |field: &&str| signs::is_file(field) && !field.contains(':');
+    if log.document.share(|text| last_field(text).as_ref().is_some_and(is_file)) > 0.8 && view.room(80) > 20 {
+        let files: Vec<_> = log.document.texts().filter_map(last_field).filter(is_file).collect();
+        by_folder(&files, view.room(80).min(100)).into_iter().for_each(|note| view.footer(note));
     }
 }
 
@@ -85,8 +97,12 @@ pub(super) fn count_cuts(log: &Log<'_>, said: &FxHashSet<&str>, view: &mut View<
     view.describe_gaps(|gap| {
         // A count of the ordinary lines alone would pass for all that the gap holds.
         let errors = gap.clone().filter(|&line| log.signs[line].level == Level::Failure).count();
-        let (_, routine) = describe_routine(log, gap).filter(|routine| routine.0 >= MIN_RUN)?;
-        Some(if errors > 0 { format!("{routine}, {}", counted(errors, "error line")) } else { routine })
+        let (count, routine) = describe_routine(log, gap).filter(|routine| routine.0 >= MIN_RUN)?;
+        Some(if errors > 0 && (errors != count || !routine.contains('×')) {
+            format!("{routine}, {}", counted(errors, "error line"))
+        } else {
+            routine
+        })
     });
 }
 
@@ -108,10 +124,16 @@ pub(crate) fn describe_routine(log: &Log<'_>, gap: Range<usize>) -> Option<(usiz
     let texts = gap
         .clone()
         .filter(|&line| matches!(log.signs[line].role, Role::Text | Role::Totals) && !is_progress(&line));
-    let &(family, count) = tally(texts.clone().map(|line| log.families.id(line))).first()?;
-    let members = texts.filter(|&line| log.families.id(line) == family).map(|line| log.document.text(line));
-    let shared = (count * 2 >= gap.len()).then(|| shared_words(members))?;
-    (!shared.is_empty()).then(|| (count, format!("{count}× {shared}")))
+    let describe = |&(family, count): &(u32, usize)| {
+        let members = texts.clone().filter(|&line| log.families.id(line) == family);
+        let shared = shared_words(members.map(|line| log.document.text(line)));
+        (!shared.is_empty() && count * 4 >= gap.len()).then(|| (count, format!("{count}× {shared}")))
+    };
+    // Where two kinds of line take turns, either alone would pass for all.
+    let (counts, notes): (Vec<_>, Vec<_>) =
+        tally(texts.clone().map(|line| log.families.id(line))).iter().take(2).map_while(describe).unzip();
+    let count: usize = counts.iter().sum();
+    (count * 3 >= gap.len() * 2).then(|| (count, notes.join(", ")))
 }
 
 /// The words and status codes that these lines have in the same places, such as `INFO GET/POST 200`.
@@ -126,7 +148,7 @@ fn shared_words<'a>(lines: impl Iterator<Item = &'a str>) -> String {
         for place in &mut places {
             let field = fields.next().unwrap_or("");
             let Some(words) = place else { continue };
-            let word = field.trim_matches(['"', '[', ']', ':', ',']);
+            let word = field.rsplit('=').next().unwrap_or(field).trim_matches(['"', '[', ']', ':', ',']);
             if words.contains(&word) {
                 continue;
             }
@@ -137,5 +159,7 @@ fn shared_words<'a>(lines: impl Iterator<Item = &'a str>) -> String {
             }
         }
     }
-    places.iter().flatten().take(4).map(|words| words.join("/")).collect::<Vec<_>>().join(" ")
+    let mut shared: Vec<_> = places.iter().flatten().take(4).map(|words| words.join("/")).collect();
+    shared.dedup();
+    shared.join(" ")
 }

@@ -70,6 +70,10 @@ pub(super) fn telling_terms(text: &str) -> impl Iterator<Item = &str> {
     terms.map(|term| term.rsplit('/').next().filter(|name| name.contains('.')).unwrap_or(term))
 }
 
+fn location(text: &str) -> Option<&str> {
+    signs::place(&text[..text.floor_char_boundary(400)]).map(|place| &text[place.start..place.end])
+}
+
 struct Selection<'a> {
     log: &'a Log<'a>,
     worth: Vec<Worth>,
@@ -139,7 +143,11 @@ impl<'a> Selection<'a> {
             }
         }
         let repeats = self.repeats.get(&self.log.messages.id(line)).copied().unwrap_or(0) as f32;
-        let is_new = words + numbers > 0.0;
+        // Other lines may have used the numbers of a location by chance.
+        let is_new = words + numbers > 0.0
+            || signs.role == Role::Frame
+                && value > 8.0
+                && location(self.log.document.text(line)).is_some_and(|place| !self.seen.contains(place));
         if is_new && self.contexts.contains(&line)
             || value > VITAL && !self.repeats.contains_key(&self.log.messages.id(line))
         {
@@ -180,8 +188,15 @@ impl<'a> Selection<'a> {
         let value =
             if value > VITAL && novelty > 0.0 { value } else { value * novelty / (1.0 + fading * repeats) };
         // A detail is worth no more than the report that it would bring in, unless that is only a heading.
+        let is_of_shown_test = |head: usize| {
+            self.worth[head].needs.is_some_and(|title| {
+                self.log.signs[title as usize].role == Role::Title && view.has(title as usize)
+            })
+        };
         let is_heading = |head: usize| {
-            self.log.signs[head].role == Role::Title || signs::announces(self.log.document.text(head))
+            is_of_shown_test(head)
+                || self.log.signs[head].role == Role::Title
+                || signs::announces(self.log.document.text(head))
         };
         let report = needs
             .map(|head| head as usize)
@@ -200,11 +215,10 @@ impl<'a> Selection<'a> {
             })
             .take(4)
         };
-        let location = self.worth[line].brings.filter(|_| log.signs[line].role != Role::Title);
+        let place = self.worth[line].brings.filter(|_| log.signs[line].role != Role::Title);
         let mut lines: Vec<_> = chain(line)
-            .chain(location.into_iter().flat_map(|line| chain(line as usize)))
-            .chain(log.other_sides(line))
-            .chain(log.legend(line))
+            .chain(place.into_iter().flat_map(|line| chain(line as usize)))
+            .chain(log.rest_of_comparison(line))
             .collect();
         lines.retain(|&line| !view.has(line));
         lines.sort_unstable();
@@ -219,7 +233,7 @@ impl<'a> Selection<'a> {
             if log.signs[line].role == Role::Comparison {
                 self.compared.insert(log.document.text(line).trim_start());
             }
-            self.seen.extend(telling_terms(log.document.text(line)));
+            self.seen.extend(telling_terms(log.document.text(line)).chain(location(log.document.text(line))));
             *self.repeats.entry(log.messages.id(line)).or_default() += 1;
         }
         let value = value * if log.signs[line].role == Role::Title { 0.75 } else { 0.5 };

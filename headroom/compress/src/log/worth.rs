@@ -36,6 +36,7 @@ pub(super) fn appraise(log: &Log<'_>) -> Vec<Worth> {
     for (line, weight) in odd {
         appraisal.raise(line, 7.5 * weight * weight * scarcity);
     }
+
     appraisal.value_reports();
     appraisal.value_ends();
     appraisal.worth
@@ -50,16 +51,12 @@ fn own_value(log: &Log<'_>, line: usize) -> f32 {
     }
     // The first of a kind stands for the rest, and for more the more there are.
     let standing = if is_past(1) { 0.85 } else { 1.0 + 0.06 * (repeats.len().min(30) as f32).ln() };
-    let is_first_of_a_sentence = || {
-        repeats.len() >= 5
-            && !is_past(1)
-            && signs.indent == 0
-            && !signs.stamped
-            && kinds::words(text).count() >= 6
-    };
+    let is_first_of_a_sentence =
+        || repeats.len() >= 5 && !is_past(1) && !signs.stamped && kinds::words(text).count() >= 6;
     match (signs.role, signs.level) {
         (Role::Passing | Role::Announcement | Role::Progress, _) => 0.0,
         (Role::Decoration | Role::Quote | Role::Frame, _) => 0.0,
+        _ if log.is_located_heading(line) => 0.0,
         (_, Level::Plain) if log.document.lines[line].overwritten => 0.0,
         (_, Level::Trouble | Level::Warning | Level::Failure) if is_advice(text) => 1.0,
         (Role::Text, Level::Failure) if signs::terms(signs::body(text)).nth(1).is_none() => {
@@ -152,7 +149,7 @@ impl Appraisal<'_> {
                     needs: self.worth[line].needs.filter(|_| fails),
                     ..self.worth[line]
                 };
-            } else if back < 3 && fails && rare {
+            } else if back < 3 && fails && rare || signs.bad_exit {
                 self.raise(line, 1.5 * VITAL);
             } else if signs.role != Role::Diagnostic && (back == 0 || rare && back < 4) {
                 let value = if rare && signs.indent == 0 { 7.0 } else { 4.0 };

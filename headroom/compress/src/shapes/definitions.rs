@@ -4,95 +4,24 @@
 
 use crate::document::{indent, starts_with_any};
 
+#[rustfmt::skip]
 const MODIFIERS: &[&str] = &[
-    "pub",
-    "pub(crate)",
-    "pub(super)",
-    "export",
-    "default",
-    "async",
-    "static",
-    "public",
-    "private",
-    "protected",
-    "final",
-    "abstract",
-    "unsafe",
-    "extern",
-    "\"C\"",
-    "inline",
-    "override",
-    "open",
-    "data",
-    "sealed",
-    "internal",
-    "declare",
-    "const",
-    "local",
-    "partial",
-    "virtual",
-    "suspend",
-    "readonly",
+    "pub", "pub(crate)", "pub(super)", "export", "default", "async", "static", "public", "private",
+    "protected", "final", "abstract", "unsafe", "extern", "\"C\"", "inline", "override", "open", "data",
+    "sealed", "internal", "declare", "const", "local", "partial", "virtual", "suspend", "readonly",
 ];
+#[rustfmt::skip]
 const CONTAINERS: &[&str] = &[
-    "class",
-    "package",
-    "struct",
-    "enum",
-    "trait",
-    "impl",
-    "interface",
-    "mod",
-    "module",
-    "namespace",
-    "union",
-    "object",
-    "record",
-    "protocol",
-    "extension",
-    "defmodule",
-    "message",
-    "service",
-    "type",
-    "typedef",
+    "class", "package", "struct", "enum", "trait", "impl", "interface", "mod", "module", "namespace", "union",
+    "object", "record", "protocol", "extension", "defmodule", "message", "service", "type", "typedef",
 ];
 const FUNCTIONS: &[&str] =
     &["fn", "def", "defp", "func", "function", "function*", "fun", "sub", "macro_rules!", "rpc", "resource"];
+#[rustfmt::skip]
 const STATEMENTS: &[&str] = &[
-    "if",
-    "case",
-    "else",
-    "elif",
-    "elsif",
-    "for",
-    "foreach",
-    "while",
-    "switch",
-    "match",
-    "catch",
-    "return",
-    "with",
-    "try",
-    "do",
-    "new",
-    "throw",
-    "raise",
-    "await",
-    "assert",
-    "using",
-    "import",
-    "from",
-    "use",
-    "unless",
-    "when",
-    "yield",
-    "except",
-    "let",
-    "var",
-    "my",
-    "synchronized",
-    "print",
-    "echo",
+    "if", "case", "else", "elif", "elsif", "for", "foreach", "while", "switch", "match", "catch", "return",
+    "with", "try", "do", "new", "throw", "raise", "await", "assert", "using", "import", "from", "use",
+    "unless", "when", "yield", "except", "let", "var", "my", "synchronized", "print", "echo",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -129,6 +58,12 @@ pub(super) fn find(lines: &[&str]) -> Vec<Definition> {
         if code.is_empty() || is_label || is_comment || starts_with_any(code, &["{", ")", "where"]) {
             continue;
         }
+        // A macro stands at the margin wherever it is, and neither ends nor opens a scope.
+        if let Some(name) = code.strip_prefix("#define ") {
+            let tail = name.trim_start().trim_start_matches(is_name).len();
+            found.push(Definition { line, kind: Kind::Value, parent: None, tail });
+            continue;
+        }
         let depth = indent(text);
         while open.pop_if(|last| last.0 >= depth).is_some() {}
         let parent = open.last().map(|last| last.1);
@@ -146,11 +81,14 @@ pub(super) fn find(lines: &[&str]) -> Vec<Definition> {
 fn unclosed(code: &str) -> Option<&'static str> {
     let quotes = ["\"\"\"", "'''"].into_iter().find(|quotes| {
         code.matches(quotes).count() == 1
+            && !code.contains("\\'")
             && !code.contains(&format!("{quotes}'"))
             && !code.contains(&format!("{quotes}\""))
     });
     quotes
-        .or((code.starts_with("/*") && !code.contains("*/")).then_some("*/"))
+        .or((starts_with_any(code, &["/* ", "/**", "/*!", "/*-", "/*="]) && !code.contains("*/")
+            || code == "/*")
+            .then_some("*/"))
         .or(code.starts_with("=head").then_some("=cut"))
 }
 
@@ -185,6 +123,12 @@ pub(super) fn recognise(code: &str, next: &str, top_level: bool, in_function: bo
     if named && FUNCTIONS.contains(&keyword) {
         return Some((Kind::Function, if keyword == "resource" { code.len() } else { end_of(after_name) }));
     }
+    if keyword == "def" && after.starts_with(' ') && !name.starts_with(['=', '('])
+        || code.starts_with("def ==")
+    {
+        // An operator.
+        return Some((Kind::Function, code.find('(').unwrap_or(code.len())));
+    }
     let uses_type = matches!(keyword, "struct" | "enum" | "union")
         && after_name.trim_start().starts_with(|c| is_name(c) || c == '*')
         && !after_name.contains(" implements ")
@@ -202,11 +146,13 @@ pub(super) fn recognise(code: &str, next: &str, top_level: bool, in_function: bo
             if name.starts_with("class ") { code.len() } else { end_of(after_name) },
         ));
     }
-    if matches!(keyword, "describe" | "it" | "test" | "context") && after.contains(['"', '\'', '`'])
-        || keyword.eq_ignore_ascii_case("create") && top_level
+    if keyword.eq_ignore_ascii_case("create") && top_level {
+        let kind = if code.contains(" INDEX ") { Kind::Value } else { Kind::Container };
+        return Some((kind, code.find(" (").or(code.find('(')).unwrap_or(code.len())));
+    }
+    if matches!(keyword, "describe" | "it" | "test" | "context")
+        && let Some(end) = code.rfind(['"', '\'', '`']).map(|quote| quote + 1)
     {
-        let end =
-            code.rfind(['"', '\'', '`']).map(|quote| quote + 1).or(code.find(" (")).unwrap_or(code.len());
         return Some((if matches!(keyword, "it" | "test") { Kind::Function } else { Kind::Container }, end));
     }
     if in_function {

@@ -106,22 +106,13 @@ fn summarise(view: &mut View<'_>, entries: &[Entry<'_>]) {
     sized.sort_by_key(|entry| Reverse(entry.size.map(|size| size as u64)));
     let only_sizes =
         sized.first().is_some_and(|entry| document.text(entry.line).split_whitespace().count() == 2);
-    let largest = sized.iter().take(if only_sizes { 40 } else { 2 });
-    for entry in largest
-        .take_while(|entry| {
-            view.offer(
-                if only_sizes { 65 } else { 60 },
-                [(entry.line, crop::bulk(document.text(entry.line)))],
-            )
-        })
-        .collect::<Vec<_>>()
-    {
-        if !only_sizes && entry.line == sized[0].line {
-            view.remark(entry.line, "largest".to_owned());
-        }
-    }
+    let largest = sized.iter().map(|entry| (entry.line, crop::bulk(document.text(entry.line))));
     if only_sizes {
+        view.offer_each(65, largest);
         return view.footer("the largest are shown".to_owned());
+    }
+    if view.offer_each(60, largest.take(2)) > 0 {
+        view.remark(sized[0].line, "largest".to_owned());
     }
     if folders.len() > 1 {
         let named: Vec<_> = folders

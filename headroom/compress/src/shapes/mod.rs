@@ -1,12 +1,14 @@
 //! Outputs with a structure of their own, recognised by content.
 
 mod changes;
+mod commits;
 mod definitions;
 mod json;
 mod listing;
 mod nested;
 mod prose;
 mod search;
+mod sections;
 mod source;
 mod table;
 
@@ -22,8 +24,9 @@ use crate::{
 type Shape = for<'a> fn(&'a Document<'a>, &Origin<'_>) -> Option<View<'a>>;
 
 /// From the most distinctive to the least.
-const SHAPES: [Shape; 8] = [
+const SHAPES: [Shape; 10] = [
     json::shorten,
+    commits::shorten,
     changes::shorten,
     search::shorten,
     prose::shorten,
@@ -31,6 +34,7 @@ const SHAPES: [Shape; 8] = [
     listing::shorten,
     table::shorten,
     nested::shorten,
+    sections::shorten,
 ];
 
 pub(crate) fn shorten<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> View<'a> {
@@ -42,14 +46,10 @@ pub(crate) fn shorten<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> View<
 /// `is_log` vouches for content that would otherwise pass for data.
 pub(crate) fn is_run(document: &Document<'_>, hints: Hints<'_>, is_log: bool) -> bool {
     let origin = Origin::new(document, hints);
-    let prints_file = origin
-        .extensions
-        .iter()
-        .any(|extension| !matches!(*extension, "log" | "out" | "txt" | "jsonl" | "ndjson"));
     document.path.is_none()
         && !matches!(hints.tool, "read" | "webfetch" | "glob" | "edit" | "write" | "patch" | "apply_patch")
         && !origin.searches
-        && !prints_file
+        && !origin.shows_document()
         && !document.texts().any(|text| text.starts_with("@@ -"))
         && (is_log || SHAPES.iter().all(|shape| shape(document, &origin).is_none()))
 }
@@ -59,7 +59,10 @@ struct Origin<'a> {
     /// Of the files that were read or printed.
     extensions: Vec<&'a str>,
     searches: bool,
+    lists_commits: bool,
     fetched: bool,
+    /// The command does nothing but print files.
+    only_prints: bool,
 }
 
 impl<'a> Origin<'a> {
@@ -68,6 +71,8 @@ impl<'a> Origin<'a> {
         let mut origin = Self {
             extensions: Vec::new(),
             searches: hints.tool == "grep",
+            lists_commits: false,
+            only_prints: true,
             fetched: hints.tool == "webfetch",
         };
         if let Some(path) = document.path.or((hints.tool == "read").then_some(hints.command)) {
@@ -85,10 +90,19 @@ impl<'a> Origin<'a> {
                     let files = arguments.iter().filter(|word| word.contains('.') || word.ends_with("file"));
                     origin.extensions.extend(files.filter_map(|file| extension(file)));
                 }
-                _ => {}
+                ["git", arguments @ ..] if arguments.contains(&"log") => origin.lists_commits = true,
+                [] | ["cd" | "echo", ..] => {}
+                _ => origin.only_prints = false,
             }
         }
         origin
+    }
+
+    /// Whether a file was read or printed that is not named like a log.
+    fn shows_document(&self) -> bool {
+        self.extensions
+            .iter()
+            .any(|extension| !matches!(*extension, "log" | "out" | "txt" | "jsonl" | "ndjson"))
     }
 
     /// Whether a file with one of these space-separated extensions was read or printed.

@@ -49,10 +49,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         paragraphs.into_iter().partition(|&line| line == 0 || view.has(line - 1));
     let allowance = if headings.len() < 3 { 95 } else { 60 };
     for line in openers.into_iter().chain(others).take(200) {
-        // A wrapped paragraph goes on below, so its first line alone must not read as all of it.
-        let mut opening = crop::head(document.text(line), 110);
-        opening += if opening.ends_with(['…', '.', '。', ':']) { "" } else { "…" };
-        view.offer(allowance, [(line, opening)]);
+        view.offer(allowance, [(line, opening(document.text(line), 110))]);
     }
     let says_something = |(tag, words): &(&str, &str)| {
         words.split(' ').nth(2).is_some() && !starts_with_any(tag, &["script", "style"])
@@ -67,6 +64,12 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     Some(view)
 }
 
+/// A wrapped paragraph goes on below, so its first line alone must not read as all of it.
+pub(super) fn opening(text: &str, width: usize) -> String {
+    let opening = crop::head(text, width);
+    if opening.ends_with(['…', '.', '。', ':']) { opening } else { opening + "…" }
+}
+
 /// Headings that stand apart, with fenced code or with little code, tell Markdown from a commented script.
 fn is_markdown(document: &Document<'_>) -> bool {
     let is_heading = |&line: &usize| {
@@ -77,7 +80,7 @@ fn is_markdown(document: &Document<'_>) -> bool {
             || source::code_share(document) < 0.15 && document.share(is_sentence) > 0.1)
 }
 
-fn is_sentence(text: &str) -> bool {
+pub(super) fn is_sentence(text: &str) -> bool {
     let text = text[..text.floor_char_boundary(300)].trim_start();
     let (mut words, mut plain) = (0, 0);
     for word in

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Origin, definitions, keep_strays};
+use super::{Origin, commits::is_hash, definitions, keep_strays};
 use crate::{
     crop,
     document::{Document, is_number},
@@ -63,24 +63,16 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     ranked.sort_by_key(|ranked| ranked.0);
     for (_, hit) in ranked.into_iter().take(200) {
         let lines = hit.heading.into_iter().chain([hit.line]);
-        view.offer(
-            100,
-            lines.map(|line| {
-                (
-                    line,
-                    crop::head(
-                        &crop::bulk(&document.text(line)[..document.text(line).floor_char_boundary(400)]),
-                        140,
-                    ),
-                )
-            }),
-        );
+        view.offer(100, lines.map(|line| (line, crop::line(document.text(line), 140))));
     }
     Some(view)
 }
 
 /// The file and the rest of `file:12:text` or `file:text`.
 fn inline_hit(text: &str) -> Option<(&str, &str)> {
+    // `git grep` puts the revision first.
+    let revision = text.split_once(':').filter(|(revision, _)| *revision == "HEAD" || is_hash(revision));
+    let text = revision.map_or(text, |revision| revision.1);
     let drive = if text.get(1..3) == Some(":\\") { 2 } else { 0 };
     let (file, rest) = text.split_at(drive + text[drive..].find(':')?);
     let spaced = file.contains(' ')

@@ -2,6 +2,7 @@
 
 use super::{
     Origin,
+    commits::is_hash,
     definitions::{self, Definition, Kind},
     keep_strays,
 };
@@ -18,7 +19,7 @@ const EXTENSIONS: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java kt kts
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Option<View<'a>> {
     let code_share = code_share(document);
-    let named = origin.shows(EXTENSIONS);
+    let named = origin.shows(EXTENSIONS) || without_number(document.text(0)).starts_with("#!");
     let is_file = named && document.path.is_some();
     if !is_file && code_share < if named { 0.05 } else { 0.15 } {
         return None;
@@ -39,8 +40,12 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     let is_echo = definitions
         .iter()
         .all(|found| lines[found.line].ends_with(';') && lines[found.line].starts_with(['C', 'c']));
+    let has_failure =
+        || lines.iter().any(|text| !text.ends_with(';') && Signs::of(text).level == Level::Failure);
     let (least_definitions, most_reports) = if code_share >= 0.45 { (2, 1) } else { (5, 0) };
-    if !named && (definitions.len() < least_definitions || reports.len() > most_reports || is_echo) {
+    if !named
+        && (definitions.len() < least_definitions || reports.len() > most_reports || is_echo && has_failure())
+    {
         return None;
     }
     let mut view = View::new(document, Style::Numbered);
@@ -49,7 +54,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     if definitions.len() < 3 {
         // A script has no outline but its outermost statements.
         let outermost = (0..lines.len()).filter(|&line| lines[line].starts_with(char::is_alphabetic));
-        outermost.take_while(|&line| view.offer(85, [(line, crop::head(document.text(line), 100))])).count();
+        view.offer_each(85, outermost.map(|line| (line, crop::head(document.text(line), 100))));
     }
     Some(view)
 }
@@ -94,10 +99,21 @@ fn outline(view: &mut View<'_>, definitions: &[Definition]) {
     }
 }
 
-/// Drops the number that `cat -n` and `nl` put before a line.
+/// Drops what `cat -n`, `nl`, `grep -n` and `git blame` put before a line.
 fn without_number(text: &str) -> &str {
-    let (number, code) = text.trim_start_matches(' ').split_once('\t').unwrap_or((text.trim_start(), ""));
-    if is_number(number) && text.starts_with(' ') { code } else { text }
+    let numbered = text.trim_start_matches(' ');
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    let blamed = || {
+        let (before, code) = text.split_once(')')?;
+        (is_hash(before.split(' ').next()?.trim_start_matches('^')) && is_number(before.rsplit(' ').next()?))
+            .then(|| code.strip_prefix(' ').unwrap_or(code))
+    };
+    let joints: &[char] = if text.starts_with(' ') { &['\t'] } else { &[':', '-', '\t'] };
+    match rest.strip_prefix(joints).or(rest.is_empty().then_some("")) {
+        Some(code) if rest.len() < numbered.len() && !code.starts_with(|c: char| c.is_ascii_digit()) => code,
+        _ if text.starts_with(|c: char| c.is_ascii_hexdigit() || c == '^') => blamed().unwrap_or(text),
+        _ => text,
+    }
 }
 
 fn looks_like_code(text: &str) -> bool {
@@ -107,7 +123,7 @@ fn looks_like_code(text: &str) -> bool {
         "extern ", "return ", "if ", "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
     ];
     code.ends_with([';', '{', '}'])
-        || code == "end"
+        || matches!(code, "end" | "fi" | "then" | "esac")
         || starts_with_any(code, &openings)
         || code.split(' ').nth(1).is_some_and(|word| matches!(word, "=" | ":=" | "+="))
             && text.starts_with([' ', '\t'])

@@ -2,12 +2,12 @@
 
 use super::{Origin, is_mostly_a_report, keep_strays};
 use crate::{
-    columns::{self, Column, MIN_ROWS},
+    columns::{self, MIN_ROWS, Named},
     crop,
     document::Document,
     log,
     signs::{self, Level, Signs},
-    tally::{listed, tally, with_counts},
+    tally::{by_folder, listed},
     view::{Style, View},
 };
 
@@ -68,6 +68,26 @@ fn find_header(document: &Document<'_>) -> Option<(usize, Separator)> {
     candidates.find(|&(line, separator)| is_header(document, line, separator))
 }
 
+/// The separator and width of rows with no header, as when the host has cut off the start.
+fn find_bare_rows(document: &Document<'_>) -> Option<(Separator, usize)> {
+    let middle = document.text(document.lines.len() / 2);
+    ['\t', '|', ',', ';'].into_iter().filter(|&sign| middle.contains(sign) && middle.len() < 4_000).find_map(
+        |sign| {
+            let width = Separator::Sign(sign).split(middle).len();
+            // Sentences and logs put a space after such signs.
+            let is_row = |text: &str| {
+                Separator::Sign(sign).split(text).len() == width
+                    && !text.starts_with([' ', '\t', '{', '['])
+                    && text.split(sign).skip(1).filter(|cell| cell.starts_with(' ')).count() * 2 < width - 1
+            };
+            let is_message =
+                |text: &str| text.split(sign).any(|cell| cell.len() * 2 > text.len() && cell.contains(' '));
+            (width >= 3 && document.share(is_row) > 0.9 && document.share(is_message) < 0.3)
+                .then_some((Separator::Sign(sign), width))
+        },
+    )
+}
+
 fn is_header(document: &Document<'_>, line: usize, separator: Separator) -> bool {
     let text = document.text(line);
     let separated = match separator {
@@ -115,16 +135,27 @@ fn is_unlike_data(separator: Separator, names: &[&str], first_row: &[&str]) -> b
 }
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<View<'a>> {
-    let (header, separator) = find_header(document)?;
-    let names = separator.split(document.text(header));
+    let (header, separator, names) = match find_header(document) {
+        Some((line, separator)) => (
+            Some(line),
+            separator,
+            separator.split(document.text(line)).into_iter().map(str::to_owned).collect(),
+        ),
+        None => {
+            let (separator, width) = find_bare_rows(document)?;
+            (None, separator, Vec::from_iter((1..=width).map(|place| format!("column {place}"))))
+        }
+    };
+    let body = header.map_or(0, |header| header + 1);
     let (mut rows, mut strays, mut cells) =
-        (Vec::new(), Vec::from_iter(0..header), vec![Vec::new(); names.len()]);
+        (Vec::new(), Vec::from_iter(0..header.unwrap_or(0)), vec![Vec::new(); names.len()]);
     // What follows a closing rule is a total, not a row.
     let count = document.lines.len();
-    let end = (count.saturating_sub(4).max(header + 2)..count)
+    let end = (count.saturating_sub(4).max(body + 1)..count)
         .find(|&line| is_rule(document.text(line)))
+        .filter(|_| document.share(is_rule) < 0.3)
         .unwrap_or(count);
-    for (line, text) in document.texts().enumerate().skip(header + 1) {
+    for (line, text) in document.texts().enumerate().skip(body) {
         // With spaces as the separator any sentence would pass for a row, but it lacks the padding.
         match separator
             .row(text, names.len())
@@ -144,7 +175,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     let unruled = strays.iter().filter(|&&line| !is_rule(document.text(line))).count();
     // Lines between the rows are the details of a run that merely prints in columns.
     let is_amid_rows =
-        |&&line: &&usize| line > header && rows.last() > Some(&line) && !is_rule(document.text(line));
+        |&&line: &&usize| line >= body.max(1) && rows.last() > Some(&line) && !is_rule(document.text(line));
     let explains_a_row = strays
         .iter()
         .filter(is_amid_rows)
@@ -155,16 +186,14 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     {
         return None;
     }
-    let study = |(name, cells): (&'a str, Vec<&'a str>)| {
-        let column = Column::study(&cells);
-        (name, cells, column)
-    };
-    let columns: Vec<_> =
-        names.into_iter().zip(cells).filter(|column| !column.0.is_empty()).map(study).collect();
+    let named = names.iter().zip(cells).filter(|column| !column.0.is_empty());
+    let columns: Vec<_> = named.map(|(name, cells)| columns::named(name, cells)).collect();
 
-    let mut view = View::new(document, Style::Gaps);
+    let mut view = View::new(document, Style::Numbered);
     let row = |line: usize| (line, log::shown(&crop::unpadded(document.text(line)), 200));
-    view.keep(header, crop::head(&crop::unpadded(document.text(header)), 600));
+    if let Some(header) = header {
+        view.keep(header, crop::head(&crop::unpadded(document.text(header)), 600));
+    }
     view.footer(format!("{} rows{}", rows.len(), columns::describe(&columns, view.budget / 4)));
     keep_strays(&mut view, strays.into_iter());
     view.offer(150, [row(rows[0])]);
@@ -177,19 +206,12 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         view.footer(format!("{unseen} more unusual rows cut"));
     }
     if columns.iter().any(|column| columns::is_ranking(&column.1)) {
-        rows.iter().take(8).take_while(|&&line| view.offer(90, [row(line)])).count();
+        view.offer_each(90, rows.iter().take(8).map(|&line| row(line)));
     }
     view.offer(100, rows.last().map(|&line| row(line)));
-    let is_paths = |cells: &[&str]| {
-        cells.iter().take(40).filter(|cell| cell.contains('/') && signs::is_file(cell)).count() * 2
-            > cells.len().min(40)
-    };
-    let folders = columns
-        .iter()
-        .find(|column| is_paths(&column.1))
-        .map(|column| tally(column.1.iter().map(|path| &path[..path.rfind('/').map_or(0, |at| at + 1)])));
-    if let Some(folders) = folders.filter(|folders| folders.len() > 1) {
-        view.footer(format!("by folder: {}", with_counts(&folders, view.room(90).min(100))));
+    let folders = columns.iter().find_map(|column| by_folder(&column.1, view.room(90).min(100)));
+    if let Some(folders) = folders {
+        view.footer(folders);
     } else if let Some((name, cells, _)) =
         columns.iter().take(2).find(|column| columns::are_names(&column.1)).filter(|_| view.room(80) > 30)
     {
@@ -210,7 +232,7 @@ fn is_alarm(cell: &str) -> bool {
 }
 
 /// The lines of the rows that stand out, with their weights, heaviest first.
-fn odd_rows(rows: &[usize], columns: &[(&str, Vec<&str>, Column<'_>)]) -> Vec<(usize, f32)> {
+fn odd_rows(rows: &[usize], columns: &[Named<'_>]) -> Vec<(usize, f32)> {
     let mut weights = vec![0.0f32; rows.len()];
     for &(row, weight) in columns.iter().flat_map(|column| &column.2.odd) {
         weights[row] = weights[row].max(weight) + 0.15 * weights[row].min(weight);

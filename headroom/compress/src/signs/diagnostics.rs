@@ -13,15 +13,12 @@ pub(crate) fn diagnostic_message(text: &str) -> Option<&str> {
 
 /// A linter's name for a message: `E402` or `Style/Alias` at the start, or `[-Wformat]` at the end.
 pub(crate) fn rule(text: &str) -> Option<&str> {
-    let is_code = |field: &&str| {
-        let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
-        digits.len() < field.len() && digits.len() >= 3 && is_number(digits)
-    };
     let message = diagnostic_message(text).unwrap_or(text);
     let (sentence, last) = message.rsplit_once(' ')?;
     let tag = last
         .strip_prefix('[')
         .and_then(|tag| tag.strip_suffix(']'))
+        .or(last.strip_prefix('(').and_then(|tag| tag.strip_suffix(')')).filter(|tag| tag.contains('-')))
         .or(sentence.ends_with(' ').then_some(last));
     let tag = tag.filter(|tag| tag.len() > 3 && tag.len() < 60 && tag.contains(char::is_alphabetic));
     let is_path = |field: &&str| {
@@ -30,12 +27,13 @@ pub(crate) fn rule(text: &str) -> Option<&str> {
             && field.chars().all(|c| c.is_alphabetic() || "/-".contains(c))
     };
     let mut opening = message.split([' ', ':', '[', ']']).take(4);
-    opening.clone().find(is_code).or(tag).or_else(|| opening.find(is_path))
+    opening.clone().find(|field| is_code(field)).or(tag).or_else(|| opening.find(is_path))
 }
 
 pub(super) fn message<'a>(body: &'a str, place: Option<Place<'a>>) -> Option<&'a str> {
     let rest = match place {
         Some(place) if place.start == 0 => &body[place.end..],
+        None if is_coded(body) => body,
         _ => {
             let (position, rest) = body.split_once("  ")?;
             let (line, column) = position.split_once(':')?;
@@ -45,5 +43,21 @@ pub(super) fn message<'a>(body: &'a str, place: Option<Place<'a>>) -> Option<&'a
             .then_some(rest)?
         }
     };
-    Some(rest.trim_start()).filter(|rest| rest.contains(' ') && !starts_with_any(rest, &["in ", "note:"]))
+    let rest = rest.trim_start();
+    let rest = rest
+        .strip_prefix("col ")
+        .map_or(rest, |rest| rest.trim_start_matches(|c: char| !c.is_alphabetic() && c != '\''));
+    Some(rest).filter(|rest| rest.contains(' ') && !starts_with_any(rest, &["in ", "note:", "at module"]))
+}
+
+fn is_code(field: &str) -> bool {
+    let digits = field.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    digits.len() < field.len() && digits.len() >= 3 && is_number(digits)
+}
+
+/// A message whose location is on another line: it opens with a rule's code, or hangs from a caret.
+fn is_coded(body: &str) -> bool {
+    body.starts_with(char::is_uppercase)
+        && body.split_once(": ").is_some_and(|(code, _)| code.len() < 8 && is_code(code))
+        || body.starts_with("^ ") && body.ends_with(')') && body.len() > 24
 }

@@ -4,6 +4,7 @@ mod diagnostics;
 mod gutter;
 mod places;
 mod roles;
+mod vocabulary;
 mod words;
 
 pub(crate) use diagnostics::{diagnostic_message, rule};
@@ -56,9 +57,13 @@ pub(crate) struct Signs {
     pub located: bool,
     /// That file belongs to a runtime or a dependency.
     pub library: bool,
+    /// It gives its level outright, and not amid a sentence.
+    pub is_verdict: bool,
     pub success: bool,
     /// It tells of a change of state.
     pub event: bool,
+    /// It gives an exit status other than 0.
+    pub bad_exit: bool,
     /// It opens with a date or a time.
     pub stamped: bool,
     /// The indentation after any gutter.
@@ -93,8 +98,15 @@ impl Signs {
             role,
             located: place.is_some(),
             library: (place.is_some() || role == Role::Frame) && places::is_library(body),
+            is_verdict: starts_with_any(body, FAIL_MARKS)
+                || reading.shouted && !body.starts_with('-')
+                || level > Level::Plain
+                    && !inner.starts_with("    ")
+                    && !body.starts_with('-')
+                    && reading.focus.is_some_and(|at| at < text.len() - body.len() + 12),
             success: reading.success,
             event: reading.event,
+            bad_exit: reading.bad_exit,
             stamped,
             indent: indent(inner).min(200) as u16,
         }

@@ -18,7 +18,7 @@ pub(crate) fn place(text: &str) -> Option<Place<'_>> {
         if !after.starts_with([':', '(', '"']) && !after.starts_with(" line ") {
             return None;
         }
-        let numbers = [":[", ":line ", ":", "(", "\", line ", " line "]
+        let numbers = [":[", ":line ", ": line ", ":", "(", "\", line ", " line "]
             .iter()
             .find_map(|joint| after.strip_prefix(joint))?;
         let length =
@@ -68,42 +68,17 @@ pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
     }
 }
 
+#[rustfmt::skip]
 const LIBRARY_PATHS: &[&str] = &[
-    "node_modules/",
-    "node:",
-    "site-packages/",
-    "dist-packages/",
-    "/lib/python",
-    "<frozen ",
-    "/rustc/",
-    "/.cargo/",
-    "/usr/",
-    "/gems/",
-    "/go/src/",
-    "/src/runtime/",
-    "/src/testing/",
-    "/pkg/mod/",
-    "/vendor/",
-    "sysdeps/",
-    "csu/",
-    "nptl/",
-    "vg_replace",
-    "libsanitizer",
-    "java.base/",
-    "(<anonymous>)",
+    "node_modules/", "node:", "site-packages/", "dist-packages/", "/lib/python", "<frozen ", "/rustc/",
+    "/.cargo/", "/usr/", "/gems/", "/go/src/", "/src/runtime/", "/src/testing/", "/pkg/mod/", "/vendor/",
+    "sysdeps/", "csu/", "nptl/", "vg_replace", "libsanitizer", "java.base/", "(<anonymous>)",
     "(Native Method)",
 ];
+#[rustfmt::skip]
 const LIBRARY_PACKAGES: &[&str] = &[
-    "java.",
-    "javax.",
-    "jdk.",
-    "sun.",
-    "org.junit.",
-    "junit.",
-    "org.apache.",
-    "org.springframework.",
-    "System.",
-    "kotlin.",
+    "java.", "javax.", "jdk.", "sun.", "org.junit.", "junit.", "org.apache.", "org.springframework.",
+    "System.", "kotlin.",
 ];
 
 /// Whether a location lies in a runtime or a dependency, which is seldom where a fault is mended.

@@ -1,18 +1,19 @@
 //! JSON and JSON lines: the shape, the counts, and the values that stand out.
 
-mod notes;
+mod lists;
 mod tree;
 mod worth;
 
 use std::{collections::BTreeMap, ops::Range};
 
+use lists::List;
 use tree::Node;
 use worth::Appraisal;
 
 use super::{Origin, keep_strays};
 use crate::{
-    document::Document,
-    tokens,
+    document::{Document, starts_with_any},
+    host, tokens,
     view::{Style, View},
 };
 
@@ -21,17 +22,21 @@ const MAX_VALUE_BYTES: usize = 160;
 
 pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<View<'a>> {
     let opens = |text: &str| {
+        let text = text.trim_start();
         matches!(text, "{" | "[")
-            || crate::document::starts_with_any(text, &["{\"", "[{", "[\"", "[[", "{ \"", "[ {"])
+            || starts_with_any(text, &["{\"", "[{", "[\"", "[[", "{ ", "[ {", "{'", "['"])
+            || text.starts_with('"') && text.ends_with(['{', '['])
             || text.starts_with('[') && text.ends_with(']') && text.len() > 400
     };
     if !document.texts().take(30).any(opens) {
         return None;
     }
     let text = document.texts().collect::<Vec<_>>().join("\n");
-    let nodes = tree::parse(&text)?;
+    let notices: usize =
+        document.texts().rev().take_while(|text| host::is_notice(text)).map(|text| text.len() + 1).sum();
+    let nodes = tree::parse(&text[..text.len().saturating_sub(notices)])?;
     let outermost = &nodes[nodes[0].children.clone()];
-    if outermost.iter().map(|node| node.raw.len()).sum::<usize>() * 10 < text.len() * 7 {
+    if outermost.iter().map(|node| node.span.len()).sum::<usize>() * 10 < text.len() * 7 {
         return None;
     }
     let starts: Vec<_> = document
@@ -39,28 +44,34 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         .scan(0, |next, text| Some(std::mem::replace(next, *next + text.len() + 1)))
         .collect();
     let mut view = View::new(document, if starts.len() < 4 { Style::Gaps } else { Style::Numbered });
-    let is_outside = |start: usize| {
+    let is_outside = |line: usize| {
+        let start = starts[line] + document.text(line).len() - document.text(line).trim_start().len();
         outermost
             .get(outermost.partition_point(|node| node.span.end <= start))
             .is_none_or(|node| node.span.start > start)
     };
-    keep_strays(&mut view, (0..starts.len()).filter(|&line| is_outside(starts[line])));
+    keep_strays(&mut view, (0..starts.len()).filter(|&line| is_outside(line)));
 
     let mut appraisal = Appraisal::new(&nodes);
     appraisal.lists.sort_by_key(|list| {
         std::cmp::Reverse(
-            (nodes[list.0].raw.len() as f32 * list.1) as usize + usize::from(list.0 == 0) * text.len(),
+            (nodes[list.node].raw.len() as f32 * list.worth) as usize
+                + usize::from(list.node == 0) * text.len(),
         )
     });
-    for (place, &(list, _)) in appraisal.lists.iter().enumerate().take(4) {
-        let is_main = place == 0 || nodes[list].raw.len() * 4 > text.len() && place == 1;
-        let mut note = appraisal.describe(list, if is_main { view.budget / 6 } else { 0 });
-        if let Some(names) = appraisal.names(list, view.budget / 5).filter(|_| is_main) {
-            note += &format!("; named {names}");
-        }
-        view.footer(note);
-    }
-    let mut picks = Picks { text: &text, starts: &starts, nodes: &nodes, spans: BTreeMap::new(), spent: 0 };
+    let notes = |extra: usize, budget: usize| {
+        let note = |(place, list): (usize, &List<'_>)| {
+            let is_main = place == 0 || nodes[list.node].raw.len() * 4 > text.len() && place == 1;
+            let names = list.names(&nodes, budget / 5 + extra / 2).filter(|_| is_main);
+            let counts = budget / 6 + if names.is_some() || place > 0 { 0 } else { extra };
+            list.describe(&nodes, if is_main { counts } else { 0 })
+                + &names.map_or(String::new(), |names| format!("; named {names}"))
+        };
+        appraisal.lists.iter().enumerate().take(4).map(note).collect::<Vec<_>>()
+    };
+    let reserved = notes(0, view.budget).iter().map(|note| tokens::estimate(note) + 2).sum();
+    let mut picks =
+        Picks { text: &text, starts: &starts, nodes: &nodes, spans: BTreeMap::new(), spent: reserved };
     let mut leaves: Vec<_> = (1..nodes.len()).filter(|&node| appraisal.worth[node] >= 0.15).collect();
     leaves.sort_by(|&a, &b| appraisal.worth[b].total_cmp(&appraisal.worth[a]));
     let mut unseen = 0;
@@ -70,6 +81,9 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
             && picks.offer(&appraisal.with_identities(leaf), view.room((55.0 + 60.0 * worth) as usize));
         unseen += usize::from(!kept && worth >= 1.25);
     }
+    notes(view.room(80).saturating_sub(picks.spent).min(200), view.budget)
+        .into_iter()
+        .for_each(|note| view.footer(note));
     if unseen > 0 {
         view.footer("more error values cut".to_owned());
     }
@@ -101,7 +115,7 @@ impl Picks<'_> {
     fn offer(&mut self, leaves: &[usize], room: usize) -> bool {
         let mut spans: Vec<Range<usize>> = Vec::new();
         for index in leaves.iter().flat_map(|&leaf| tree::lineage(self.nodes, leaf)) {
-            let Node { span, raw, children, .. } = &self.nodes[index];
+            let Node { span, raw, children, cut_off, .. } = &self.nodes[index];
             if self.spans.contains_key(&span.start) || spans.iter().any(|other| other.start == span.start) {
                 continue;
             }
@@ -112,7 +126,7 @@ impl Picks<'_> {
                     ..self.text.floor_char_boundary(end.min(line_end).min(span.start + 2 * MAX_VALUE_BYTES)),
             );
             // Within one line, only the closing bracket shows where a value ends.
-            if !children.is_empty() && span.end <= line_end {
+            if !children.is_empty() && span.end <= line_end && !cut_off {
                 spans.push(span.end - 1..span.end);
             }
         }
@@ -129,7 +143,7 @@ impl Picks<'_> {
     fn lines(&self) -> Vec<(usize, String)> {
         let between = |range: Range<usize>| {
             let skipped = &self.text[range];
-            if skipped.bytes().all(|byte| b" \t,".contains(&byte)) && skipped.len() < 200 {
+            if skipped.len() < 200 && skipped.bytes().all(|byte| b" \t,]}".contains(&byte)) {
                 skipped
             } else if skipped.starts_with(',') {
                 ",…"

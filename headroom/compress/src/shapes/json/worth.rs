@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::tree::{Node, lineage};
+use super::{
+    lists::List,
+    tree::{IDENTITIES, MAX_MEMBERS, Node, identity, lineage},
+};
 use crate::{
     columns::Column,
+    document::starts_with_any,
     signs::{Level, Signs},
 };
 
 /// A shorter list is shown item by item.
 const MIN_LIST: usize = 5;
-const MAX_COLUMNS: usize = 48;
-const IDENTITIES: &[&str] = &[
-    "name", "Name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "key", "path", "url",
-    "file",
-];
 #[rustfmt::skip]
 const REPORTS: &[&str] = &[
     "status", "state", "level", "severity", "result", "outcome", "action", "conclusion", "reason", "msg", "message",
@@ -31,8 +30,7 @@ const MESSAGES: &[&str] = &[
 pub(super) struct Appraisal<'a> {
     pub nodes: &'a [Node<'a>],
     pub worth: Vec<f32>,
-    /// The long lists, each with its worth.
-    pub lists: Vec<(usize, f32)>,
+    pub lists: Vec<List<'a>>,
 }
 
 impl<'a> Appraisal<'a> {
@@ -77,66 +75,34 @@ impl<'a> Appraisal<'a> {
             return self.raise(node, worth * factor / (1.0 + raw.len().min(200) as f32 / 150.0));
         }
         if self.is_list(node) {
-            self.lists.push((node, worth));
             self.spread(children.start, worth * 0.7);
             return self.value_odd_items(node, worth);
         }
         for (place, child) in children.clone().enumerate().take(60) {
             let fading = if nodes[node].is_object() { 0.02 } else { 0.25 };
             let nested = !nodes[child].is_leaf() && nodes[node].is_object();
+            if let Some(name) =
+                identity(nodes, child).filter(|_| !nodes[node].is_object() && nodes[child].is_object())
+            {
+                self.raise(name, worth);
+            }
             self.spread(child, worth * if nested { 0.8 } else { 1.0 } / (1.0 + fading * place as f32));
         }
     }
 
-    /// Each key of a list's items, with the node that each item has under it, or 0.
-    pub fn fields(&self, list: usize) -> Vec<(&'a str, Vec<usize>)> {
-        let (nodes, items) = (self.nodes, self.nodes[list].children.clone());
-        let (mut places, mut fields) = (FxHashMap::default(), Vec::new());
-        for (row, item) in items.clone().enumerate() {
-            let mut pending = vec![item];
-            while let Some(node) = pending.pop() {
-                let Node { key, parent, children, .. } = &nodes[node];
-                if !children.is_empty() {
-                    pending.extend(
-                        children.clone().take(if nodes[node].is_object() { MAX_COLUMNS } else { 1 }).rev(),
-                    );
-                    continue;
-                }
-                let path = if node == item {
-                    ("", "")
-                } else {
-                    (if *parent == item { "" } else { nodes[*parent].key }, *key)
-                };
-                if !places.contains_key(&path) && fields.len() < MAX_COLUMNS {
-                    places.insert(path, fields.len());
-                    fields.push((if key.is_empty() { path.0 } else { path.1 }, vec![0; items.len()]));
-                }
-                if let Some(&place) = places.get(&path) {
-                    fields[place].1[row] = node;
-                }
-            }
-        }
-        fields
-    }
-
-    pub fn cells(&self, field: &[usize]) -> Vec<&'a str> {
-        field.iter().map(|&node| self.nodes[node].value()).collect()
-    }
-
-    fn value_odd_items(&mut self, list: usize, worth: f32) {
-        let mut fields = self.fields(list);
+    fn value_odd_items(&mut self, node: usize, worth: f32) {
+        let list = List::new(self.nodes, node, worth);
         // A key that few items have is an event in a log, but means little where most keys are optional.
-        let is_sparse = |field: &[usize]| field.iter().filter(|&&node| node != 0).count() * 2 < field.len();
-        if fields.iter().filter(|field| is_sparse(&field.1)).count() > 8 {
-            fields.retain(|field| !is_sparse(&field.1));
-        }
-        for (_, field) in fields {
-            for (row, weight) in Column::study(&self.cells(&field)).odd {
-                if field[row] != 0 && !matches!(self.nodes[field[row]].raw, "[]" | "{}") {
-                    self.raise_with_record(field[row], 1.05 * worth * weight);
+        let has_many_optional = list.fields.iter().filter(|field| field.is_sparse()).count() > 8;
+        for field in list.fields.iter().filter(|field| !has_many_optional || !field.is_sparse()) {
+            for &(row, weight) in &field.column.2.odd {
+                let odd = field.nodes[row];
+                if odd != 0 && !matches!(self.nodes[odd].raw, "[]" | "{}") {
+                    self.raise_with_record(odd, 1.05 * worth * weight);
                 }
             }
         }
+        self.lists.push(list);
     }
 
     /// Compares values under the same key across all of the small lists that a report is split into.
@@ -149,7 +115,7 @@ impl<'a> Appraisal<'a> {
             fields.entry(node.key).or_default().push(index);
         }
         for field in fields.values() {
-            let cells = self.cells(field);
+            let cells: Vec<_> = field.iter().map(|&node| nodes[node].value()).collect();
             let column = Column::study(&cells);
             for &(row, weight) in column.odd.iter().filter(|_| !column.counts.is_empty()) {
                 self.raise_with_record(field[row], weight);
@@ -163,18 +129,15 @@ impl<'a> Appraisal<'a> {
 
     /// Reports of failure count wherever they lie.
     fn value_alarms(&mut self) {
-        let mut levels = FxHashMap::default();
+        let (mut levels, mut meanings) = (FxHashMap::default(), FxHashMap::default());
         let mut repeats = FxHashMap::<(&str, &str), f32>::default();
-        for (index, node) in
-            self.nodes.iter().enumerate().filter(|(_, node)| node.is_leaf() && node.raw.starts_with('"'))
-        {
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.is_string()) {
             let key = if node.key.is_empty() { self.nodes[node.parent].key } else { node.key };
-            let lower = key.to_ascii_lowercase();
-            let holds_error = node.raw.len() > 2
-                && (lower.starts_with("err")
-                    || lower.starts_with("failure")
-                    || lower.starts_with("exception"));
-            let reports = REPORTS.contains(&lower.as_str());
+            let (is_error_key, reports) = *meanings.entry(key).or_insert_with(|| {
+                let lower = key.to_ascii_lowercase();
+                (starts_with_any(&lower, &["err", "failure", "exception"]), REPORTS.contains(&lower.as_str()))
+            });
+            let holds_error = is_error_key && node.raw.len() > 2;
             let level = if holds_error {
                 Level::Failure
             } else if reports {
@@ -199,19 +162,19 @@ impl<'a> Appraisal<'a> {
         self.raise(node, worth);
         let nodes = self.nodes;
         let record = &nodes[nodes[node].parent];
-        let nested = record.children.clone().take(MAX_COLUMNS).filter_map(|child| match &nodes[child] {
+        let nested = record.children.clone().take(MAX_MEMBERS).filter_map(|child| match &nodes[child] {
             list if list.raw.starts_with('[') => list.children.clone().next(),
             _ => Some(child),
         });
         let places = nested
-            .flat_map(|child| nodes[child].children.clone().take(MAX_COLUMNS))
+            .flat_map(|child| nodes[child].children.clone().take(MAX_MEMBERS))
             .filter(|&inner| PLACES.contains(&nodes[inner].key) && nodes[inner].is_leaf());
         for place in places.take(2).filter(|_| record.is_object()) {
             self.raise(place, worth * 0.8);
         }
         let has_value =
             |&sibling: &usize| record.is_object() && nodes[sibling].is_leaf() && nodes[sibling].raw != "null";
-        for sibling in record.children.clone().take(MAX_COLUMNS).filter(has_value) {
+        for sibling in record.children.clone().take(MAX_MEMBERS).filter(has_value) {
             let key = &nodes[sibling].key;
             self.raise(
                 sibling,
@@ -225,29 +188,8 @@ impl<'a> Appraisal<'a> {
         let is_item = |&node: &usize| self.nodes[node].is_object() && self.nodes[node].key.is_empty();
         lineage(self.nodes, leaf)
             .filter(is_item)
-            .filter_map(|record| self.identity(record))
+            .filter_map(|record| identity(self.nodes, record))
             .chain([leaf])
             .collect()
-    }
-
-    pub fn member(&self, record: usize, key: &str) -> Option<usize> {
-        self.nodes[record].children.clone().take(MAX_COLUMNS).find(|&child| self.nodes[child].key == key)
-    }
-
-    pub fn identity(&self, record: usize) -> Option<usize> {
-        let record = self
-            .member(record, "metadata")
-            .filter(|&inner| self.member(inner, "name").is_some())
-            .unwrap_or(record);
-        let by_suffix = || {
-            self.nodes[record].children.clone().take(3).find(|&child| {
-                self.nodes[child].key.ends_with("_id") || self.nodes[child].key.ends_with("Id")
-            })
-        };
-        IDENTITIES
-            .iter()
-            .find_map(|key| self.member(record, key))
-            .or_else(by_suffix)
-            .filter(|&node| self.nodes[node].is_leaf())
     }
 }

@@ -1,0 +1,116 @@
+//! Outputs that are cut off, oddly laid out, or easy to mistake for a failed run.
+
+use headroom_compress::{Hints, compress};
+use insta::assert_snapshot;
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|n| line(n) + "\n").collect()
+}
+
+fn short(command: &str, text: &str) -> String {
+    compress(text, Hints { tool: "bash", command }).expect("accepted").expect("shortened").text
+}
+
+fn state(n: usize) -> &'static str {
+    if n == 70 { "disputed" } else { "paid" }
+}
+
+#[test]
+fn json_that_is_cut_off_or_printed_as_literals_is_still_counted() {
+    let json =
+        format!("[\n{}", lines(120, |n| format!(" {{\n  \"id\": {n},\n  \"state\": \"{}\"\n }},", state(n))));
+    let host_cut = format!(
+        "{}\n[showing lines 4-481 of 481; full output saved to /data/sh_1.out]",
+        &json[json.find("  \"state").unwrap()..]
+    );
+    let python =
+        format!("[{}]", lines(120, |n| format!("{{'id': {n}, 'state': '{}', 'note': None}},", state(n))));
+    let one_line = json.replace(['\n', ' '], "");
+    let forms = [&json[..json.len() - 8], &host_cut, &python, &one_line[..one_line.len() - 6]];
+    assert_snapshot!(forms.map(|text| short("./orders", text)).join("\n\n"));
+}
+
+#[test]
+fn rows_without_a_header_and_records_show_the_odd_one_with_its_name() {
+    let rows = lines(120, |n| format!("order-{n}|eu|{}", state(n)));
+    let records =
+        lines(120, |n| format!("    id = order-{n}\nregion = eu\n state = {}\n lines = 2\n", state(n)));
+    assert_snapshot!([rows, records].map(|text| short("./orders", &text)).join("\n\n"));
+}
+
+#[test]
+fn a_rule_under_every_row_does_not_change_the_count() {
+    let rows = lines(80, |n| format!("| order-{n} | {} |\n+----------+-------+", state(n)));
+    assert!(
+        short("./orders", &format!("| id | state |\n+==========+=======+\n{rows}")).contains("[[80 rows;")
+    );
+}
+
+#[test]
+fn a_manual_is_outlined_unless_the_run_failed() {
+    let options = lines(20, |n| format!("  --retry-{n}    try again after an error or a failed upload"));
+    let manual = lines(6, |n| format!("Options of stage {n}:\n{options}"));
+    assert_snapshot!(short("ship --help", &manual));
+    assert!(short("ship", &format!("{manual}error: no such stage\n")).contains("error: no such stage"));
+}
+
+#[test]
+fn commit_logs_in_any_layout_keep_the_newest() {
+    let subject = |n: usize| if n == 50 { "Report the error when a write failed" } else { "Tidy the ledger" };
+    let dated = lines(90, |n| format!("2027-01-02 | abc{n:04x} | {} {n}", subject(n)));
+    let graph = lines(90, |n| format!("* commit abc{n:04x}\n| Author: Dev\n|\n|     {} {n}\n|", subject(n)));
+    for shown in [dated, graph].map(|log| short("git log", &log)) {
+        assert!(
+            shown.contains("ledger 1\n") && shown.contains("90 commits") && !shown.contains("failed"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn diffs_in_other_formats_are_not_taken_for_source() {
+    let code = |sign: &str| lines(30, |n| format!("{sign}def part_{n}(order):"));
+    let default =
+        format!("diff -r a/tax.py b/tax.py\n1,30c1,30\n{}---\n{}40d39\n< rate = 2\n", code("< "), code("> "));
+    let context = format!(
+        "*** a/tax.py\n--- b/tax.py\n***************\n*** 1,30 ****\n{}--- 1,30 ----\n{}",
+        code("! "),
+        code("! ")
+    );
+    assert_snapshot!([default, context].map(|text| short("diff -r a b", &text)).join("\n\n"));
+}
+
+#[test]
+fn source_is_outlined_behind_any_gutter_and_past_macros() {
+    let body = "    total += rate;\n".repeat(30);
+    let code = format!(
+        "class Till {{\n  int open() {{\n{body}  }}\n#define RATE 2\n  int close() {{\n{body}  }}\n  int count() {{\n{body}  }}\n}};"
+    );
+    for gutter in ["", "#:", "     #\t", "abcdef12 (Dev 2027-01-02 #) "] {
+        let text: String = (1..)
+            .zip(code.lines())
+            .map(|(n, line): (u32, _)| format!("{}{line}\n", gutter.replace('#', &n.to_string())))
+            .collect();
+        let shown = short("cat till.h", &text);
+        assert!(
+            ["output lines, numbered", "int open(", "int close(", "int count("]
+                .iter()
+                .all(|part| shown.contains(part)),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn values_of_many_lines_are_compared_and_a_bad_exit_is_kept() {
+    let value = |total| format!("{{\n{}    total: {total}\n  }}", lines(9, |n| format!("    line_{n}: 1,")));
+    let passes = lines(150, |n| format!("ok {n} case_{n}"));
+    let text = format!(
+        "not ok 0 sums\n  actual: {}\n  expected: {}\n{passes}runner exit 3\n{}",
+        value(41),
+        value(42),
+        lines(6, |n| format!("closed pipe {n}"))
+    );
+    let shown = short("./check", &text);
+    assert!(["total: 41", "total: 42", "runner exit 3"].iter().all(|part| shown.contains(part)), "{shown}");
+}
