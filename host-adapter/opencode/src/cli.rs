@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
-use host_adapter::settings::Layer;
 use host_adapter::{Environment, Registration};
 use serde_json::json;
 
@@ -91,7 +90,7 @@ fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
     {
         let env = env()?;
         let options = HostConfig::scan(&env).options_of(bundle);
-        let layer = options.of(plugin).cloned().unwrap_or_else(Layer::default);
+        let layer = options.of(plugin).cloned().unwrap_or_default();
         (plugin.run)(matches, &env, &layer, out).map_err(|error| match error.downcast::<io::Error>() {
             Ok(error) => anyhow!(*error),
             Err(error) => anyhow!(error),

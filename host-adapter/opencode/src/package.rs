@@ -1,5 +1,6 @@
 //! The OpenCode package: `package.json`, the shims and this program.
 
+use std::collections::BTreeSet;
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::io;
@@ -10,7 +11,6 @@ use include_dir::{Dir, include_dir};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use walkdir::WalkDir;
 
 use crate::{Bundle, files, protocol};
 
@@ -70,14 +70,19 @@ pub(crate) fn write(bundle: &Bundle, folder: &Path) -> Result<(), PackageError> 
         }
         files::replace(&path, content, if is_binary { 0o755 } else { 0o644 }).map_err(at(&path))?;
     }
-    for entry in WalkDir::new(folder).min_depth(1).contents_first(true).into_iter().flatten() {
-        if contents.iter().all(|(name, _)| !folder.join(name).starts_with(entry.path())) {
+    remove_leftovers(&contents.iter().map(|(name, _)| folder.join(name)).collect());
+    Ok(())
+}
+
+/// Removes an earlier version's shims and binaries from among the `current` files. The rest is the user's.
+fn remove_leftovers(current: &BTreeSet<PathBuf>) {
+    let folders: BTreeSet<_> = current.iter().filter_map(|path| path.parent()).collect();
+    for path in folders.into_iter().flat_map(fs::read_dir).flatten().flatten().map(|child| child.path()) {
+        if !current.contains(&path) && path.extension().is_some_and(|it| it == "js" || it == "old") {
             // An old binary that is still running stays until the next upgrade, and does no harm.
-            let remove = if entry.file_type().is_dir() { fs::remove_dir } else { fs::remove_file };
-            remove(entry.into_path()).ok();
+            fs::remove_file(path).ok();
         }
     }
-    Ok(())
 }
 
 /// Whether `folder` was written by [`write()`].

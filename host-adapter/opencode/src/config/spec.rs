@@ -31,13 +31,16 @@ impl Target {
         Self::Package(name.to_owned())
     }
 
-    /// The package's name. A folder without a manifest, or a script, goes by its file name.
+    /// The package's name. A folder without a manifest, or a lone script, goes by its file name.
     pub fn name(&self) -> String {
-        match self {
-            Self::Package(name) => name.clone(),
-            Self::Path(path) => manifest_field(path, "name")
-                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
-        }
+        let path = match self {
+            Self::Package(name) => return name.clone(),
+            Self::Path(path) => path,
+        };
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        // A checkout is often listed by its entry point, such as `dist/index.js`.
+        let mut folders = path.ancestors().take(if stem == "index" { 3 } else { 1 });
+        folders.find_map(|folder| manifest_field(folder, "name")).unwrap_or_else(|| stem.into_owned())
     }
 
     /// Whether this is `folder`, perhaps through a link.

@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use host_adapter::Environment;
+use host_adapter::settings::Effective;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::Bundle;
 use crate::config::Host;
@@ -83,9 +85,10 @@ impl Report {
 
         for plugin in &health.plugins {
             lines.extend([String::new(), plugin.to_string()]);
-            lines.extend(
-                plugin.settings.iter().map(|it| format!("  {} = {}  ({})", it.key, it.value, it.source)),
-            );
+            lines.extend(plugin.settings.iter().map(|Effective { key, value, source }| match value {
+                Value::Null => format!("  {key} is unset  ({source})"),
+                _ => format!("  {key} = {value}  ({source})"),
+            }));
             lines.extend(plugin.notes.iter().map(|note| format!("  {note}")));
         }
         lines.extend([

@@ -105,7 +105,8 @@ pub(super) fn rivals(config: &HostConfig, plugin: &Registration) -> Vec<Check> {
             }
             None => return None,
         };
-        Some(Check::problem("conflict", reason, format!("{removal}, or set \"{}\": false", plugin.name)))
+        let fix = format!("{removal}, or set \"{}\": false in the bundle's options", plugin.name);
+        Some(Check::problem("conflict", reason, fix))
     };
     listed.chain(dropped_in).filter_map(check).collect()
 }

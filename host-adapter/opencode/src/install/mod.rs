@@ -55,7 +55,8 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut d
     lines.extend(health.plugins.iter().map(|plugin| format!("  {plugin}")));
     lines.extend(health.problems.iter().flat_map(|problem| problem.lines("Warning: ")));
     let program = folder.join("bin").join(bundle.name);
-    lines.push(format!("Restart OpenCode to load it. To check on it, run: {} doctor", program.display()));
+    let program = shell_escape::escape(program.to_string_lossy());
+    lines.push(format!("Restart OpenCode to load it. To check on it, run: {program} doctor"));
     Ok(print(&lines, out)?)
 }
 

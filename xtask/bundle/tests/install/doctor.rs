@@ -30,6 +30,7 @@ fn every_setting_is_shown_with_its_source() {
             "timeoutMs = 3  (/HOME/project/opencode.json)",
             "maxConsecutive = 2  (/HOME/project/smart-question.json)",
             "enabled = true  (default)",
+            "recommendedMarker is unset  (default)",
             "/HOME/.local/share/frugal/logs/frugal.log",
         ],
     );
@@ -93,4 +94,14 @@ fn install_names_a_replaced_plugin_and_prints_its_spec_as_text() {
     let output = home.succeed("install");
     assert_has(&output, &["Warning: concise: conflict: opencode-concise, which it replaces", "Fix: remove"]);
     assert!(!output.contains('\u{1b}'));
+}
+
+#[test]
+fn a_replaced_plugin_is_known_by_the_entry_point_of_its_checkout() {
+    let home = Home::new();
+    home.write("checkout/package.json", r#"{"name": "opencode-concise"}"#);
+    home.write(GLOBAL, r#"{"plugin": ["file:///HOME/checkout/dist/index.js", "/HOME/checkout/other.js"]}"#);
+    let found = problems(&home.doctor(1));
+    assert_has(&found, &[r#"is still configured => remove "file:///HOME/checkout/dist/index.js""#]);
+    assert!(!found.contains("other.js"), "{found}");
 }

@@ -1,5 +1,6 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
 use crate::{CLI, GLOBAL, GLOBAL_JSONC, Home, INSTALLED, PROJECT, TUI, assert_has};
 
@@ -158,4 +159,27 @@ fn nothing_is_purged_while_a_broken_file_may_still_list_it() {
     assert_has(&home.fail("uninstall --purge"), &["opencode.json was left untouched"]);
     assert_eq!(home.read(TUI), "{}");
     assert!(home.has(INSTALLED));
+}
+
+#[test]
+fn the_printed_command_runs_in_a_shell() {
+    let home = Home::new();
+    let data = home.path.join("it's my $data");
+    let output = home.finish(home.command("install").env("XDG_DATA_HOME", &data), 0);
+    let line = output.split_once("run: ").unwrap().1.replace("/HOME", home.path.to_str().unwrap());
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &line]).current_dir(&home.path).env_clear().env("HOME", &home.path);
+    shell.env("PATH", home.path.join("bin")).env("XDG_DATA_HOME", data);
+    assert_has(&home.finish(&mut shell, 0), &["No problems"]);
+}
+
+#[test]
+fn packaging_again_removes_old_shims_and_keeps_the_users_files() {
+    let home = Home::new();
+    home.succeed("package ../../out");
+    let (old, mine) =
+        (["out/v1/gone.js", "out/bin/frugal.1.old"], ["out/.git/HEAD", "out/notes.md", "out/my/a.js"]);
+    old.iter().chain(&mine).for_each(|name| home.write(name, ""));
+    home.succeed("package ../../out");
+    assert_eq!((old.map(|name| home.has(name)), mine.map(|name| home.has(name))), ([false; 2], [true; 3]));
 }
