@@ -30,7 +30,12 @@ pub(crate) struct Column<'a> {
 impl<'a> Column<'a> {
     pub fn study(cells: &[&'a str]) -> Self {
         let mut column = Self::default();
-        if cells.len() >= MIN_ROWS {
+        // A clock that ticks over is no event.
+        let is_time = |cell: &&str| {
+            cell.starts_with(|c: char| c.is_ascii_digit() || c == '[')
+                && cell.matches([':', '-']).count() >= 2
+        };
+        if cells.len() >= MIN_ROWS && !cells.iter().find(|cell| !cell.is_empty()).is_some_and(is_time) {
             column.study_numbers(cells);
             column.study_values(cells);
         }
@@ -132,13 +137,10 @@ pub(crate) fn odd_rows<'a>(mut rows: Vec<impl Iterator<Item = &'a str>>) -> Vec<
     let mut odd = Vec::new();
     for _ in 0..MAX_FIELDS {
         let cells: Vec<_> = rows.iter_mut().map(|row| row.next().unwrap_or("")).collect();
-        let Some(first) = cells.iter().find(|cell| !cell.is_empty()) else { break };
-        // A clock that ticks over is no event.
-        let is_time = first.starts_with(|c: char| c.is_ascii_digit() || c == '[')
-            && first.matches([':', '-']).count() >= 2;
-        if !is_time {
-            odd.extend(Column::study(&cells).odd);
+        if cells.iter().all(|cell| cell.is_empty()) {
+            break;
         }
+        odd.extend(Column::study(&cells).odd);
     }
     odd
 }

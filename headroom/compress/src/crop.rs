@@ -80,3 +80,9 @@ pub(crate) fn unpadded(text: &str) -> String {
         body.split("  ").map(|cell| cell.trim_start_matches(' ')).filter(|cell| !cell.is_empty()).collect();
     format!("{}{}", &text[..text.len() - body.len()], cells.join("  "))
 }
+
+/// Narrows the padding before the right side of a box.
+pub(crate) fn unboxed(text: &str) -> String {
+    let (inner, side) = text.split_at(text.floor_char_boundary(text.len() - 1));
+    format!("{}{}{side}", inner.trim_end(), if inner.ends_with(' ') { " " } else { "" })
+}

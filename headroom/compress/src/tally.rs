@@ -71,7 +71,12 @@ fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
 
 /// `by folder: src/ ×12, docs/ ×3`, if most of `cells` are paths. Many folders are counted by their outer levels.
 pub(crate) fn by_folder(cells: &[&str], budget: usize) -> Option<String> {
-    let is_path = |cell: &&&str| cell.contains('/') && signs::is_file(cell);
+    let is_path = |cell: &&&str| {
+        cell.contains('/')
+            && !cell.contains(' ')
+            && !cell.split('/').next().is_some_and(|top| top.rfind('@') > Some(0))
+            && signs::is_file(cell)
+    };
     if cells.iter().take(40).filter(is_path).count() * 2 <= cells.len().min(40) {
         return None;
     }

@@ -114,3 +114,39 @@ fn values_of_many_lines_are_compared_and_a_bad_exit_is_kept() {
     let shown = short("./check", &text);
     assert!(["total: 41", "total: 42", "runner exit 3"].iter().all(|part| shown.contains(part)), "{shown}");
 }
+
+#[test]
+fn a_message_keeps_the_heading_that_names_its_file() {
+    let page = |n| {
+        format!(
+            "page_{n}.html\nH005 2:0 The tag has no language.\nH016 3:0 The page has no title.\n{}",
+            if n == 40 { "H053 9:4 This id is used twice.\n" } else { "" }
+        )
+    };
+    let shown = short("./lint", &lines(60, page));
+    let (above, _) = shown.split_once("H053").expect("the rare message is kept");
+    assert_eq!(above.lines().rfind(|line| line.ends_with(".html")), Some("page_40.html"));
+}
+
+#[test]
+fn a_second_table_is_not_counted_with_the_first() {
+    let rows = lines(80, |n| format!("order-{n},{},2", state(n)));
+    let shown =
+        short("./orders", &format!("id,state,lines\n{rows}------------\nregion,orders,total\neu,80,9000\n"));
+    assert!(shown.contains("[[80 rows;") && shown.contains("lines: all 2"), "{shown}");
+}
+
+#[test]
+fn a_traceback_in_a_box_keeps_its_innermost_frame() {
+    let frame = |n| {
+        format!("│ shop/step_{n}.py:{n} in run      │\n{}", "│   4 │   except Error as err:   │\n".repeat(8))
+    };
+    let shown = short(
+        "./shop",
+        &format!("╭──── Traceback ────╮\n{}╰───────────────────╯\nKeyError: 'iban'", lines(9, frame)),
+    );
+    assert!(
+        shown.contains("step_9.py:9") && shown.contains("KeyError: 'iban'") && !shown.contains("except"),
+        "{shown}"
+    );
+}

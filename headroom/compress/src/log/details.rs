@@ -4,7 +4,10 @@ use super::{
     Log,
     worth::{Appraisal, VITAL, is_advice},
 };
-use crate::signs::{self, Level, Role};
+use crate::{
+    crop,
+    signs::{self, Level, Role},
+};
 
 /// How far from a failure its details are looked for.
 const REACH: usize = 120;
@@ -113,7 +116,8 @@ impl Appraisal<'_> {
                     if comparisons <= 6 { 8.5 } else { 3.0 }
                 }
                 Role::Quote if text.contains("expected") && text.contains("found") => 6.5,
-                Role::Quote if text.trim_start().starts_with('>') => 3.0,
+                Role::Quote if signs::body(text).starts_with('>') => 3.0,
+                Role::Quote if signs::body(text).starts_with('❱') => 7.0,
                 Role::Quote | Role::Decoration => continue,
                 _ if signs.level == Level::Failure && top.level == Level::Warning => {
                     // A grave detail makes its report as grave, at least for the first of its kind.
@@ -167,12 +171,16 @@ impl Appraisal<'_> {
     /// Python puts the innermost frame last, just above the exception.
     fn value_frames_above(&mut self, head: usize, scale: f32) {
         let log = self.log;
-        let inside = |&line: &usize| log.signs[line].indent > log.signs[head].indent;
+        let is_drawn = |line: usize| log.document.text(line).trim_start().starts_with(crop::is_drawn);
+        let inside = |&line: &usize| log.signs[line].indent > log.signs[head].indent || is_drawn(line);
         let frames =
             (0..head).rev().take(REACH).take_while(inside).filter(|&line| is_python_frame(log, line));
         for (line, value) in frames.filter(|&line| !log.signs[line].library).zip([9.0, 6.0, 2.5]) {
             self.attach(line, head, value * scale);
-            if line + 1 < head && log.signs[line + 1].role != Role::Frame {
+            if line + 1 < head
+                && !matches!(log.signs[line + 1].role, Role::Frame | Role::Quote)
+                && !is_drawn(line + 1)
+            {
                 self.attach(line + 1, line, value * scale * 0.35);
             }
         }
@@ -252,9 +260,9 @@ fn is_listed(log: &Log<'_>, head: usize, line: usize) -> bool {
 /// A frame of a traceback, innermost last. Python's crash dumps run the other way and lack the comma.
 fn is_python_frame(log: &Log<'_>, line: usize) -> bool {
     let text = log.document.text(line);
-    log.signs[line].role == Role::Frame
-        && signs::body(text).starts_with("File ")
-        && text.contains(", in ") == text.contains(" in ")
+    let is_classic =
+        || signs::body(text).starts_with("File ") && text.contains(", in ") == text.contains(" in ");
+    log.signs[line].role == Role::Frame && (is_classic() || signs::is_call_site(signs::body(text)))
 }
 
 /// Rust puts a frame's function on one line and its location on the next.

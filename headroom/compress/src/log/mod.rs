@@ -80,7 +80,11 @@ pub(crate) fn shown(text: &str, width: usize) -> String {
     if text.len() > 4_000 {
         return crop::ends(text, width, signs::focus(text));
     }
-    let text = crop::bulk(text);
+    let text = crop::bulk(&if text.ends_with(['│', '|']) && text.contains("    ") {
+        crop::unboxed(text)
+    } else {
+        text.to_owned()
+    });
     crop::ends(&text, width, (text.len() > width).then(|| signs::focus(&text)).flatten())
 }
 

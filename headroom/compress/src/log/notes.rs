@@ -148,7 +148,7 @@ fn shared_words<'a>(lines: impl Iterator<Item = &'a str>) -> String {
         for place in &mut places {
             let field = fields.next().unwrap_or("");
             let Some(words) = place else { continue };
-            let word = field.rsplit('=').next().unwrap_or(field).trim_matches(['"', '[', ']', ':', ',']);
+            let word = field.trim_start_matches("level=").trim_matches(['"', '[', ']', ':', ',']);
             if words.contains(&word) {
                 continue;
             }

@@ -30,7 +30,12 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
             })
         })
     };
-    if document.path.is_some() || !(origin.searches || from_host || document.share(is_bare_hit) > 0.7) {
+    if document.path.is_some()
+        || !(origin.searches
+            || from_host
+            || document.share(is_bare_hit) > 0.7
+                && document.share(|text| text.ends_with([']', ')']) && signs::rule(text).is_some()) < 0.5)
+    {
         return None;
     }
     let (hits, strays) = read(document);

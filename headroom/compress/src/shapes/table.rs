@@ -149,9 +149,9 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
     let body = header.map_or(0, |header| header + 1);
     let (mut rows, mut strays, mut cells) =
         (Vec::new(), Vec::from_iter(0..header.unwrap_or(0)), vec![Vec::new(); names.len()]);
-    // What follows a closing rule is a total, not a row.
+    // What follows a closing rule is a total or another table.
     let count = document.lines.len();
-    let end = (count.saturating_sub(4).max(body + 1)..count)
+    let end = (body + 2..count)
         .find(|&line| is_rule(document.text(line)))
         .filter(|_| document.share(is_rule) < 0.3)
         .unwrap_or(count);

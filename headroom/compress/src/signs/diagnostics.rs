@@ -14,6 +14,11 @@ pub(crate) fn diagnostic_message(text: &str) -> Option<&str> {
 /// A linter's name for a message: `E402` or `Style/Alias` at the start, or `[-Wformat]` at the end.
 pub(crate) fn rule(text: &str) -> Option<&str> {
     let message = diagnostic_message(text).unwrap_or(text);
+    // A rank may follow the name.
+    let message = message
+        .rsplit_once(" [")
+        .filter(|(_, rank)| is_number(rank.trim_end_matches(']')))
+        .map_or(message, |ranked| ranked.0);
     let (sentence, last) = message.rsplit_once(' ')?;
     let tag = last
         .strip_prefix('[')
@@ -57,7 +62,15 @@ fn is_code(field: &str) -> bool {
 
 /// A message whose location is on another line: it opens with a rule's code, or hangs from a caret.
 fn is_coded(body: &str) -> bool {
-    body.starts_with(char::is_uppercase)
-        && body.split_once(": ").is_some_and(|(code, _)| code.len() < 8 && is_code(code))
+    let is_position = |rest: &str| {
+        rest.split(' ')
+            .next()
+            .and_then(|field| field.split_once(':'))
+            .is_some_and(|(line, column)| is_number(line) && is_number(column))
+    };
+    let opens_with_code = |(code, rest): (&str, &str)| {
+        code.len() < 9 && is_code(code.trim_end_matches(':')) && (code.ends_with(':') || is_position(rest))
+    };
+    body.starts_with(char::is_uppercase) && body.split_once(' ').is_some_and(opens_with_code)
         || body.starts_with("^ ") && body.ends_with(')') && body.len() > 24
 }

@@ -44,7 +44,15 @@ fn without_tag(text: &str) -> &str {
             || rest.trim_start().starts_with("File \"")
     };
     let boxed = || text.trim_start().strip_prefix(['│', '|']).filter(is_message);
-    let untagged = TAGS.iter().find_map(|tag| text.strip_prefix(tag)).or_else(valgrind).or_else(boxed);
+    let enclosed = || {
+        text.trim_start()
+            .strip_prefix('│')?
+            .strip_suffix('│')
+            .filter(|inner| inner.starts_with("  ") || inner.starts_with(" ❱") || !inner.contains('│'))
+            .map(str::trim_end)
+    };
+    let untagged =
+        TAGS.iter().find_map(|tag| text.strip_prefix(tag)).or_else(valgrind).or_else(enclosed).or_else(boxed);
     match untagged {
         _ if text == "E" => "",
         Some("") => "",

@@ -8,7 +8,7 @@ mod vocabulary;
 mod words;
 
 pub(crate) use diagnostics::{diagnostic_message, rule};
-pub(crate) use places::{is_file, is_file_heading, place};
+pub(crate) use places::{is_call_site, is_file, is_file_heading, place};
 pub(crate) use roles::is_legend;
 pub(crate) use words::terms;
 

@@ -44,6 +44,14 @@ pub(crate) fn is_file_heading(text: &str) -> bool {
     !text.contains(' ') && is_file(text)
 }
 
+/// `a.py:12 in load`, as Python's tracebacks are redrawn by libraries.
+pub(crate) fn is_call_site(body: &str) -> bool {
+    body.split_once(' ').is_some_and(|(place, rest)| {
+        place.ends_with(|c: char| c.is_ascii_digit())
+            && rest.strip_prefix("in ").is_some_and(|name| !name.contains(' '))
+    })
+}
+
 /// Whether `body`, without its indentation, is a frame of a stack trace.
 pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
     let (first, rest) = body.split_once(' ').unwrap_or((body, ""));
@@ -56,6 +64,7 @@ pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
                 || rest.contains(':') && !rest.contains(": ")
         }
         "File" | "❯" => has_place,
+        _ if has_place && is_call_site(body) => true,
         "..." => rest.ends_with(" more") || rest.ends_with(" omitted"),
         _ if first.strip_prefix('#').is_some_and(is_number) => has_place || rest.starts_with("0x"),
         _ if first.strip_suffix(':').is_some_and(is_number) => rest.starts_with("0x") || rest.contains("::"),

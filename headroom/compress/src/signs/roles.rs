@@ -25,7 +25,7 @@ pub(super) fn role(body: &str, reading: &Reading, place: Option<Place<'_>>) -> R
         Role::Announcement
     } else if !body.contains(char::is_alphanumeric) {
         Role::Decoration
-    } else if is_quote(body) && !reading.shouted {
+    } else if is_quote(body) && (!reading.shouted || body.contains("│   ")) {
         Role::Quote
     } else if places::is_frame(body, place.is_some()) && !reading.shouted {
         Role::Frame
@@ -75,7 +75,11 @@ fn is_passing(body: &str, reading: &Reading) -> bool {
 fn is_quote(body: &str) -> bool {
     let code = body.strip_prefix("> ").unwrap_or(body);
     let rest = code.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches(' ');
-    rest.starts_with(['|', '│']) && rest.matches(['|', '│']).count() < 3 || body.starts_with(":  ")
+    // Bars also draw the indentation of numbered code, and the columns of tables.
+    rest.starts_with(['|', '│'])
+        && (rest.matches(['|', '│']).count() < 3 || rest.len() < code.len() && rest.starts_with("│   "))
+        || body.starts_with('❱')
+        || body.starts_with(":  ")
 }
 
 /// A line such as `- Expected` or `+ actual - expected`.
@@ -122,7 +126,7 @@ fn is_title(body: &str) -> bool {
     let numbered = body.split_once(") ").is_some_and(|(number, _)| number.len() < 4 && is_number(number));
     numbered
         || body.starts_with("● ")
-        || [("__", "__"), ("---- ", " ----")]
+        || [("__", "__"), ("───", "───"), ("---- ", " ----")]
             .iter()
             .any(|(open, close)| body.starts_with(open) && body.ends_with(close) && body.contains(' '))
 }

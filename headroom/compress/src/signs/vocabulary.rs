@@ -48,7 +48,7 @@ pub(super) fn meaning(term: &str) -> Word {
         | b"expired" | b"retrying" | b"uninitialised" | b"uninitialized" | b"incompatible" | b"vulnerable"
         | b"abort" | b"aborting" | b"nan" | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad"
         | b"stalled" | b"malformed" | b"unmerged" | b"unrecognized" | b"insufficient" | b"race" => Word::Trouble,
-        b"ok" | b"pass" | b"passed" | b"passing" | b"success" | b"successful" | b"successfully"
+        b"ok" | b"pass" | b"passed" | b"passes" | b"passing" | b"success" | b"successful" | b"successfully"
         | b"succeeded" => Word::Success,
         b"info" | b"debug" | b"trace" => Word::Calm,
         b"tests" | b"test" | b"total" | b"skipped" | b"pending" | b"problems" | b"issues" | b"files"

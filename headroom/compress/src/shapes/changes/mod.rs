@@ -26,7 +26,9 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     if found.files.is_empty() && found.commits.is_empty() || is_mostly_a_report(document, strays()) {
         return None;
     }
-    let mut view = View::new(document, if found.files.is_empty() { Style::Numbered } else { Style::Gaps });
+    // Among many files, notes on the gaps would cost as much as the names.
+    let mut view =
+        View::new(document, if (1..=8).contains(&found.files.len()) { Style::Gaps } else { Style::Numbered });
     keep_strays(&mut view, strays());
     found.show(&mut view);
     Some(view)

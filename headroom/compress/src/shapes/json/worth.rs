@@ -84,7 +84,11 @@ impl<'a> Appraisal<'a> {
             if let Some(name) =
                 identity(nodes, child).filter(|_| !nodes[node].is_object() && nodes[child].is_object())
             {
-                self.raise(name, worth);
+                self.raise(name, if node == 0 { worth } else { 0.6 * worth });
+            }
+            // A key says that its part is there, even if nothing in it is shown.
+            if nested {
+                self.raise(child, 0.65 * worth);
             }
             self.spread(child, worth * if nested { 0.8 } else { 1.0 } / (1.0 + fading * place as f32));
         }

@@ -52,6 +52,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
         let is_stray = |&line: &usize| {
             let text = document.text(line);
             indent(text) == 0 && !is_nested(text) && !text.starts_with('#') && !is_flat
+                || is_flat && line + 1 == parents.len() && document.follows_blank(line)
                 || line + 12 > parents.len() && is_final_count(text)
         };
         keep_strays(&mut view, (0..parents.len()).filter(is_stray));
@@ -94,6 +95,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
     let name_of: FxHashMap<_, _> = names.iter().map(|&(name, item)| (item, name)).collect();
     for (line, stands_out) in rank(document, &parents, &odd).into_iter().take(600) {
         if is_flat
+            && parents[line].is_some()
             && !stands_out
             && (key(document.text(line)).is_none() || value(document.text(line)).is_empty())
         {

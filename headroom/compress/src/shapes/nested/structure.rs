@@ -56,12 +56,22 @@ pub(super) fn records(document: &Document<'_>) -> Option<Vec<Option<usize>>> {
     {
         return None;
     }
-    let openings: Vec<_> = (0..document.lines.len()).filter(|&line| key_at(line) == key_at(first)).collect();
+    let mut openings: Vec<_> =
+        (0..document.lines.len()).filter(|&line| key_at(line) == key_at(first)).collect();
     let count = openings
         .iter()
         .filter(|&&line| key_at(line + 1) == key_at(first + 1) && !value(document.text(line + 1)).is_empty())
         .count();
     let is_run = document.share(|text| Signs::of(text).stamped) > 0.7;
+    // A record may have a heading of its own.
+    let is_headed = |line: usize| {
+        line > 0
+            && key_at(line - 1).is_none()
+            && indent(document.text(line - 1)) < indent(document.text(line))
+    };
+    if openings.iter().all(|&line| is_headed(line)) {
+        openings.iter_mut().for_each(|line| *line -= 1);
+    }
     let parent = |line: usize| {
         openings[..openings.partition_point(|&opening| opening <= line)]
             .last()
