@@ -14,6 +14,8 @@ macro_rules! sample {
 fn main() {
     let repeated =
         |name, (_, text): (&str, String), bytes: usize| (name, text.repeat(bytes.div_ceil(text.len())));
+    let json_lines = repeated("json_lines_5MB", sample!("server_jsonl"), 5_000_000);
+    let json = ("json_5MB", format!("[{}]", json_lines.1.trim_end().replace('\n', ",")));
     let inputs = [
         sample!("pytest_verbose"),
         sample!("gcc"),
@@ -23,7 +25,11 @@ fn main() {
         sample!("read_typescript"),
         repeated("log_500kB", sample!("server_log"), 500_000),
         repeated("log_5MB", sample!("server_log"), 5_000_000),
-        repeated("json_lines_5MB", sample!("server_jsonl"), 5_000_000),
+        json_lines,
+        json,
+        repeated("csv_5MB", sample!("csv_crlf"), 5_000_000),
+        repeated("one_line_5MB", ("", "chunk stored at 12; ".to_owned()), 5_000_000),
+        repeated("yaml_5MB", sample!("imitations/deployments_yaml"), 5_000_000),
     ];
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     let mut group = criterion.benchmark_group("compress");

@@ -74,7 +74,7 @@ pub(crate) fn by_folder(cells: &[&str], budget: usize) -> Option<String> {
     let is_path = |cell: &&&str| {
         cell.contains('/')
             && !cell.contains(' ')
-            && !cell.split('/').next().is_some_and(|top| top.rfind('@') > Some(0))
+            && cell.split('/').next().is_none_or(|top| top.rfind('@') <= Some(0))
             && signs::is_file(cell)
     };
     if cells.iter().take(40).filter(is_path).count() * 2 <= cells.len().min(40) {

@@ -150,3 +150,9 @@ fn a_traceback_in_a_box_keeps_its_innermost_frame() {
         "{shown}"
     );
 }
+
+#[test]
+fn tagged_json_events_are_counted_by_their_tag() {
+    let events = lines(120, |n| format!("[\"{}\",{{\"id\":{n}}}]", state(n)));
+    assert!(short("./orders", &events).contains("paid ×119, disputed ×1"));
+}

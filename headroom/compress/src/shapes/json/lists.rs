@@ -48,7 +48,9 @@ impl<'a> List<'a> {
                 let Node { key, parent, children, .. } = &nodes[node];
                 if !children.is_empty() {
                     let taken = if nodes[node].is_object() { MAX_MEMBERS } else { 1 };
-                    let is_sampled = is_sampled || taken == 1 && children.len() > 1;
+                    // In a pair such as `["pass", {…}]`, the first value is the item's kind.
+                    let is_tagged = nodes[children.start].is_string() && nodes[children.end - 1].is_object();
+                    let is_sampled = is_sampled || taken == 1 && children.len() > 1 && !is_tagged;
                     pending.extend(children.clone().take(taken).rev().map(|child| (child, is_sampled)));
                     continue;
                 }

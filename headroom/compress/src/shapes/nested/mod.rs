@@ -172,7 +172,7 @@ fn rank(document: &Document<'_>, parents: &[Option<usize>], odd: &FxHashSet<usiz
         };
         // One record in full says more than one key of every record.
         let worn = key(text)
-            .filter(|_| !alarming && !(has_children && parents[line].is_none() && has_few_items))
+            .filter(|_| !(alarming || has_children && parents[line].is_none() && has_few_items))
             .map_or(0.0, |key| {
                 let uses = uses.entry(key).or_default();
                 *uses += 1.0;
