@@ -4,6 +4,7 @@ mod tour;
 
 use clap::Args;
 use rig::{Host, Request, Version, json};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::bill::{self, INPUT_PRICE, Prices};
 use crate::conversation::{Shape, play};
@@ -78,16 +79,23 @@ fn show_short_form(bare: &Request, frugal: &Request) {
     println!("{:COLUMN$} | {}", heading("A tool result", original), heading("What later turns send", short));
     println!("{0}-+-{0}", "-".repeat(COLUMN));
     for (index, right) in right.iter().enumerate() {
-        println!("{:COLUMN$} | {right}", left.get(index).map_or("", String::as_str));
+        let left = left.get(index).map_or("", String::as_str);
+        println!("{left}{} | {right}", " ".repeat(COLUMN.saturating_sub(left.width())));
     }
 }
 
 /// Rows of at most one column's width, with control characters made harmless.
 fn wrap(text: &str) -> Vec<String> {
-    let rows = |line: &str| {
-        let characters: Vec<_> =
-            line.chars().map(|each| if each.is_control() { ' ' } else { each }).collect();
-        characters.chunks(COLUMN).map(String::from_iter).collect::<Vec<_>>()
-    };
-    text.lines().flat_map(rows).collect()
+    let mut rows = Vec::new();
+    for line in text.lines() {
+        let mut row = String::new();
+        for character in line.chars().map(|each| if each.is_control() { ' ' } else { each }) {
+            if row.width() + character.width().unwrap_or(0) > COLUMN {
+                rows.push(std::mem::take(&mut row));
+            }
+            row.push(character);
+        }
+        rows.push(row);
+    }
+    rows
 }
