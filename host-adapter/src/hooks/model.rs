@@ -37,13 +37,3 @@ pub struct Prices {
     /// Input written to the cache.
     pub cache_write: f64,
 }
-
-impl Model {
-    /// The tier that a prompt of `tokens` falls in.
-    pub fn prices_at(&self, tokens: u64) -> Option<&Prices> {
-        self.prices
-            .iter()
-            .filter(|tier| tier.above_tokens < tokens.max(1))
-            .max_by_key(|tier| tier.above_tokens)
-    }
-}
