@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Limits;
+use crate::{Dialect, Limits, NoDialect};
 
 /// When results that could be shortened are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +75,8 @@ pub struct Config {
     pub limits: Limits,
     /// What is shortened, and when.
     pub policy: Policy,
+    /// Reads the host's tool calls and results.
+    pub dialect: &'static dyn Dialect,
 }
 
 impl Config {
@@ -83,6 +85,14 @@ impl Config {
         let store_dir = folder.into();
         let (limits, policy) = Default::default();
         let folds_dir = store_dir.join("folds");
-        Self { project: project.into(), store_dir, folds_dir, legacy_dir: None, limits, policy }
+        Self {
+            project: project.into(),
+            store_dir,
+            folds_dir,
+            legacy_dir: None,
+            limits,
+            policy,
+            dialect: &NoDialect,
+        }
     }
 }

@@ -43,6 +43,7 @@
 pub use headroom_compress::*;
 #[cfg(feature = "proxy")]
 pub use headroom_proxy as proxy;
+pub use host_adapter_common::{Change, ChangeKind, Dialect, NoDialect};
 
 #[cfg(feature = "plugin")]
 pub use self::plugin::{Address, Backend, HeadroomPlugin, Settings};

@@ -8,8 +8,8 @@ use std::{
 use lru::LruCache;
 
 use crate::{
-    Config, Contents, FoldError, FoldRange, Hash, Hit, Original, Owner, Plan, Request, Shortener, Status,
-    StoreError, ToMessage, TurnSize, Usage,
+    Config, Contents, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Owner, Plan, Request,
+    Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage,
     folds::Folds,
     retrieval::{self, Miss, Reference},
     session::{Session, Shared, State},
@@ -171,6 +171,11 @@ impl Headroom {
         })
     }
 
+    /// Part of an original, numbered as in its short form.
+    pub fn excerpt(&self, original: &str, selection: &Selection) -> Result<String, Error> {
+        Output::framed(original, &self.shared.config.dialect.frame(original)).excerpt(selection)
+    }
+
     /// Counts a retrieval that something else has served.
     pub fn count_retrieval(&mut self, session: &str) {
         if let Some(session) = self.sessions.peek_mut(session) {
@@ -185,7 +190,8 @@ impl Headroom {
 
     /// Searches the project's originals.
     pub fn search(&mut self, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
-        self.shared.keeper.run(|store| store.search(&self.shared.config.project, query, limit))
+        let Config { project, dialect, .. } = &self.shared.config;
+        self.shared.keeper.run(|store| store.search_framed(project, query, limit, *dialect))
     }
 
     /// The session's figures as they stand, which costs nothing.

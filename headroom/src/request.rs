@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc, time::SystemTime};
 
-use crate::{Hash, Hints, Model, compress};
+use crate::{Hash, Model, Output};
 
 /// A request that is about to go to a model.
 #[derive(Clone, Copy, Debug)]
@@ -71,8 +71,8 @@ impl Edit {
 
 /// Makes short forms.
 pub trait Shortener {
-    /// The short form of `text`, which must open with a [`marker`](crate::marker). `hash` is that of `text`.
-    fn shorten(&mut self, text: &Arc<str>, hash: Hash, hints: Hints) -> Shortened;
+    /// The short form of a `tool`'s output, which must open with its [`Output::marker`]. `hash` is that of its text.
+    fn shorten(&mut self, tool: &str, output: Output, hash: Hash) -> Shortened;
 }
 
 /// A [`Shortener`]'s answer.
@@ -93,7 +93,7 @@ pub enum Shortened {
 pub struct BuiltIn;
 
 impl Shortener for BuiltIn {
-    fn shorten(&mut self, text: &Arc<str>, _: Hash, hints: Hints) -> Shortened {
-        compress(text, hints).ok().flatten().map_or(Shortened::Declined, |short| Shortened::To(short.text))
+    fn shorten(&mut self, _: &str, output: Output, _: Hash) -> Shortened {
+        output.compress().ok().flatten().map_or(Shortened::Declined, |short| Shortened::To(short.text))
     }
 }

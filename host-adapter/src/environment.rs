@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::{Dialect, NoDialect};
+
 /// The folders and variables that a plugin may depend on. Plugins never ask the process for them.
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -12,6 +14,8 @@ pub struct Environment {
     pub project: PathBuf,
     /// Environment variables.
     pub variables: BTreeMap<String, String>,
+    /// Reads the host's tool calls and results.
+    pub dialect: &'static dyn Dialect,
 }
 
 /// The user has no home folder.
@@ -30,6 +34,7 @@ impl Environment {
             variables: std::env::vars_os()
                 .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
                 .collect(),
+            dialect: &NoDialect,
         })
     }
 
@@ -41,7 +46,14 @@ impl Environment {
             directory: project.clone(),
             project,
             variables: BTreeMap::new(),
+            dialect: &NoDialect,
         }
+    }
+
+    /// The same environment in a host that speaks `dialect`.
+    #[must_use]
+    pub fn with_dialect(self, dialect: &'static dyn Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// The same environment with one more variable.

@@ -62,6 +62,7 @@ pub use environment::{Environment, NoHome};
 pub use event::{Event, Outcome, Usage};
 pub use fake::FakeHost;
 pub use hooks::*;
+pub use host_adapter_common::*;
 pub use notice::{Level, LogEntry, Notice, printable};
 pub use panel::{Cell, Panel, Place, Row, Tone};
 pub use plugin::{Hook, Plugin};

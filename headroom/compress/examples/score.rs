@@ -8,7 +8,7 @@ use std::{
     path::Path,
 };
 
-use headroom_compress::{compress, trim_noise};
+use headroom_compress::Output;
 
 #[derive(Clone, Copy, Default)]
 struct Score {
@@ -30,15 +30,14 @@ impl std::fmt::Display for Score {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (flags, folders): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--trim");
-    let shorten = if flags.is_empty() { compress } else { trim_noise };
+    let shorten = |output: Output<'_>| if flags.is_empty() { output.compress() } else { output.trim_noise() };
     let named = folders.iter().map(|folder| Ok((folder.clone(), common::samples(Path::new(folder))?)));
     let sets = if folders.is_empty() { common::sets()? } else { named.collect::<io::Result<_>>()? };
     let (tokenizer, mut out, mut total) = (tiktoken_rs::o200k_base()?, io::stdout(), Score::default());
     for (name, samples) in sets {
         let mut set = Score::default();
         for sample in samples {
-            let short =
-                shorten(&sample.text, sample.hints())?.map_or(sample.text.clone(), |short| short.text);
+            let short = shorten(sample.output())?.map_or(sample.text.clone(), |short| short.text);
             let missed: Vec<_> = sample.facts.iter().filter(|fact| !short.contains(*fact)).collect();
             if !missed.is_empty() {
                 writeln!(out, "  {} misses {missed:?}", sample.file)?;

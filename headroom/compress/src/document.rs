@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::host;
+use crate::{FileView, Frame, Output, tokens};
 
 /// A line that is not blank, or one state of a line that was redrawn with `\r`.
 #[derive(Clone, Copy)]
@@ -23,21 +23,36 @@ pub(crate) struct Document<'a> {
     pub trailer: Vec<&'a str>,
     /// The original's estimated size.
     pub tokens: usize,
+    frame: &'a Frame,
 }
 
 impl<'a> Document<'a> {
-    pub fn new(text: &'a str, tokens: usize) -> Self {
+    /// `body` is the output without colour: of a file, only its lines.
+    pub fn new(output: Output<'a>, body: &'a str) -> Self {
+        let (frame, tokens) = (output.frame, tokens::estimate(output.text));
         let mut document =
-            Self { lines: Vec::new(), extent: (1, 0), path: None, trailer: Vec::new(), tokens };
-        if let Some(read) = host::file_read(text) {
-            document.extent.0 = read.lines[0].0;
-            document.path = Some(read.path);
-            document.trailer = read.trailer;
-            read.lines.into_iter().for_each(|line| document.push(line));
-        } else {
-            (1..).zip(text.lines()).for_each(|line| document.push(line));
-        }
+            Self { lines: Vec::new(), extent: (1, 0), path: None, trailer: Vec::new(), tokens, frame };
+        let Some(file) = &frame.file else {
+            (1..).zip(body.lines()).for_each(|line| document.push(line));
+            return document;
+        };
+        document.extent.0 = file.lines.start;
+        document.path = Some(&file.path);
+        let notices =
+            output.text.lines().enumerate().filter(|(at, _)| frame.notices.binary_search(at).is_ok());
+        document.trailer = notices.map(|(_, line)| line).collect();
+        FileView { span: 0..body.len(), ..file.clone() }.numbered(body).for_each(|line| document.push(line));
         document
+    }
+
+    /// Whether the host wrote this line, to say that the output is partial or how the command ended.
+    pub fn is_notice(&self, index: usize) -> bool {
+        self.path.is_none() && self.frame.notices.binary_search(&(self.lines[index].number - 1)).is_ok()
+    }
+
+    /// Whether the host wrote this line, and it says nothing.
+    pub fn is_wrapping(&self, index: usize) -> bool {
+        self.frame.wrapping.binary_search(&(self.lines[index].number - 1)).is_ok()
     }
 
     fn push(&mut self, (number, line): (usize, &'a str)) {
@@ -70,15 +85,6 @@ impl<'a> Document<'a> {
         let sample = self.texts().step_by((self.lines.len() / 200) | 1);
         sample.clone().filter(|text| test(text)).count() as f32 / sample.len() as f32
     }
-}
-
-/// The lines of an original under the numbers that short forms and [`excerpt`](crate::excerpt) use.
-///
-/// For the read tool's output these are the file's own lines and numbers. Otherwise they count from 1.
-pub fn numbered_lines(original: &str) -> impl Iterator<Item = (usize, &str)> {
-    let read = host::file_read(original).map(|read| read.lines);
-    let plain = read.is_none().then(|| (1..).zip(original.lines()));
-    read.into_iter().flatten().chain(plain.into_iter().flatten())
 }
 
 /// Strips line by line, so that an unfinished escape sequence cannot swallow the lines after it.

@@ -1,6 +1,6 @@
 //! Part of an original, so that one detail does not cost the whole.
 
-use crate::{Error, document::without_colour, numbered_lines, tally::counted};
+use crate::{Error, Output, document::without_colour, tally::counted};
 
 const OPENING: &str = "[[Excerpt of the original: ";
 /// Under both hosts' limits of 51,200 bytes and 2,000 lines.
@@ -36,17 +36,15 @@ impl Selection {
     }
 }
 
-/// Whether `text` is an answer from [`excerpt`].
+/// Whether `text` is an answer from [`Output::excerpt`].
 pub fn is_excerpt(text: &str) -> bool {
     text.trim_start().starts_with(OPENING)
 }
 
-/// The selected lines of `original`, numbered and without colour codes, in at most about 40 kB.
-///
-/// An answer that had to stop early says where.
-pub fn excerpt(original: &str, selection: &Selection) -> Result<String, Error> {
-    let plain = without_colour(original);
-    let lines: Vec<_> = numbered_lines(&plain).collect();
+pub(crate) fn select(original: Output<'_>, selection: &Selection) -> Result<String, Error> {
+    let plain: Vec<_> =
+        original.numbered_lines().map(|(number, line)| (number, without_colour(line))).collect();
+    let lines: Vec<_> = plain.iter().map(|(number, line)| (*number, &**line)).collect();
     match *selection {
         Selection::Lines { from, to } => range(&lines, from, to),
         Selection::Pattern(ref pattern) => matches(&lines, pattern),

@@ -21,9 +21,9 @@ mod crop;
 mod document;
 mod excerpt;
 mod hash;
-mod host;
 mod log;
 mod marker;
+mod output;
 mod shapes;
 mod signs;
 mod tally;
@@ -31,28 +31,14 @@ mod tokens;
 mod trim;
 mod view;
 
-pub use document::numbered_lines;
-pub use excerpt::{Selection, excerpt, is_excerpt};
+pub use excerpt::{Selection, is_excerpt};
 pub use hash::Hash;
-pub use marker::{is_short_form, marker};
-
-use document::Document;
-use view::View;
+pub use host_adapter_common::{FileView, Frame, ToolKind};
+pub use marker::is_short_form;
+pub use output::{Hints, Output};
 
 /// The largest input that is accepted.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
-
-/// A result larger than this share of the original, in percent, is not worth a retrieval.
-const MAX_REMAINING_PERCENT: usize = 75;
-
-/// Where an output came from. The content decides how it is shortened; hints settle close calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Hints<'a> {
-    /// The tool's name, such as `bash`, `shell`, `read`, `grep` or `webfetch`.
-    pub tool: &'a str,
-    /// The shell command, or the path, pattern or URL that another tool was given.
-    pub command: &'a str,
-}
 
 /// What the model is sent in place of an original.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,40 +74,27 @@ pub enum Error {
     EmptyPattern,
 }
 
-/// Shortens `text` to about a tenth of its tokens.
-///
-/// Returns `None` when the gain would be small, and for a short form or a retrieved original.
+/// [`Output::compress`], for a text that no host has framed.
 pub fn compress(text: &str, hints: Hints<'_>) -> Result<Option<ShortForm>, Error> {
-    shorten(text, hints, |document| Some(shapes::shorten(document, hints)))
+    if hints.is_retrieval() { Ok(None) } else { hints.describe(text).compress() }
 }
 
-/// Cuts only plain noise: passing tests, progress bars and repeated log lines.
-///
-/// Source, diffs, data and failure details stay whole. Returns `None` when there is little noise.
+/// [`Output::trim_noise`], for a text that no host has framed.
 pub fn trim_noise(text: &str, hints: Hints<'_>) -> Result<Option<ShortForm>, Error> {
-    shorten(text, hints, |document| trim::trim(document, hints))
+    if hints.is_retrieval() { Ok(None) } else { hints.describe(text).trim_noise() }
 }
 
-fn shorten(
-    text: &str,
-    hints: Hints<'_>,
-    choose: impl for<'a> FnOnce(&'a Document<'a>) -> Option<View<'a>>,
-) -> Result<Option<ShortForm>, Error> {
-    if text.len() > MAX_INPUT_BYTES {
-        return Err(Error::TooLarge);
-    }
-    if is_short_form(text) || is_excerpt(text) || hints.tool.ends_with("headroom_retrieve") {
-        return Ok(None);
-    }
-    let plain = document::without_colour(text);
-    let document = Document::new(&plain, tokens::estimate(text));
-    if document.lines.is_empty() {
-        return Ok(None);
-    }
-    let Some(view) = choose(&document) else { return Ok(None) };
-    let hash = Hash::of(text);
-    let short = view.render(hash);
-    let gains =
-        short.len() < text.len() && tokens::estimate(&short) * 100 <= document.tokens * MAX_REMAINING_PERCENT;
-    Ok(gains.then_some(ShortForm { text: short, hash }))
+/// [`Output::excerpt`], for a text that no host has framed.
+pub fn excerpt(original: &str, selection: &Selection) -> Result<String, Error> {
+    Output::plain(original).excerpt(selection)
+}
+
+/// [`Output::numbered_lines`], for a text that no host has framed.
+pub fn numbered_lines(original: &str) -> impl Iterator<Item = (usize, &str)> {
+    Output::plain(original).numbered_lines()
+}
+
+/// [`Output::marker`], for a text that no host has framed.
+pub fn marker(original: &str) -> String {
+    Output::plain(original).marker()
 }

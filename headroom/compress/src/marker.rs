@@ -1,14 +1,9 @@
 //! The first line of every short form.
 
-use crate::{Hash, numbered_lines, tally::counted};
+use crate::Hash;
 
 const OPENING: &str = "[[Only this view is shortened";
 const RETRIEVE: &str = "Retrieve original: hash=";
-
-/// The line to put first in a text that something else has shortened from `original`.
-pub fn marker(original: &str) -> String {
-    describing(&counted(numbered_lines(original).count(), "line"), Hash::of(original))
-}
 
 pub(crate) fn describing(extent: &str, hash: Hash) -> String {
     format!("{OPENING}; {extent}. {RETRIEVE}{hash}]]")

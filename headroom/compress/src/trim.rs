@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    Hints,
+    Output,
     columns::{self, MIN_ROWS},
     document::{Document, starts_with_any},
     log::{Log, describe_routine},
@@ -28,9 +28,9 @@ const STEPS: &[&str] = &[
     "npm http fetch GET 200", "npm http cache", "go: downloading ", "Progress (",
 ];
 
-pub(crate) fn trim<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> Option<View<'a>> {
+pub(crate) fn trim<'a>(document: &'a Document<'a>, output: Output<'_>) -> Option<View<'a>> {
     let is_json_log = document.share(|text| calm_record(text).is_some()) > 0.5;
-    if !shapes::is_run(document, hints, is_json_log) {
+    if !shapes::is_run(document, output, is_json_log) {
         return None;
     }
     let log = Log::new(document);

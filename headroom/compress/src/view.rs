@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use crate::{Hash, document::Document, host, marker, tally::counted, tokens};
+use crate::{Hash, document::Document, marker, tally::counted, tokens};
 
 const MARKER_TOKENS: usize = 28;
 const GAP_TOKENS: usize = 6;
@@ -42,14 +42,8 @@ impl<'a> View<'a> {
             footers: Vec::new(),
             spent: 0,
         };
-        if document.path.is_none() {
-            let count = document.lines.len();
-            let near_ends = (0..count.min(4)).chain(count.saturating_sub(10)..count);
-            let pointers =
-                (0..count).filter(|&i| document.text(i).starts_with("... output truncated")).take(1);
-            for index in near_ends.chain(pointers).filter(|&index| host::is_notice(document.text(index))) {
-                view.keep(index, document.text(index).to_owned());
-            }
+        for index in (0..document.lines.len()).filter(|&index| document.is_notice(index)) {
+            view.keep(index, document.text(index).to_owned());
         }
         view.spent = MARKER_TOKENS + GAP_TOKENS;
         view

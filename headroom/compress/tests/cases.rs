@@ -1,9 +1,11 @@
 //! Host formats, awkward inputs and retrieval.
 
 use headroom_compress::{
-    Error, Hash, Hints, MAX_INPUT_BYTES, Selection, compress, excerpt, is_excerpt, is_short_form, marker,
-    trim_noise,
+    Error, Hash, Hints, MAX_INPUT_BYTES, Output, Selection, compress, excerpt, is_excerpt, is_short_form,
+    marker, trim_noise,
 };
+use host_adapter_common::Dialect;
+use host_adapter_opencode::OpenCode;
 use insta::assert_snapshot;
 
 const SHELL: Hints<'_> = Hints { tool: "shell", command: "make check" };
@@ -27,7 +29,12 @@ fn numbered(text: &str) -> String {
 }
 
 fn short(text: &str, hints: Hints<'_>) -> String {
-    compress(text, hints).expect("accepted").expect("shortened").text
+    let (kind, frame) = (OpenCode.kind(hints.tool), OpenCode.frame(text));
+    Output { text, kind, subject: hints.command, frame: &frame }
+        .compress()
+        .expect("accepted")
+        .expect("shortened")
+        .text
 }
 
 fn body(text: &str, hints: Hints<'_>) -> String {
@@ -47,16 +54,18 @@ fn reads_keep_file_numbers_the_way_on_and_attached_instructions() {
     let hints = Hints { tool: "read", command: "/p/a.rs" };
     assert_snapshot!([short(&v1, hints), short(&v2, hints)].join("\n\n"));
     for read in [v1, v2] {
-        let part = excerpt(&read, &Selection::lines("201").unwrap()).unwrap();
+        let frame = OpenCode.frame(&read);
+        let read = Output::framed(&read, &frame);
+        let part = read.excerpt(&Selection::lines("201").unwrap()).unwrap();
         assert_eq!(
             part,
             "[[Excerpt of the original: lines 201-201 of 295]]\n201: pub fn total_1(items: &[Item]) -> u32 {"
         );
         assert_eq!(
-            excerpt(&read, &Selection::lines("1-9").unwrap()),
+            read.excerpt(&Selection::lines("1-9").unwrap()),
             Err(Error::OutOfRange { first: 200, last: 295 })
         );
-        assert_eq!(trim_noise(&read, hints), Ok(None));
+        assert_eq!(read.trim_noise(), Ok(None));
     }
 }
 

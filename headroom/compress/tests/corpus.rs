@@ -5,16 +5,14 @@ mod common;
 use std::collections::BTreeMap;
 
 use common::Sample;
-use headroom_compress::{Hints, ShortForm, compress, numbered_lines, trim_noise};
+use headroom_compress::{Output, ShortForm, ToolKind};
 
 fn samples() -> impl Iterator<Item = Sample> {
     common::sets().expect("the corpus loads").into_iter().flat_map(|set| set.1)
 }
 
 fn shortened(sample: &Sample) -> String {
-    compress(&sample.text, sample.hints())
-        .expect("accepted")
-        .map_or("declined".to_owned(), |short| short.text)
+    sample.output().compress().expect("accepted").map_or("declined".to_owned(), |short| short.text)
 }
 
 #[test]
@@ -40,7 +38,7 @@ fn nineteen_facts_in_twenty_are_kept() {
 fn trimming_loses_no_fact_and_touches_only_runs() {
     let mut trimmed = Vec::new();
     for sample in samples() {
-        if let Some(ShortForm { text, .. }) = trim_noise(&sample.text, sample.hints()).unwrap() {
+        if let Some(ShortForm { text, .. }) = sample.output().trim_noise().unwrap() {
             let lost: Vec<_> = sample.facts.iter().filter(|fact| !text.contains(*fact)).collect();
             assert!(lost.is_empty(), "{} lost {lost:?}", sample.file);
             assert_faithful(&sample, &text);
@@ -58,7 +56,7 @@ fn trimming_loses_no_fact_and_touches_only_runs() {
 #[test]
 fn kept_text_is_verbatim_in_order_and_rightly_numbered() {
     for sample in samples() {
-        if let Some(short) = compress(&sample.text, sample.hints()).unwrap() {
+        if let Some(short) = sample.output().compress().unwrap() {
             assert_faithful(&sample, &short.text);
         }
     }
@@ -69,7 +67,7 @@ fn assert_faithful(sample: &Sample, short: &str) {
     let unpadded = |text: &str| text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     let plain = |line| anstream::adapter::strip_str(line).collect::<String>();
     let original: BTreeMap<_, _> =
-        numbered_lines(&sample.text).map(|(number, line)| (number, plain(line))).collect();
+        sample.output().numbered_lines().map(|(number, line)| (number, plain(line))).collect();
     let numbered = short.lines().next().is_some_and(|marker| marker.contains("numbered"));
     let mut at = 0;
     for line in short.lines().skip(1).filter(|line| !line.is_empty()) {
@@ -105,8 +103,9 @@ fn assert_faithful(sample: &Sample, short: &str) {
 
 #[test]
 fn content_alone_decides_the_shape() {
-    for sample in samples().filter(|sample| sample.hints().tool != "read") {
-        let unhinted = compress(&sample.text, Hints::default())
+    for sample in samples().filter(|sample| sample.output().kind != ToolKind::Read) {
+        let unhinted = Output::framed(&sample.text, sample.output().frame)
+            .compress()
             .unwrap()
             .map_or("declined".to_owned(), |short| short.text);
         let hinted = shortened(&sample);

@@ -126,7 +126,7 @@ fn every_sample_has_its_own_facts() {
             sample.facts.iter().all(|fact| sample.text.contains(fact)),
             "{} {:?}",
             sample.file,
-            sample.hints()
+            sample.output().subject
         );
     }
 }

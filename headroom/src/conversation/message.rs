@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::Hints;
-
 /// Who speaks in a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -99,12 +97,6 @@ impl Outcome {
             Self::Completed(text) | Self::Failed(text) => Some(text),
             Self::Absent => None,
         }
-    }
-}
-
-impl Call {
-    pub(crate) fn hints(&self) -> Hints<'_> {
-        Hints { tool: &self.tool, command: &self.subject }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{fmt::Write, ops::Range, sync::Arc};
 pub(crate) use self::key::Key;
 use self::key::Keys;
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
-use crate::{Hash, protect, tokens};
+use crate::{Config, Frame, Hash, Output, ToolKind, protect, tokens};
 
 /// A message with its measurements.
 pub(crate) struct Entry {
@@ -37,6 +37,14 @@ pub(crate) struct ToolResult {
     pub chars: usize,
     pub tokens: u64,
     pub protected: bool,
+    pub kind: ToolKind,
+    pub frame: Frame,
+}
+
+impl ToolResult {
+    pub fn output(&self) -> Output<'_> {
+        Output { text: &self.text, kind: self.kind, subject: &self.call.subject, frame: &self.frame }
+    }
 }
 
 /// The start of `text`, safe to show on a terminal.
@@ -66,7 +74,7 @@ const FRAME_TOKENS: u64 = 4;
 
 impl Conversation {
     /// Takes the host's history, measuring only what follows its `unchanged` leading messages.
-    pub fn update(&mut self, history: &[impl ToMessage], unchanged: usize, protected_tools: &[String]) {
+    pub fn update(&mut self, history: &[impl ToMessage], unchanged: usize, config: &Config) {
         let mut known = unchanged.min(self.entries.len()).min(history.len());
         // The caller's previous history may not be the last one that came here.
         if known > 0 && history[known - 1].to_message().id != self.entries[known - 1].message.id {
@@ -75,12 +83,12 @@ impl Conversation {
         self.entries.truncate(known);
         self.results.truncate(self.results.partition_point(|result| result.message < known));
         for message in &history[known..] {
-            self.push(message.to_message(), protected_tools);
+            self.push(message.to_message(), config);
         }
         self.assign_keys();
     }
 
-    fn push(&mut self, message: Message, protected_tools: &[String]) {
+    fn push(&mut self, message: Message, config: &Config) {
         let earlier_digest =
             self.entries.last().filter(|_| message.role != Role::User).map(|entry| entry.digest);
         // Outputs, reasoning and notes stay out of a turn's identity, since hosts prune, drop and renew them.
@@ -121,7 +129,9 @@ impl Conversation {
                     hash,
                     chars: text.chars().count(),
                     tokens: output,
-                    protected: protect::is_protected(call, protected_tools),
+                    protected: protect::is_protected(call, &config.policy.protected_tools),
+                    kind: config.dialect.kind(&call.tool),
+                    frame: config.dialect.frame(text),
                 });
             }
         }

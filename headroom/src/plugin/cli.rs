@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::{Settings, settings, tools};
 use crate::{
-    Config, Headroom, Hints, MAX_INPUT_BYTES, Reference, Saving, Store, compress, conversation::one_line,
-    excerpt, status::grouped,
+    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, conversation::one_line,
+    status::grouped,
 };
 
 /// Originals from the shell belong to no conversation, so only age and size evict them.
@@ -82,7 +82,7 @@ pub(super) fn run(
     let mut core = Headroom::new(config.clone());
     match command {
         Command::Compress { tool, command } => {
-            shorten(&mut core, Hints { tool: &tool, command: &command }, out)?
+            shorten(&mut core, &config, Hints { tool: &tool, command: &command }, out)?
         }
         Command::Retrieve { hash, lines, pattern } => {
             let selection = tools::selection(&lines.unwrap_or_default(), &pattern.unwrap_or_default())?;
@@ -92,7 +92,7 @@ pub(super) fn run(
                 proxy.and_then(|proxy| proxy.retrieve(reference.as_str()).ok()?).map(Into::into).ok_or(miss)
             })?;
             match selection {
-                Some(selection) => writeln!(out, "{}", excerpt(&original, &selection)?)?,
+                Some(selection) => writeln!(out, "{}", core.excerpt(&original, &selection)?)?,
                 None => out.write_all(original.as_bytes())?,
             }
         }
@@ -131,14 +131,16 @@ fn unusable(config: &Config, error: crate::StoreError) -> String {
     format!("the store {} cannot be used: {error}", Store::path_in(&config.store_dir).display())
 }
 
-fn shorten(core: &mut Headroom, hints: Hints, out: &mut dyn Write) -> Result<()> {
+fn shorten(core: &mut Headroom, config: &Config, hints: Hints, out: &mut dyn Write) -> Result<()> {
     if io::stdin().is_terminal() {
         return Err("pipe the text in, as in: cargo test 2>&1 | frugal headroom compress".into());
     }
     let mut input = Vec::new();
     io::stdin().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut input)?;
     let text = String::from_utf8_lossy(&input);
-    if let Some(short) = compress(&text, hints)? {
+    let (kind, frame) = (config.dialect.kind(hints.tool), config.dialect.frame(&text));
+    let short = Output { text: &text, kind, subject: hints.command, frame: &frame }.compress()?;
+    if let Some(short) = short.filter(|_| !hints.is_retrieval()) {
         let label = one_line(&format!("{} {}", hints.tool, hints.command));
         match core.keep(SESSION, if label.is_empty() { "stdin" } else { &label }, &text, SystemTime::now()) {
             Ok(()) => return Ok(writeln!(out, "{}", short.text.trim_end_matches('\n'))?),

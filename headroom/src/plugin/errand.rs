@@ -10,7 +10,7 @@ use super::{
     remote::{self, Remote},
     tools::refusal,
 };
-use crate::{Miss, Reference, Selection};
+use crate::{Miss, Output, Reference, Selection};
 
 /// A tool call that waits for the proxy.
 pub(super) struct Errand {
@@ -30,7 +30,7 @@ impl Remote {
         let ticket = cx.ticket();
         self.send(Errand { ticket, session: session.clone(), task }, |proxy, errand| match &errand.task {
             Task::Retrieve(reference, ..) => proxy.retrieve(reference.as_str()),
-            Task::Compress(text) => remote::compress(proxy, "bash", text),
+            Task::Compress(text) => remote::compress(proxy, "bash", Output::plain(text)),
         });
         Answer::Later(ticket)
     }

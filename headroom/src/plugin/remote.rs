@@ -15,14 +15,15 @@ use host_adapter::Waker;
 use lru::LruCache;
 
 use super::errand::Errand;
-use crate::{Hash, Hints, Shortened, Shortener, is_excerpt, is_short_form, marker};
+use crate::{Frame, Hash, Output, Shortened, Shortener, is_excerpt, is_short_form};
 
 const MOST_ANSWERS: NonZeroUsize = NonZeroUsize::new(1024).expect("not zero");
 
 struct Job {
     hash: Hash,
     tool: String,
-    text: Arc<str>,
+    text: String,
+    frame: Frame,
 }
 
 enum Reply {
@@ -92,13 +93,18 @@ impl Remote {
 }
 
 impl Shortener for Remote {
-    fn shorten(&mut self, text: &Arc<str>, hash: Hash, hints: Hints) -> Shortened {
+    fn shorten(&mut self, tool: &str, output: Output, hash: Hash) -> Shortened {
         match self.answers.get(&hash) {
             Some(answer) => answer.clone().map_or(Shortened::Declined, Shortened::To),
             None if self.is_resting => Shortened::Unavailable,
             None => {
                 if self.asked.insert(hash) {
-                    let _ = self.jobs.send(Job { hash, tool: hints.tool.into(), text: Arc::clone(text) });
+                    let _ = self.jobs.send(Job {
+                        hash,
+                        tool: tool.into(),
+                        text: output.text.into(),
+                        frame: output.frame.clone(),
+                    });
                 }
                 Shortened::Waiting
             }
@@ -107,19 +113,20 @@ impl Shortener for Remote {
 }
 
 /// The proxy's short form under our marker, since the proxy's own hashes expire or are missing.
-pub(super) fn compress(proxy: &Proxy, tool: &str, text: &str) -> Result<Option<String>, Error> {
+pub(super) fn compress(proxy: &Proxy, tool: &str, output: Output) -> Result<Option<String>, Error> {
+    let text = output.text;
     if is_short_form(text) || is_excerpt(text) {
         return Ok(None);
     }
-    let short = proxy.compress(tool, text)?.map(|short| format!("{}\n{short}", marker(text)));
+    let short = proxy.compress(tool, text)?.map(|short| format!("{}\n{short}", output.marker()));
     Ok(short.filter(|short| short.len() < text.len()))
 }
 
 fn work(proxy: &Proxy, queue: &Receiver<Job>, replies: &Sender<Reply>, waker: &Waker) {
     // Starts a proxy that is down well before the first result is due. A failure shows at that result.
     let _ = proxy.health();
-    for Job { hash, tool, text } in queue {
-        let _ = replies.send(match compress(proxy, &tool, &text) {
+    for Job { hash, tool, text, frame } in queue {
+        let _ = replies.send(match compress(proxy, &tool, Output::framed(&text, &frame)) {
             Ok(short) => Reply::Shortened(hash, short),
             Err(error) => Reply::Failed(queue.try_iter().map(|job| job.hash).chain([hash]).collect(), error),
         });

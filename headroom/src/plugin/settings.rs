@@ -130,6 +130,7 @@ impl Settings {
             folds_dir: self.ranges_dir.as_ref().map_or_else(default_folds, resolve),
             legacy_dir: Some(resolve(&self.ccr_dir)),
             limits: Limits { bytes: u64::from(self.store_max_mib) << 20, unused: DAY * self.store_max_days },
+            dialect: env.dialect,
             policy: Policy {
                 min_chars: self.min_chars,
                 protected_tools: self.protect_tools.clone(),

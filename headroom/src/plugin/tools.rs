@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{HeadroomPlugin, convert::now, errand::Task};
 use crate::{
-    FoldRange, Hints, Reference, Selection, Store, compress, excerpt,
+    FoldRange, Hints, Reference, Selection, Store, compress,
     protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL},
     tokens,
 };
@@ -128,7 +128,7 @@ impl HeadroomPlugin {
         selection: Option<&Selection>,
     ) -> Result<String, String> {
         if let Some(selection) = selection {
-            return excerpt(original, selection).map_err(|error| error.to_string());
+            return self.core.excerpt(original, selection).map_err(|error| error.to_string());
         }
         let (size, window) =
             (tokens::estimate(original), self.core.headline(session.as_str(), now(cx)).window);

@@ -29,7 +29,7 @@ impl Session {
         shared: &mut Shared,
     ) -> Plan {
         let now = request.now;
-        self.conversation.update(history, request.unchanged, &shared.config.policy.protected_tools);
+        self.conversation.update(history, request.unchanged, &shared.config);
         let Some(root) = self.conversation.turns.first().map(|turn| turn.prompt) else {
             return Plan::Send(Vec::new());
         };

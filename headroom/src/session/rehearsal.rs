@@ -2,11 +2,11 @@
 
 use super::{Session, Shared};
 use crate::{
-    CurrentTurn, Role, compress,
+    CurrentTurn, Role,
     conversation::{ToolResult, Turn},
     schedule::Bet,
     status::Saving,
-    tokens, trim_noise,
+    tokens,
 };
 
 /// The most bytes of results that one estimate compresses.
@@ -77,6 +77,6 @@ impl Session {
 
 /// A result's tokens with its noise cut, and as a short form.
 fn trimmed_and_short(result: &ToolResult) -> (u64, u64) {
-    let forms = [trim_noise(&result.text, result.call.hints()), compress(&result.text, result.call.hints())];
+    let forms = [result.output().trim_noise(), result.output().compress()];
     forms.map(|form| form.ok().flatten().map_or(result.tokens, |form| tokens::estimate(&form.text))).into()
 }

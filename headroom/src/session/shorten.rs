@@ -8,7 +8,6 @@ use crate::{
     conversation::{Key, ToolResult},
     protect,
     store::sessions::Form,
-    trim_noise,
 };
 
 /// A result larger than this fits no model's window, so its request fails before we could help.
@@ -77,7 +76,7 @@ impl Session {
                 is_finished = false;
                 break;
             }
-            match shortener.shorten(&result.text, result.hash, result.call.hints()) {
+            match shortener.shorten(&result.call.tool, result.output(), result.hash) {
                 Shortened::To(text) => made.push((result, Some(Form::new(&text, false)))),
                 Shortened::Declined => made.push((result, None)),
                 Shortened::Waiting => {
@@ -136,7 +135,7 @@ impl Session {
         let results = self.conversation.results.iter().enumerate();
         let trimmed = results.filter(|(_, result)| result.message >= start).filter_map(|(at, result)| {
             let is_open = self.is_large(result, shared) && !self.forms.contains_key(&result.key);
-            let short = is_open.then(|| trim_noise(&result.text, result.call.hints()))?.ok()??;
+            let short = is_open.then(|| result.output().trim_noise())?.ok()??;
             Some((at, Form::new(&short.text, true)))
         });
         self.commit(trimmed.collect(), shared, now);

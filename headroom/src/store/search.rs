@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
 use super::{Store, StoreError, words};
-use crate::{Hash, numbered_lines};
+use crate::{Dialect, Hash, NoDialect, Output};
 
 const MOST_TERMS: usize = 16;
 /// Scoring costs more than matching, so only the newest matches of a common word compete.
@@ -73,9 +73,9 @@ impl Query {
         Some(parts.collect::<Vec<_>>()).filter(|parts| parts.len() > 1).map(|parts| parts.join(" OR "))
     }
 
-    fn best_line(&self, text: &str) -> Option<(Score, usize, String)> {
+    fn best_line(&self, original: Output) -> Option<(Score, usize, String)> {
         let mut best: Option<(Score, usize, &str)> = None;
-        for (number, line) in numbered_lines(text) {
+        for (number, line) in original.numbered_lines() {
             let lower = if line.contains('\x1b') { words::plain(line) } else { line.into() }.to_lowercase();
             let found = self.terms.iter().filter(|term| lower.contains(*term)).map(String::len).sum();
             let score = (found > 0 && lower.contains(&self.whole), found);
@@ -108,6 +108,7 @@ impl Query {
 struct Search<'a> {
     store: &'a Store,
     project: &'a str,
+    dialect: &'a dyn Dialect,
     query: Query,
     limit: usize,
     seen: Vec<i64>,
@@ -156,7 +157,8 @@ impl Search<'_> {
         let select = "SELECT hash, label, text FROM live_originals JOIN bodies USING (id) WHERE id = ?";
         let row = self.store.db.prepare_cached(select)?.query_row([id], |row| row.try_into()).optional()?;
         let Some((hash, label, text)): Option<(String, String, String)> = row else { return Ok(0) };
-        if let (Ok(hash), Some((score, line, snippet))) = (hash.parse(), self.query.best_line(&text)) {
+        let best = self.query.best_line(Output::framed(&text, &self.dialect.frame(&text)));
+        if let (Ok(hash), Some((score, line, snippet))) = (hash.parse(), best) {
             self.hits.push((score, Hit { hash, label, line, snippet }));
         }
         Ok(text.len())
@@ -170,6 +172,17 @@ impl Store {
 
     /// Up to `limit` of the project's originals that hold `query`, best first. Every character is plain text.
     pub fn search(&self, project: &str, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
+        self.search_framed(project, query, limit, &NoDialect)
+    }
+
+    /// As [`Self::search`], with a file's lines under their own numbers.
+    pub(crate) fn search_framed(
+        &self,
+        project: &str,
+        query: &str,
+        limit: usize,
+        dialect: &dyn Dialect,
+    ) -> Result<Vec<Hit>, StoreError> {
         let query = Query::new(query);
         if query.terms.is_empty() {
             return Ok(Vec::new());
@@ -177,7 +190,8 @@ impl Store {
         // One snapshot, so that another process cannot evict a match before it is read.
         let _snapshot =
             rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Deferred)?;
-        let mut search = Search { store: self, project, query, limit, seen: Vec::new(), hits: Vec::new() };
+        let mut search =
+            Search { store: self, project, dialect, query, limit, seen: Vec::new(), hits: Vec::new() };
         for expression in search.query.expressions() {
             search.look_up(&expression)?;
         }

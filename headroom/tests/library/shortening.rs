@@ -1,14 +1,12 @@
-use std::sync::Arc;
-
-use headroom::{Call, CurrentTurn, Hash, Hints, Outcome, Part, Plan, Request, Shortened, Shortener, marker};
+use headroom::{Call, CurrentTurn, Hash, Outcome, Part, Plan, Request, Shortened, Shortener};
 
 use crate::{schedule::FREE_READS, simulation::*};
 
 struct NextRelease;
 
 impl Shortener for NextRelease {
-    fn shorten(&mut self, text: &Arc<str>, _: Hash, _: Hints) -> Shortened {
-        Shortened::To(format!("{}\nin the next release's words", marker(text)))
+    fn shorten(&mut self, _: &str, output: headroom::Output, _: Hash) -> Shortened {
+        Shortened::To(format!("{}\nin the next release's words", output.marker()))
     }
 }
 

@@ -60,6 +60,7 @@ impl Chat {
     pub fn with(tariff: Tariff, change: impl FnOnce(&mut Config)) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder");
         let mut config = Config::new("project", folder.path().join("data"));
+        config.dialect = &host_adapter_opencode::OpenCode;
         change(&mut config);
         Self::start(config, Rc::new(folder), Provider::new(tariff))
     }

@@ -6,12 +6,10 @@ import { Recent } from "./recent.js"
 /** @import { Shim } from "./shim.js" */
 
 const MAX_SESSIONS = 32
-/** The arguments that say what a tool call is about, most telling first. */
-const SUBJECTS = ["command", "pattern", "filePath", "path", "url", "query"]
 
 /**
  * A message as the engine will see it, except that tool arguments are serialised only if it is sent.
- * @typedef {Omit<ToolUse, "input" | "subject"> & { type: "tool", input: unknown }} DraftTool
+ * @typedef {Omit<ToolUse, "input"> & { type: "tool", input: unknown }} DraftTool
  * @typedef {Exclude<Part, { type: "tool" }> | DraftTool} DraftPart
  * @typedef {Omit<Message, "parts"> & { parts: DraftPart[] }} Draft
  */
@@ -119,11 +117,8 @@ function isSame(now, before) {
  * @returns {Message}
  */
 function finish(draft) {
-  const parts = draft.parts.map((part) => {
-    if (part.type !== "tool") return part
-    const input = /** @type {Record<string, unknown>} */ (part.input ?? {})
-    const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === "string") ?? ""
-    return { ...part, input: JSON.stringify(input), subject }
-  })
+  const parts = draft.parts.map((part) =>
+    part.type === "tool" ? { ...part, input: JSON.stringify(part.input ?? {}) } : part,
+  )
   return { ...draft, parts }
 }

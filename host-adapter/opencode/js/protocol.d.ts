@@ -116,6 +116,6 @@ export type ToolSpec = { name: string, description: string, input: { properties?
 
 export type ToolStatus = "completed" | "failed" | "absent";
 
-export type ToolUse = { callId: string, name: string, input: string, subject: string, status: ToolStatus, output: string, carriesInstructions: boolean, };
+export type ToolUse = { callId: string, name: string, input: string, status: ToolStatus, output: string, carriesInstructions: boolean, };
 
 export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, reasoning: number, cost: number, };

@@ -84,7 +84,11 @@ fn command(bundle: &Bundle) -> Command {
 
 fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
     let out = &mut io::stdout();
-    let env = || Ok::<_, anyhow::Error>(Environment::of_process(std::env::current_dir()?)?);
+    let env = || {
+        Ok::<_, anyhow::Error>(
+            Environment::of_process(std::env::current_dir()?)?.with_dialect(&crate::OpenCode),
+        )
+    };
     if let Some((name, matches)) = matches.subcommand()
         && let Some(plugin) = bundle.plugins.iter().find(|plugin| plugin.name == name)
     {

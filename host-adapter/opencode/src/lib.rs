@@ -23,6 +23,8 @@ mod files;
 mod install;
 mod package;
 mod protocol;
+mod tools;
 
 pub use bundle::Bundle;
 pub use package::PackageError;
+pub use tools::OpenCode;

@@ -95,7 +95,8 @@ pub struct ToolUse {
     pub name: String,
     /// The arguments, as JSON.
     pub input: Arc<str>,
-    /// The command, pattern, path or URL among the arguments; empty if there is none.
+    /// The command, pattern, path or URL among the arguments; empty if there is none. The runtime fills it in.
+    #[serde(skip)]
     pub subject: String,
     /// How the call went.
     pub status: ToolStatus,

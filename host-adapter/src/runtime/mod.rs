@@ -12,10 +12,11 @@ use slot::Slot;
 use crate::context::Shared;
 use crate::settings::Options;
 use crate::{
-    Answer, CommandCall, CommandOutput, CommandSpec, Context, Effect, Environment, Event, HistoryRequest,
-    Hook, HostProcess, Instruction, Message, Millis, ModelRequest, ModelResponse, Panel, Plugin, Prompt,
-    PromptVerdict, QuestionRequest, QuestionVerdict, Registration, RequestVerdict, Result, Retry,
-    RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall, ToolOutput, ToolSpec, Waker,
+    Answer, CommandCall, CommandOutput, CommandSpec, Context, Dialect, Effect, Environment, Event,
+    HistoryRequest, Hook, HostProcess, Instruction, Message, Millis, ModelRequest, ModelResponse, Panel,
+    Part, Plugin, Prompt, PromptVerdict, QuestionRequest, QuestionVerdict, Registration, RequestVerdict,
+    Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall, ToolOutput, ToolSpec,
+    Waker,
 };
 
 /// What a host tells a new [`Runtime`].
@@ -43,6 +44,7 @@ pub struct Runtime {
     slots: Vec<Slot>,
     shared: Shared,
     histories: Histories,
+    dialect: &'static dyn Dialect,
 }
 
 impl Runtime {
@@ -54,7 +56,7 @@ impl Runtime {
         Context { plugin: name, log_service: name, shared: &mut shared, histories: &histories }
             .report_problems(&options.problems);
         let load = |plugin: &Registration| Slot::load(*plugin, env, options.of(plugin)?, &mut shared);
-        Self { slots: plugins.iter().filter_map(load).collect(), shared, histories }
+        Self { slots: plugins.iter().filter_map(load).collect(), shared, histories, dialect: env.dialect }
     }
 
     /// The names of the plugins that loaded.
@@ -124,8 +126,15 @@ impl Runtime {
         &mut self,
         session: &SessionId,
         keep: usize,
-        new: Vec<Message>,
+        mut new: Vec<Message>,
     ) -> Result<(), UnknownHistory> {
+        for part in new.iter_mut().flat_map(|message| &mut message.parts) {
+            if let Part::Tool(tool) = part
+                && tool.subject.is_empty()
+            {
+                tool.subject = self.dialect.subject(&tool.input);
+            }
+        }
         self.histories.update(session, keep, new)
     }
 

@@ -3,7 +3,6 @@
 use super::{Log, kinds};
 use crate::{
     document::starts_with_any,
-    host,
     signs::{self, Level, Role},
 };
 
@@ -122,7 +121,7 @@ impl Appraisal<'_> {
         let speaks = |&line: &usize| {
             !matches!(log.signs[line].role, Role::Decoration | Role::Quote | Role::Frame)
                 && !log.document.lines[line].overwritten
-                && !host::is_notice(log.document.text(line))
+                && !log.document.is_notice(line)
                 && !is_advice(log.document.text(line))
         };
         let mut verdicts = 0;

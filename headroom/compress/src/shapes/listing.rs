@@ -42,7 +42,7 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, origin: &Origin<'_>) -> Op
             Some(Entry { name: "." | "..", is_folder: true, .. }) => {}
             Some(entry) if heading.is_empty() => entries.push(entry),
             Some(entry) => entries.push(Entry { folder: heading, ..entry }),
-            None if starts_with_any(text, &["total ", "<type>", "<entries>", "</entries>"]) => {}
+            None if text.starts_with("total ") || document.is_wrapping(line) => {}
             None => strays.push(line),
         }
     }

@@ -13,7 +13,7 @@ mod source;
 mod table;
 
 use crate::{
-    Hints,
+    Output, ToolKind,
     document::Document,
     log,
     signs::{Level, Role, Signs},
@@ -37,17 +37,17 @@ const SHAPES: [Shape; 10] = [
     sections::shorten,
 ];
 
-pub(crate) fn shorten<'a>(document: &'a Document<'a>, hints: Hints<'_>) -> View<'a> {
-    let origin = Origin::new(document, hints);
+pub(crate) fn shorten<'a>(document: &'a Document<'a>, output: Output<'_>) -> View<'a> {
+    let origin = Origin::new(document, output);
     SHAPES.iter().find_map(|shape| shape(document, &origin)).unwrap_or_else(|| log::shorten(document))
 }
 
 /// Whether this is what a program printed as it ran, and no file, diff, search or data that was asked for.
 /// `is_log` vouches for content that would otherwise pass for data.
-pub(crate) fn is_run(document: &Document<'_>, hints: Hints<'_>, is_log: bool) -> bool {
-    let origin = Origin::new(document, hints);
+pub(crate) fn is_run(document: &Document<'_>, output: Output<'_>, is_log: bool) -> bool {
+    let origin = Origin::new(document, output);
     document.path.is_none()
-        && !matches!(hints.tool, "read" | "webfetch" | "glob" | "edit" | "write" | "patch" | "apply_patch")
+        && !matches!(output.kind, ToolKind::Read | ToolKind::Web | ToolKind::List | ToolKind::Change)
         && !origin.searches
         && !origin.shows_document()
         && !document.texts().any(|text| text.starts_with("@@ -"))
@@ -66,20 +66,20 @@ struct Origin<'a> {
 }
 
 impl<'a> Origin<'a> {
-    fn new(document: &Document<'a>, hints: Hints<'a>) -> Self {
+    fn new(document: &Document<'a>, output: Output<'a>) -> Self {
         let extension = |path: &'a str| path.trim_matches(['"', '\'']).rsplit(['.', '/']).next();
         let mut origin = Self {
             extensions: Vec::new(),
-            searches: hints.tool == "grep",
+            searches: output.kind == ToolKind::Search,
             lists_commits: false,
             only_prints: true,
-            fetched: hints.tool == "webfetch",
+            fetched: output.kind == ToolKind::Web,
         };
-        if let Some(path) = document.path.or((hints.tool == "read").then_some(hints.command)) {
+        if let Some(path) = document.path.or((output.kind == ToolKind::Read).then_some(output.subject)) {
             origin.extensions.extend(extension(path));
             return origin;
         }
-        for command in hints.command.split(['|', ';', '&', '\n']) {
+        for command in output.subject.split(['|', ';', '&', '\n']) {
             let words: Vec<_> = command.split_whitespace().take(64).collect();
             match words.as_slice() {
                 ["grep" | "egrep" | "rg" | "ag" | "ack", ..] | ["git" | "xargs", "grep", ..] => {

@@ -2,7 +2,9 @@
 
 use std::{fs, io, path::Path};
 
-use headroom_compress::Hints;
+use headroom_compress::{Frame, Output};
+use host_adapter_common::Dialect;
+use host_adapter_opencode::OpenCode;
 use serde::Deserialize;
 
 pub const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");
@@ -16,18 +18,28 @@ pub struct Sample {
     pub facts: Vec<String>,
     #[serde(skip)]
     pub text: String,
+    #[serde(skip)]
+    frame: Frame,
 }
 
 impl Sample {
-    pub fn hints(&self) -> Hints<'_> {
-        Hints { tool: &self.tool, command: &self.command }
+    pub fn output(&self) -> Output<'_> {
+        Output {
+            text: &self.text,
+            kind: OpenCode.kind(&self.tool),
+            subject: &self.command,
+            frame: &self.frame,
+        }
     }
 }
 
 /// The samples that `folder`'s manifest lists.
 pub fn samples(folder: &Path) -> io::Result<Vec<Sample>> {
     let listed: Vec<Sample> = serde_json::from_slice(&fs::read(folder.join("manifest.json"))?)?;
-    let load = |sample: Sample| Ok(Sample { text: fs::read_to_string(folder.join(&sample.file))?, ..sample });
+    let load = |sample: Sample| {
+        let text = fs::read_to_string(folder.join(&sample.file))?;
+        Ok(Sample { frame: OpenCode.frame(&text), text, ..sample })
+    };
     listed.into_iter().map(load).collect()
 }
 

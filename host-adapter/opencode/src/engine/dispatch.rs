@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::log_file;
 use super::screens::Screens;
 use crate::protocol::{self, Call, CallId, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
-use crate::{Bundle, config};
+use crate::{Bundle, OpenCode, config};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
 
@@ -46,7 +46,7 @@ pub(super) struct Engine<'a> {
 impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
         let Hello { directory, options, host, host_has_log, restarted, memory, busy, .. } = hello;
-        let env = Environment::of_process(directory)?;
+        let env = Environment::of_process(directory)?.with_dialect(&OpenCode);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
         let startup = Startup { name: bundle.name, now, host, restarted, memory, waker };

@@ -13,7 +13,7 @@ use worth::Appraisal;
 use super::{Origin, keep_strays};
 use crate::{
     document::{Document, starts_with_any},
-    host, tokens,
+    tokens,
     view::{Style, View},
 };
 
@@ -32,8 +32,8 @@ pub(super) fn shorten<'a>(document: &'a Document<'a>, _: &Origin<'_>) -> Option<
         return None;
     }
     let text = document.texts().collect::<Vec<_>>().join("\n");
-    let notices: usize =
-        document.texts().rev().take_while(|text| host::is_notice(text)).map(|text| text.len() + 1).sum();
+    let notices = (0..document.lines.len()).rev().take_while(|&line| document.is_notice(line));
+    let notices: usize = notices.map(|line| document.text(line).len() + 1).sum();
     let nodes = tree::parse(&text[..text.len().saturating_sub(notices)])?;
     let outermost = &nodes[nodes[0].children.clone()];
     if outermost.iter().map(|node| node.span.len()).sum::<usize>() * 10 < text.len() * 7 {

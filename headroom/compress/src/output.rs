@@ -1,0 +1,131 @@
+//! A tool's output, with what is known of where it came from.
+
+use host_adapter_common::{Frame, ToolKind};
+
+use crate::{
+    Error, Hash, MAX_INPUT_BYTES, Selection, ShortForm,
+    document::{self, Document},
+    excerpt, is_excerpt, is_short_form, marker, shapes,
+    tally::counted,
+    tokens, trim,
+    view::View,
+};
+
+/// A result larger than this share of the original, in percent, is not worth a retrieval.
+const MAX_REMAINING_PERCENT: usize = 75;
+
+static NO_FRAME: Frame = Frame { file: None, notices: Vec::new(), wrapping: Vec::new() };
+
+/// A tool's output. The content decides how it is shortened; the rest settles close calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Output<'a> {
+    /// The text, as the model would be sent it.
+    pub text: &'a str,
+    /// The kind of tool that gave it.
+    pub kind: ToolKind,
+    /// The shell command, or the path, pattern or URL that another tool was given.
+    pub subject: &'a str,
+    /// The host's part of `text`.
+    pub frame: &'a Frame,
+}
+
+/// Where an output came from, for a caller without a host's [`Dialect`](host_adapter_common::Dialect).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hints<'a> {
+    /// The tool's name. One with `read`, `grep`, `glob` or `fetch` in it is taken for that kind of tool.
+    pub tool: &'a str,
+    /// The shell command, or the path, pattern or URL that another tool was given.
+    pub command: &'a str,
+}
+
+impl<'a> Hints<'a> {
+    /// Whether the output is an original that was asked for, and so must stay whole.
+    pub fn is_retrieval(self) -> bool {
+        self.tool.ends_with("headroom_retrieve")
+    }
+
+    pub(crate) fn describe(self, text: &'a str) -> Output<'a> {
+        const WORDS: [(&str, ToolKind); 4] = [
+            ("read", ToolKind::Read),
+            ("grep", ToolKind::Search),
+            ("glob", ToolKind::List),
+            ("fetch", ToolKind::Web),
+        ];
+        let kind = WORDS.iter().find(|(word, _)| self.tool.contains(word)).map(|(_, kind)| *kind);
+        Output { kind: kind.unwrap_or_default(), subject: self.command, ..Output::plain(text) }
+    }
+}
+
+impl<'a> Output<'a> {
+    /// A text of which nothing more is known.
+    pub fn plain(text: &'a str) -> Self {
+        Self::framed(text, &NO_FRAME)
+    }
+
+    /// A text of which only the frame is known, such as a stored original.
+    pub fn framed(text: &'a str, frame: &'a Frame) -> Self {
+        Self { text, kind: ToolKind::Other, subject: "", frame }
+    }
+
+    /// Shortens it to about a tenth of its tokens.
+    ///
+    /// Returns `None` when the gain would be small, and for a short form or an excerpt.
+    pub fn compress(self) -> Result<Option<ShortForm>, Error> {
+        self.shorten(|document| Some(shapes::shorten(document, self)))
+    }
+
+    /// Cuts only plain noise: passing tests, progress bars and repeated log lines.
+    ///
+    /// Source, diffs, data and failure details stay whole. Returns `None` when there is little noise.
+    pub fn trim_noise(self) -> Result<Option<ShortForm>, Error> {
+        self.shorten(|document| trim::trim(document, self))
+    }
+
+    /// The selected lines, numbered and without colour codes, in at most about 40 kB.
+    ///
+    /// An answer that had to stop early says where.
+    pub fn excerpt(self, selection: &Selection) -> Result<String, Error> {
+        excerpt::select(self, selection)
+    }
+
+    /// Its lines under the numbers that short forms and excerpts use.
+    ///
+    /// For a view of a file these are the file's own lines and numbers. Otherwise they count from 1.
+    pub fn numbered_lines(self) -> impl Iterator<Item = (usize, &'a str)> {
+        let of_file = self.frame.file.as_ref().map(|file| file.numbered(self.text));
+        let plain = of_file.is_none().then(|| (1..).zip(self.text.lines()));
+        let of_file =
+            of_file.into_iter().flatten().map(|(number, line)| (number, line.trim_end_matches('\r')));
+        of_file.chain(plain.into_iter().flatten())
+    }
+
+    /// The line to put first in a text that something else has shortened from this one.
+    pub fn marker(self) -> String {
+        marker::describing(&counted(self.numbered_lines().count(), "line"), Hash::of(self.text))
+    }
+
+    fn shorten(
+        self,
+        choose: impl for<'d> FnOnce(&'d Document<'d>) -> Option<View<'d>>,
+    ) -> Result<Option<ShortForm>, Error> {
+        let text = self.text;
+        if text.len() > MAX_INPUT_BYTES {
+            return Err(Error::TooLarge);
+        }
+        if is_short_form(text) || is_excerpt(text) {
+            return Ok(None);
+        }
+        let body = self.frame.file.as_ref().map_or(text, |file| &text[file.span.clone()]);
+        let plain = document::without_colour(body);
+        let document = Document::new(self, &plain);
+        if document.lines.is_empty() {
+            return Ok(None);
+        }
+        let Some(view) = choose(&document) else { return Ok(None) };
+        let hash = Hash::of(text);
+        let short = view.render(hash);
+        let gains = short.len() < text.len()
+            && tokens::estimate(&short) * 100 <= document.tokens * MAX_REMAINING_PERCENT;
+        Ok(gains.then_some(ShortForm { text: short, hash }))
+    }
+}

@@ -1,0 +1,42 @@
+//! How one host's tools are read.
+
+use std::fmt::Debug;
+
+use crate::{Change, Frame, ToolKind};
+
+/// Knows one host's tool names, arguments and result formats.
+pub trait Dialect: Debug + Send + Sync {
+    /// The kind of the tool with this name.
+    fn kind(&self, tool: &str) -> ToolKind;
+
+    /// The command, pattern, path or URL among a call's JSON `arguments`; empty if there is none.
+    fn subject(&self, arguments: &str) -> String;
+
+    /// What a call does to each file, if its tool is of the kind [`ToolKind::Change`].
+    fn changes(&self, tool: &str, arguments: &str) -> Vec<Change>;
+
+    /// The host's part of a result. It depends on the text alone, so a stored original reads the same later.
+    fn frame(&self, result: &str) -> Frame;
+}
+
+/// The dialect of no host: it knows no tool, and finds no frame.
+#[derive(Clone, Copy, Debug)]
+pub struct NoDialect;
+
+impl Dialect for NoDialect {
+    fn kind(&self, _: &str) -> ToolKind {
+        ToolKind::Other
+    }
+
+    fn subject(&self, _: &str) -> String {
+        String::new()
+    }
+
+    fn changes(&self, _: &str, _: &str) -> Vec<Change> {
+        Vec::new()
+    }
+
+    fn frame(&self, _: &str) -> Frame {
+        Frame::default()
+    }
+}

@@ -1,0 +1,38 @@
+//! OpenCode's built-in tools: their names, arguments and result formats, on V1 and V2.
+
+mod arguments;
+mod frame;
+
+use host_adapter::{Change, Dialect, Frame, ToolKind};
+
+/// The [`Dialect`] of OpenCode V1 and V2.
+#[derive(Clone, Copy, Debug)]
+pub struct OpenCode;
+
+impl Dialect for OpenCode {
+    fn kind(&self, tool: &str) -> ToolKind {
+        match tool {
+            "read" => ToolKind::Read,
+            "grep" => ToolKind::Search,
+            "glob" | "list" => ToolKind::List,
+            "bash" | "shell" => ToolKind::Shell,
+            "webfetch" | "websearch" | "codesearch" => ToolKind::Web,
+            "write" | "edit" | "multiedit" | "patch" | "apply_patch" => ToolKind::Change,
+            "skill" | "question" | "task" | "subagent" => ToolKind::Guidance,
+            _ if tool.starts_with("todo") || tool.starts_with("plan_") => ToolKind::Guidance,
+            _ => ToolKind::Other,
+        }
+    }
+
+    fn subject(&self, arguments: &str) -> String {
+        arguments::subject(arguments)
+    }
+
+    fn changes(&self, tool: &str, arguments: &str) -> Vec<Change> {
+        if self.kind(tool) == ToolKind::Change { arguments::changes(arguments) } else { Vec::new() }
+    }
+
+    fn frame(&self, result: &str) -> Frame {
+        frame::find(result)
+    }
+}
