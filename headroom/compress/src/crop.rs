@@ -1,88 +1,127 @@
-//! Shortens one line. Every cut leaves a `…`.
+//! Which bytes of a line are shown.
 
-/// The start of `text`, in about `width` bytes.
-pub(crate) fn head(text: &str, width: usize) -> String {
-    if text.len() <= width + 8 {
-        text.to_owned()
-    } else {
-        format!("{}…", &text[..break_before(text, width)])
+use std::ops::Range;
+
+use crate::{
+    line,
+    text::{first_bytes, is_drawn},
+};
+
+/// A crop that saves fewer bytes than this is not worth its mark.
+const SLACK: usize = 12;
+/// How far a cut moves to fall between words, since half a number reads as another number.
+const WORD_REACH: usize = 24;
+/// An absolute path longer than this loses all but its last `PATH_PARTS` parts.
+const DEEP_PATH_BYTES: usize = 44;
+const PATH_PARTS: usize = 3;
+/// An id of this many hex digits is cropped to `SHORT_ID_DIGITS`, which still tell it from others.
+const LONG_ID_DIGITS: usize = 32;
+const SHORT_ID_DIGITS: usize = 12;
+const LONG_BAR_BYTES: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Crop {
+    Whole,
+    /// Exactly these bytes.
+    Bytes(usize, usize),
+    /// About this many bytes from the start.
+    Start(usize),
+    /// About this many bytes: the start, the end, and the words that report trouble.
+    Gist(usize),
+    /// As `Gist`, and without what costs tokens and says little: deep paths' starts, long ids and drawn bars.
+    Lean(usize),
+}
+
+impl Crop {
+    pub fn apply(self, text: &str) -> Vec<Range<usize>> {
+        let one = |range| Vec::from_iter(Some(range));
+        match self {
+            Self::Whole => one(0..text.len()),
+            Self::Bytes(start, end) => one(start..end),
+            Self::Start(width) => one(0..start_end(text, width)),
+            Self::Gist(width) => gist(text, width),
+            Self::Lean(width) => {
+                let bulk = bulk(first_bytes(text, 2 * width));
+                let saved: usize = bulk.iter().map(Range::len).sum();
+                gist(text, width + saved).into_iter().flat_map(|range| without(range, &bulk)).collect()
+            }
+        }
     }
 }
 
-/// The start of `text` without its bulk, in about `width` bytes.
-pub(crate) fn line(text: &str, width: usize) -> String {
-    head(&bulk(&head(text, 4 * width)), width)
+/// The start of `text` in about `width` bytes, for a note.
+pub(crate) fn quoted(text: &str, width: usize) -> String {
+    let end = start_end(text, width);
+    if end == text.len() { text.to_owned() } else { format!("{}…", &text[..end]) }
 }
 
-/// Both ends of `text` and the part around `focus`, in about `width` bytes.
-pub(crate) fn ends(text: &str, width: usize, focus: Option<usize>) -> String {
-    if text.len() <= width + 16 {
-        return text.to_owned();
+fn start_end(text: &str, width: usize) -> usize {
+    if text.len() <= width + SLACK { text.len() } else { break_before(text, width) }
+}
+
+/// A message names its subject first, so the start gets most of the room.
+fn gist(text: &str, width: usize) -> Vec<Range<usize>> {
+    if text.len() <= width + SLACK {
+        return Vec::from_iter(Some(0..text.len()));
     }
-    let tail = break_after(text, text.len() - width / 3);
-    let Some(focus) = focus.filter(|&focus| focus > width / 2) else {
-        return format!("{}…{}", &text[..break_before(text, width * 2 / 3)], &text[tail..]);
-    };
-    let opening = &text[..break_before(text, width / 4)];
-    let from = break_after(text, focus - width / 5).min(focus);
-    format!("{opening}…{}", ends(&text[from..], width * 3 / 4, None))
+    let (half, quarter) = (width / 2, width / 4);
+    let end = break_after(text, text.len() - quarter)..text.len();
+    match line::trouble_at(text).filter(|&at| at > half && at < end.start) {
+        Some(at) => {
+            let start = break_after(text, at - quarter).min(at);
+            let middle = start..break_before(text, at + half).max(at);
+            vec![0..break_before(text, quarter), middle, end]
+        }
+        None => vec![0..break_before(text, width - quarter), end],
+    }
 }
 
-/// A cut falls between words where it can, since half a number reads as another number.
 fn break_before(text: &str, at: usize) -> usize {
     let at = text.floor_char_boundary(at);
-    let sign = text.as_bytes()[..at].iter().rev().take(20).position(is_break);
-    sign.map_or(at, |back| at - back)
+    at - text.as_bytes()[..at].iter().rev().take(WORD_REACH).position(is_break).unwrap_or(0)
 }
 
 fn break_after(text: &str, at: usize) -> usize {
     let at = text.ceil_char_boundary(at);
-    at + text.as_bytes()[at..].iter().take(20).position(is_break).unwrap_or(0)
+    at + text.as_bytes()[at..].iter().take(WORD_REACH).position(is_break).unwrap_or(0)
 }
 
 fn is_break(byte: &u8) -> bool {
     b" \t,;/(\"".contains(byte)
 }
 
-/// Crops what costs tokens and says little: the start of deep paths, long ids and drawn bars.
-pub(crate) fn bulk(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for piece in text.split_inclusive([' ', '"', '\'', '(', '=', '|', '`']) {
-        let deep = piece.len() > 44 && (piece.starts_with('/') || piece.starts_with("file:///"));
-        let hex = piece.trim_start_matches("0x").bytes().take_while(u8::is_ascii_hexdigit).count();
-        if let Some((at, _)) = piece.rmatch_indices('/').nth(2).filter(|&(at, _)| deep && at > 24) {
-            shown.extend(["…", &piece[at..]]);
-        } else if hex >= 32 && !piece.starts_with("0x") {
-            shown.extend([&piece[..12], "…", &piece[hex..]]);
-        } else if piece.len() > 24 && piece.starts_with(is_drawn) {
-            let rest = piece.trim_start_matches(is_drawn);
-            let first = piece.chars().take(1).filter(|_| piece.len() - rest.len() > 24);
-            match first.last() {
-                Some(first) => shown.extend([first.encode_utf8(&mut [0; 4]), "…", rest]),
-                None => shown += piece,
-            }
-        } else {
-            shown += piece;
+fn bulk(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for piece in text.split_inclusive([' ', '"', '\'', '(', '=', '|', '`', ':']) {
+        if piece.len() > LONG_BAR_BYTES {
+            found.extend(bulk_of_word(piece).map(|bulk| start + bulk.start..start + bulk.end));
         }
+        start += piece.len();
     }
-    shown
+    found
 }
 
-/// Box, block and rule characters.
-pub(crate) fn is_drawn(c: char) -> bool {
-    matches!(c, '\u{2500}'..='\u{259f}' | '⎯')
+fn bulk_of_word(word: &str) -> Option<Range<usize>> {
+    let hex_digits = word.bytes().take_while(u8::is_ascii_hexdigit).count();
+    let bar = word.len() - word.trim_start_matches(is_drawn).len();
+    let is_absolute = word.starts_with('/') && (!word.starts_with("//") || word.starts_with("///"));
+    if is_absolute && word.len() > DEEP_PATH_BYTES {
+        let (at, _) = word.rmatch_indices('/').nth(PATH_PARTS - 1)?;
+        (at > 2 * SLACK).then_some(0..at)
+    } else if hex_digits >= LONG_ID_DIGITS {
+        Some(SHORT_ID_DIGITS..hex_digits)
+    } else {
+        (bar > LONG_BAR_BYTES).then(|| word.ceil_char_boundary(1)..bar)
+    }
 }
 
-/// Narrows the padding between a table's columns to two spaces.
-pub(crate) fn unpadded(text: &str) -> String {
-    let body = text.trim_start();
-    let cells: Vec<_> =
-        body.split("  ").map(|cell| cell.trim_start_matches(' ')).filter(|cell| !cell.is_empty()).collect();
-    format!("{}{}", &text[..text.len() - body.len()], cells.join("  "))
-}
-
-/// Narrows the padding before the right side of a box.
-pub(crate) fn unboxed(text: &str) -> String {
-    let (inner, side) = text.split_at(text.floor_char_boundary(text.len() - 1));
-    format!("{}{}{side}", inner.trim_end(), if inner.ends_with(' ') { " " } else { "" })
+fn without(range: Range<usize>, holes: &[Range<usize>]) -> Vec<Range<usize>> {
+    let (mut parts, mut start) = (Vec::new(), range.start);
+    for hole in holes.iter().filter(|hole| hole.end > range.start && hole.start < range.end) {
+        parts.push(start..hole.start);
+        start = hole.end;
+    }
+    parts.push(start..range.end);
+    parts.retain(|part| !part.is_empty());
+    parts
 }

@@ -1,117 +1,215 @@
-//! An output as numbered lines.
+//! An output as numbered lines, without colour codes, blank lines and CI timestamps.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::{FileView, Frame, Output, tokens};
+use crate::{
+    FileView, Frame, Output, budget,
+    line::{self, Level},
+    stamp,
+};
+
+/// Studying a line takes some 200 bytes, so memory stays in proportion to the input if lines average this.
+const MIN_BYTES_PER_LINE: usize = 32;
+/// This many lines are studied however short they are.
+const ALWAYS_STUDIED: usize = 20_000;
+/// What a thinned document retains of each end.
+const END_LINES: usize = 1_000;
+/// How many lines `Lines::percent` looks at.
+const SAMPLE: usize = 120;
 
 /// A line that is not blank, or one state of a line that was redrawn with `\r`.
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
     pub text: &'a str,
-    pub number: usize,
+    pub number: u32,
     /// A later state of the same line follows.
-    pub overwritten: bool,
+    pub is_overwritten: bool,
 }
 
 pub(crate) struct Document<'a> {
     pub lines: Vec<Line<'a>>,
     /// The first and last line numbers, blank lines included.
     pub extent: (usize, usize),
-    /// The file's path, when this is the read tool's output.
+    /// The file's path, when this is a host's view of a file.
     pub path: Option<&'a str>,
     /// The host's lines after a file's content.
     pub trailer: Vec<&'a str>,
     /// The original's estimated size.
     pub tokens: usize,
+    /// Timestamps were taken off the lines.
+    pub is_stamped: bool,
+    /// There were too many lines to study, so only the ends and the alarming ones are here.
+    pub is_thinned: bool,
+    /// The job and step that stood before the timestamp, from each line number on.
+    labels: Vec<(u32, &'a str)>,
     frame: &'a Frame,
 }
 
 impl<'a> Document<'a> {
     /// `body` is the output without colour: of a file, only its lines.
     pub fn new(output: Output<'a>, body: &'a str) -> Self {
-        let (frame, tokens) = (output.frame, tokens::estimate(output.text));
-        let mut document =
-            Self { lines: Vec::new(), extent: (1, 0), path: None, trailer: Vec::new(), tokens, frame };
+        let frame = output.frame;
+        let mut document = Self {
+            lines: Vec::new(),
+            extent: (1, 0),
+            path: None,
+            trailer: Vec::new(),
+            tokens: budget::estimate(output.text),
+            is_stamped: frame.file.is_none() && stamp::is_stamped(body),
+            is_thinned: false,
+            labels: Vec::new(),
+            frame,
+        };
         let Some(file) = &frame.file else {
-            (1..).zip(body.lines()).for_each(|line| document.push(line));
+            document.fill(body.len(), || (1..).zip(body.lines()));
             return document;
         };
         document.extent.0 = file.lines.start;
         document.path = Some(&file.path);
-        let notices =
-            output.text.lines().enumerate().filter(|(at, _)| frame.notices.binary_search(at).is_ok());
-        document.trailer = notices.map(|(_, line)| line).collect();
-        FileView { span: 0..body.len(), ..file.clone() }.numbered(body).for_each(|line| document.push(line));
+        let is_notice = |(index, _): &(usize, &str)| frame.notices.binary_search(index).is_ok();
+        document.trailer = output.text.lines().enumerate().filter(is_notice).map(|(_, line)| line).collect();
+        let file = FileView { span: 0..body.len(), ..file.clone() };
+        document.fill(body.len(), || file.numbered(body));
         document
     }
 
-    /// Whether the host wrote this line, to say that the output is partial or how the command ended.
-    pub fn is_notice(&self, index: usize) -> bool {
-        self.path.is_none() && self.frame.notices.binary_search(&(self.lines[index].number - 1)).is_ok()
-    }
-
-    /// Whether the host wrote this line, and it says nothing.
-    pub fn is_wrapping(&self, index: usize) -> bool {
-        self.frame.wrapping.binary_search(&(self.lines[index].number - 1)).is_ok()
-    }
-
-    fn push(&mut self, (number, line): (usize, &'a str)) {
-        self.extent.1 = number;
-        let states = line.trim_start_matches('\u{feff}').split('\r').map(str::trim_end);
-        for text in states.filter(|text| !text.is_empty()) {
-            if let Some(last) = self.lines.last_mut() {
-                last.overwritten = last.number == number;
+    fn fill<I: Iterator<Item = (usize, &'a str)>>(&mut self, bytes: usize, numbered: impl Fn() -> I) {
+        let limit = ALWAYS_STUDIED.max(bytes / MIN_BYTES_PER_LINE);
+        if numbered().all(|(number, line)| self.push(number, line, limit)) {
+            return;
+        }
+        self.is_thinned = true;
+        self.lines.clear();
+        self.labels.clear();
+        let (first, count) = (self.extent.0, numbered().count());
+        for (number, line) in numbered() {
+            let is_near_an_end = number - first < END_LINES || number - first + END_LINES >= count;
+            let has_room = self.lines.len() + END_LINES < ALWAYS_STUDIED;
+            if is_near_an_end || self.is_notice(number) || has_room && line::level(line) > Level::Plain {
+                self.push(number, line, self.lines.len() + 1);
             }
-            self.lines.push(Line { text, number, overwritten: false });
         }
     }
 
-    pub fn text(&self, index: usize) -> &'a str {
+    /// Adds the states of a line. Past `limit` lines, each replaces the one before, and the answer is no.
+    fn push(&mut self, number: usize, mut line: &'a str, limit: usize) -> bool {
+        self.extent.1 = number;
+        let number = number as u32;
+        if self.is_stamped
+            && let Some((label, rest)) = stamp::split(line)
+        {
+            line = rest;
+            if self.labels.last().map_or("", |last| last.1) != label {
+                self.labels.push((number, label));
+            }
+        }
+        let mut fits = true;
+        for text in line.trim_start_matches('\u{feff}').split('\r').map(str::trim_end) {
+            if text.is_empty() {
+                continue;
+            }
+            let is_full = self.lines.len() > limit;
+            fits &= !is_full;
+            if let Some(last) = self.lines.last_mut().filter(|last| last.number == number) {
+                last.is_overwritten = true;
+                if is_full {
+                    self.lines.pop();
+                }
+            }
+            self.lines.push(Line { text, number, is_overwritten: false });
+        }
+        fits
+    }
+
+    /// Whether the host wrote the line with this number, to say that the output is partial or how it ended.
+    pub fn is_notice(&self, number: usize) -> bool {
+        self.path.is_none() && self.frame.notices.binary_search(&(number - 1)).is_ok()
+    }
+
+    /// Whether the host wrote the line with this number, whatever it says.
+    pub fn is_hosts(&self, number: usize) -> bool {
+        self.is_notice(number)
+            || self.path.is_none() && self.frame.wrapping.binary_search(&(number - 1)).is_ok()
+    }
+
+    /// The job and step of the line with this number.
+    pub fn label(&self, number: u32) -> &'a str {
+        self.labels[..self.labels.partition_point(|label| label.0 <= number)]
+            .last()
+            .map_or("", |label| label.1)
+    }
+
+    pub fn all(&self) -> Lines<'_> {
+        Lines { lines: &self.lines, offset: 0 }
+    }
+}
+
+/// Consecutive lines of a document, indexed from 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Lines<'a> {
+    lines: &'a [Line<'a>],
+    /// The index in the document of the first.
+    pub offset: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn len(self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Self {
+        Self { offset: self.offset + range.start, lines: &self.lines[range] }
+    }
+
+    pub fn line(self, index: usize) -> Line<'a> {
+        self.lines[index]
+    }
+
+    /// Empty past the end.
+    pub fn text(self, index: usize) -> &'a str {
         self.lines.get(index).map_or("", |line| line.text)
     }
 
-    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
+    pub fn texts(self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone {
         self.lines.iter().map(|line| line.text)
     }
 
-    /// Whether a blank line, or the start of the output, comes before this line.
-    pub fn follows_blank(&self, index: usize) -> bool {
-        index == 0 || self.lines.get(index).is_none_or(|line| line.number > self.lines[index - 1].number + 1)
+    pub fn bytes(self) -> usize {
+        self.texts().map(str::len).sum()
     }
 
-    /// The share of lines that pass `test`, judged from a few hundred.
-    pub fn share(&self, test: impl Fn(&'a str) -> bool) -> f32 {
+    /// How many blank lines come just before this one.
+    pub fn blanks_before(self, index: usize) -> usize {
+        match self.lines.get(index) {
+            Some(line) if index > 0 => {
+                (line.number - self.lines[index - 1].number).saturating_sub(1) as usize
+            }
+            _ => 0,
+        }
+    }
+
+    /// Whether a blank line, or either end, comes before this line.
+    pub fn follows_blank(self, index: usize) -> bool {
+        index == 0 || index >= self.len() || self.blanks_before(index) > 0
+    }
+
+    /// The percentage of lines that pass `test`, judged from a sample.
+    pub fn percent(self, test: impl Fn(&'a str) -> bool) -> usize {
         // An odd step does not fall in with output that comes in pairs of lines.
-        let sample = self.texts().step_by((self.lines.len() / 200) | 1);
-        sample.clone().filter(|text| test(text)).count() as f32 / sample.len() as f32
+        let sample = self.texts().step_by((self.len() / SAMPLE) | 1);
+        100 * sample.clone().filter(|text| test(text)).count() / sample.len().max(1)
     }
-}
 
-/// Strips line by line, so that an unfinished escape sequence cannot swallow the lines after it.
-pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
-    if !text.contains('\x1b') {
-        return Cow::Borrowed(text);
+    /// The longest run of lines that pass `test`.
+    pub fn longest_run(self, mut test: impl FnMut(usize) -> bool) -> Range<usize> {
+        let (mut longest, mut start) = (0..0, 0);
+        for index in 0..self.len() {
+            if !test(index) {
+                start = index + 1;
+            } else if index + 1 - start > longest.len() {
+                longest = start..index + 1;
+            }
+        }
+        longest
     }
-    let mut plain = String::with_capacity(text.len());
-    for line in text.split('\n') {
-        plain.extend(anstream::adapter::strip_str(line));
-        plain.push('\n');
-    }
-    plain.pop();
-    Cow::Owned(plain)
-}
-
-pub(crate) fn indent(text: &str) -> usize {
-    text.bytes()
-        .map_while(|byte| [(b' ', 1), (b'\t', 4)].iter().find(|pad| pad.0 == byte))
-        .map(|pad| pad.1)
-        .sum()
-}
-
-pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| text.starts_with(prefix))
-}
-
-pub(crate) fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

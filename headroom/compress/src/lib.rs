@@ -7,7 +7,7 @@
 //! output += "test rounds_half_even ... FAILED\ntest result: FAILED. 200 passed; 1 failed\n";
 //!
 //! let short = compress(&output, Hints { tool: "bash", command: "cargo test" })?.expect("worth shortening");
-//! assert!(short.text.contains("[[1-200 cut: 200 passing]]\ntest rounds_half_even ... FAILED"));
+//! assert!(short.text.contains("[[1-200 cut: 200× ok]]\ntest rounds_half_even ... FAILED"));
 //!
 //! // The caller keeps the original under `short.hash`, and serves parts of it on request.
 //! assert!(excerpt(&output, &Selection::lines("7-8")?)?.ends_with("7: test case_7 ... ok\n8: test case_8 ... ok"));
@@ -16,19 +16,28 @@
 //!
 //! In a short form, `[[…]]` is computed, `…` is a crop, and the rest is verbatim and in order.
 
+mod budget;
+mod colour;
 mod columns;
+mod command;
 mod crop;
 mod document;
 mod excerpt;
 mod hash;
-mod log;
+mod line;
 mod marker;
+mod origin;
 mod output;
-mod shapes;
-mod signs;
+mod quantity;
+mod recognise;
+mod regions;
+mod select;
+mod stamp;
+mod steps;
 mod tally;
-mod tokens;
+mod text;
 mod trim;
+mod unit;
 mod view;
 
 pub use excerpt::{Selection, is_excerpt};
@@ -59,7 +68,7 @@ pub enum Error {
     #[error("{0:?} is not a hash: expected the 16 hex digits after `hash=` in a marker")]
     BadHash(String),
     /// The text is not a line range.
-    #[error("{0:?} is not a line range: expected a form like 12, 12-40 or 12-, counting from 1")]
+    #[error("{0:?} is not a line range: expected a form like 12, 12-40, 12- or 1-5,40-42, counting from 1")]
     BadRange(String),
     /// The range holds none of the original's lines.
     #[error("no such lines: the original has lines {first}-{last}")]

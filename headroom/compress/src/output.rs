@@ -3,11 +3,8 @@
 use host_adapter_common::{Frame, ToolKind};
 
 use crate::{
-    Error, Hash, MAX_INPUT_BYTES, Selection, ShortForm,
-    document::{self, Document},
-    excerpt, is_excerpt, is_short_form, marker, shapes,
-    tally::counted,
-    tokens, trim,
+    Error, Hash, MAX_INPUT_BYTES, Selection, ShortForm, budget, colour, command::Command, document::Document,
+    excerpt, is_excerpt, is_short_form, marker, origin::Origin, regions, select::select, text::counted, trim,
     view::View,
 };
 
@@ -71,14 +68,31 @@ impl<'a> Output<'a> {
     ///
     /// Returns `None` when the gain would be small, and for a short form or an excerpt.
     pub fn compress(self) -> Result<Option<ShortForm>, Error> {
-        self.shorten(|document| Some(shapes::shorten(document, self)))
+        self.shorten(|document, origin| Some(select(document, &regions::split(document, origin))))
     }
 
     /// Cuts only plain noise: passing tests, progress bars and repeated log lines.
     ///
-    /// Source, diffs, data and failure details stay whole. Returns `None` when there is little noise.
+    /// Source, diffs, data and failure details stay whole, as does all that a command which prints a file or
+    /// runs `frugal headroom` gave. Returns `None` when there is little noise.
     pub fn trim_noise(self) -> Result<Option<ShortForm>, Error> {
-        self.shorten(|document| trim::trim(document, self))
+        self.shorten(trim::trim)
+    }
+
+    /// Whether it is a file's content: a view of a file, or the output of a command that only prints files.
+    pub fn shows_file(self) -> bool {
+        let command = self.command();
+        self.frame.file.is_some() || command.prints_files && !command.does_more
+    }
+
+    /// The files whose content it holds, as the host or the command names them, with nothing expanded.
+    ///
+    /// A command may print more than these; [`Self::shows_file`] says whether it does not.
+    pub fn printed_files(self) -> Vec<String> {
+        match &self.frame.file {
+            Some(file) => vec![file.path.clone()],
+            None => self.command().printed,
+        }
     }
 
     /// The selected lines, numbered and without colour codes, in at most about 40 kB.
@@ -104,9 +118,16 @@ impl<'a> Output<'a> {
         marker::describing(&counted(self.numbered_lines().count(), "line"), Hash::of(self.text))
     }
 
+    pub(crate) fn command(self) -> Command {
+        match self.kind {
+            ToolKind::Shell | ToolKind::Other => Command::read(self.subject),
+            _ => Command::default(),
+        }
+    }
+
     fn shorten(
         self,
-        choose: impl for<'d> FnOnce(&'d Document<'d>) -> Option<View<'d>>,
+        choose: impl for<'d> FnOnce(&'d Document<'d>, &Origin) -> Option<View<'d>>,
     ) -> Result<Option<ShortForm>, Error> {
         let text = self.text;
         if text.len() > MAX_INPUT_BYTES {
@@ -115,17 +136,19 @@ impl<'a> Output<'a> {
         if is_short_form(text) || is_excerpt(text) {
             return Ok(None);
         }
-        let body = self.frame.file.as_ref().map_or(text, |file| &text[file.span.clone()]);
-        let plain = document::without_colour(body);
+        let plain = match &self.frame.file {
+            Some(file) => colour::without_colour(&text[file.span.clone()]),
+            None => colour::without_any_colour(text),
+        };
         let document = Document::new(self, &plain);
         if document.lines.is_empty() {
             return Ok(None);
         }
-        let Some(view) = choose(&document) else { return Ok(None) };
+        let Some(view) = choose(&document, &Origin::new(&document, self)) else { return Ok(None) };
         let hash = Hash::of(text);
         let short = view.render(hash);
         let gains = short.len() < text.len()
-            && tokens::estimate(&short) * 100 <= document.tokens * MAX_REMAINING_PERCENT;
+            && budget::estimate(&short) * 100 <= document.tokens * MAX_REMAINING_PERCENT;
         Ok(gains.then_some(ShortForm { text: short, hash }))
     }
 }

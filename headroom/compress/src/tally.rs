@@ -1,10 +1,19 @@
-//! Counts by name, for computed notes.
+//! Counts by name, for notes.
 
 use std::{cmp::Reverse, hash::Hash};
 
 use rustc_hash::FxHashMap;
 
-use crate::{crop, signs, tokens};
+use crate::{budget::estimate, crop, line, text::is_share, unit::List};
+
+/// No list has room for more items.
+pub(crate) const MAX_ITEMS: usize = 300;
+const MAX_NAME_BYTES: usize = 160;
+/// A shorter folder is cheaper to repeat than to name apart.
+const MIN_FOLDER_BYTES: usize = 12;
+/// With more folders than this, they are counted by their outer levels.
+const MAX_FOLDERS: usize = 14;
+const PATH_SAMPLE: usize = 40;
 
 /// Each distinct item with its count: most frequent first, then in order of appearance.
 pub(crate) fn tally<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
@@ -21,43 +30,92 @@ pub(crate) fn tally<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> 
     counts
 }
 
-/// `a, b, 5 more`, in about `budget` tokens.
-pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>, budget: usize) -> String {
-    let (total, mut spent) = (items.len(), 0);
-    let within_budget = |item: &String| {
-        let fits = spent <= budget;
-        spent += tokens::estimate(item) + 1;
-        fits
-    };
-    let mut shown: Vec<_> = items.take_while(within_budget).collect();
+/// Reorders items so that each kind has its first before any has its second. Gives each its turn, from 0.
+pub(crate) fn in_turns<T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    kind: impl Fn(&T) -> K,
+) -> Vec<(usize, T)> {
+    let mut seen = FxHashMap::<K, usize>::default();
+    let mut turns = Vec::new();
+    for item in items {
+        let earlier = seen.entry(kind(&item)).or_default();
+        turns.push((*earlier, item));
+        *earlier += 1;
+    }
+    turns.sort_by_key(|turn| turn.0);
+    turns
+}
+
+/// `a, b, 5 more` of `total` items, in about `tokens` tokens.
+pub(crate) fn listed(items: impl IntoIterator<Item = String>, total: usize, tokens: usize) -> String {
+    let (mut shown, mut spent) = (Vec::new(), 0);
+    for item in items {
+        if spent > tokens {
+            break;
+        }
+        spent += estimate(&item) + 1;
+        shown.push(item);
+    }
     if shown.len() < total {
         shown.push(format!("{} more", total - shown.len()));
     }
     shown.join(", ")
 }
 
-/// `a ×12, b ×3, 5 more`, in about `budget` tokens.
-pub(crate) fn with_counts(counts: &[(&str, usize)], budget: usize) -> String {
-    let name = |name: &str| if name.is_empty() { "(empty)".to_owned() } else { crop::ends(name, 80, None) };
-    listed(counts.iter().map(|&(item, count)| format!("{} ×{count}", name(item))), budget)
+/// `a ×12`.
+pub(crate) fn with_count(&(name, count): &(&str, usize)) -> String {
+    let name = if name.is_empty() { "(empty)".to_owned() } else { crop::quoted(name, MAX_NAME_BYTES) };
+    format!("{name} ×{count}")
 }
 
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Takes the folder that all paths share out of them, and words it as ` in FOLDER/`.
-pub(crate) fn under_common_folder<'a>(counts: &[(&'a str, usize)]) -> (String, Vec<(&'a str, usize)>) {
-    // The innermost shared folder stays on each path, so that it still reads as one.
-    let shared = common_folder(counts.iter().map(|count| count.0));
-    let folder = common_folder([shared.trim_end_matches(['/', '\\'])].into_iter());
-    if folder.len() < 12 {
-        return (String::new(), counts.to_vec());
+impl List {
+    pub fn of_counts(opening: String, counts: &[(&str, usize)], max_tokens: usize) -> Self {
+        let items = counts.iter().take(MAX_ITEMS).map(with_count).collect();
+        Self { opening, items, total: counts.len(), max_tokens }
     }
-    (
-        format!(" in {}", crop::ends(folder, 200, None)),
-        counts.iter().map(|&(path, count)| (&path[folder.len()..], count)).collect(),
-    )
+
+    pub fn of_names<'a>(
+        opening: String,
+        names: impl ExactSizeIterator<Item = &'a str>,
+        max_tokens: usize,
+    ) -> Self {
+        let total = names.len();
+        let items = names.take(MAX_ITEMS).map(|name| crop::quoted(name, MAX_NAME_BYTES)).collect();
+        Self { opening, items, total, max_tokens }
+    }
+
+    /// `OPENING in FOLDER/: a ×2, b ×1`, naming once the folder that all paths share.
+    pub fn of_paths(opening: &str, counts: &[(&str, usize)], max_tokens: usize) -> Self {
+        // The innermost shared folder stays on each path, so that it still reads as one.
+        let shared = common_folder(counts.iter().map(|count| count.0));
+        let folder = common_folder([shared.trim_end_matches(['/', '\\'])].into_iter());
+        if folder.len() < MIN_FOLDER_BYTES || folder.len() > MAX_NAME_BYTES {
+            return Self::of_counts(format!("{opening}: "), counts, max_tokens);
+        }
+        let inner: Vec<_> = counts.iter().map(|&(path, count)| (&path[folder.len()..], count)).collect();
+        Self::of_counts(format!("{opening} in {folder}: "), &inner, max_tokens)
+    }
+
+    /// `by folder: src/ ×12, docs/ ×3`, if most of `cells` are paths of files.
+    pub fn by_folder(cells: &[&str], max_tokens: usize) -> Option<Self> {
+        let is_path =
+            |cell: &&&str| cell.contains('/') && !cell.contains([' ', '@', ':']) && line::is_file(cell);
+        if !is_share(cells.iter().take(PATH_SAMPLE).filter(is_path).count(), cells.len().min(PATH_SAMPLE), 50)
+        {
+            return None;
+        }
+        let shared = common_folder(cells.iter().copied()).len();
+        let count = |depth: usize| {
+            tally(cells.iter().map(|path| match path[shared..].match_indices('/').take(depth).last() {
+                Some((at, _)) => &path[..=shared + at],
+                None if shared == 0 => "./",
+                None => &path[..shared],
+            }))
+        };
+        let deeper = [usize::MAX, 2].into_iter().map(count).find(|folders| folders.len() <= MAX_FOLDERS);
+        let folders = deeper.unwrap_or_else(|| count(1));
+        (folders.len() > 1).then(|| Self::of_counts("by folder: ".to_owned(), &folders, max_tokens))
+    }
 }
 
 /// The longest prefix of all paths that ends in a separator.
@@ -67,28 +125,4 @@ fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
         first.bytes().zip(path.bytes()).take(shared).take_while(|(a, b)| a == b).count()
     });
     &first[..first.as_bytes()[..shared].iter().rposition(|byte| b"/\\".contains(byte)).map_or(0, |at| at + 1)]
-}
-
-/// `by folder: src/ ×12, docs/ ×3`, if most of `cells` are paths. Many folders are counted by their outer levels.
-pub(crate) fn by_folder(cells: &[&str], budget: usize) -> Option<String> {
-    let is_path = |cell: &&&str| {
-        cell.contains('/')
-            && !cell.contains(' ')
-            && cell.split('/').next().is_none_or(|top| top.rfind('@') <= Some(0))
-            && signs::is_file(cell)
-    };
-    if cells.iter().take(40).filter(is_path).count() * 2 <= cells.len().min(40) {
-        return None;
-    }
-    let shared = common_folder(cells.iter().copied()).len();
-    let count = |depth: usize| {
-        tally(cells.iter().map(|path| match path[shared..].match_indices('/').take(depth).last() {
-            Some((at, _)) => &path[..=shared + at],
-            None if shared == 0 => "./",
-            None => &path[..shared],
-        }))
-    };
-    let folders =
-        [8, 2].into_iter().map(count).find(|folders| folders.len() <= 14).unwrap_or_else(|| count(1));
-    (folders.len() > 1).then(|| format!("by folder: {}", with_counts(&folders, budget)))
 }

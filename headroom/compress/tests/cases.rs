@@ -1,5 +1,7 @@
 //! Host formats, awkward inputs and retrieval.
 
+mod checker;
+
 use headroom_compress::{
     Error, Hash, Hints, MAX_INPUT_BYTES, Output, Selection, compress, excerpt, is_excerpt, is_short_form,
     marker, trim_noise,
@@ -30,11 +32,10 @@ fn numbered(text: &str) -> String {
 
 fn short(text: &str, hints: Hints<'_>) -> String {
     let (kind, frame) = (OpenCode.kind(hints.tool), OpenCode.frame(text));
-    Output { text, kind, subject: hints.command, frame: &frame }
-        .compress()
-        .expect("accepted")
-        .expect("shortened")
-        .text
+    let output = Output { text, kind, subject: hints.command, frame: &frame };
+    let short = output.compress().expect("accepted").expect("shortened").text;
+    assert_eq!(checker::check(output, &short), Ok(()), "{short}");
+    short
 }
 
 fn body(text: &str, hints: Hints<'_>) -> String {
@@ -181,8 +182,50 @@ fn patterns_are_plain_text_and_long_answers_say_where_to_go_on() {
 }
 
 #[test]
+fn several_ranges_are_given_once_and_in_order() {
+    let text = lines(600, |n| format!("row {n}"));
+    let get = |ranges: &str| excerpt(&text, &Selection::lines(ranges).unwrap());
+    assert_snapshot!(get("518-520, 1-2,2,599-,700").unwrap(), @r"
+    [[Excerpt of the original: lines 1-2,518-520,599-600 of 600]]
+    1: row 1
+    2: row 2
+    518: row 518
+    519: row 519
+    520: row 520
+    599: row 599
+    600: row 600
+    ");
+    assert_eq!(get("700,800-900"), Err(Error::OutOfRange { first: 1, last: 600 }));
+    let long = excerpt(&"x\n".repeat(5_000), &Selection::lines("1-1000,2001-3000,4000").unwrap()).unwrap();
+    assert!(long.ends_with("2900: x\n[[Size limit reached; ask for lines 2901-3000,4000-4000 next]]"));
+}
+
+#[test]
+fn a_bar_means_or_only_when_no_line_has_it() {
+    let text = "cat a | wc\nError: a.b\nfine\nFAILED\n";
+    let find = |pattern: &str| excerpt(text, &Selection::Pattern(pattern.into())).unwrap();
+    assert_snapshot!(["a | wc", "error|failed|", r"a\.b\|none", "x|y"].map(find).join("\n"), @r#"
+    [[Excerpt of the original: 1 matching line of 4]]
+    1: cat a | wc
+    [[Excerpt of the original: 2 matching lines of 4, taking | for "or"]]
+    2: Error: a.b
+    4: FAILED
+    [[Excerpt of the original: 1 matching line of 4, taking | for "or"]]
+    2: Error: a.b
+    [[Excerpt of the original: 0 matching lines of 4; a pattern is plain text within one line, not a regex]]
+    "#);
+}
+
+#[test]
+fn a_flood_of_tiny_lines_keeps_its_failure_and_is_not_described() {
+    let text = format!("{}error: disk full\n{}", "a\n".repeat(12_000), "b\n".repeat(12_000));
+    let shown = body(&text, SHELL);
+    assert!(shown.contains("-12000 cut]]\nerror: disk full\n") && !shown.contains('×'), "{shown}");
+}
+
+#[test]
 fn bad_input_is_refused_by_name() {
-    for range in ["", "0", "9-3", "a-b", "-4"] {
+    for range in ["", "0", "9-3", "a-b", "-4", "1-5,x", "1,,3"] {
         assert_eq!(Selection::lines(range), Err(Error::BadRange(range.into())));
     }
     assert_eq!("../etc".parse::<Hash>(), Err(Error::BadHash("../etc".into())));
@@ -211,7 +254,7 @@ fn retrieved_and_marked_texts_are_left_alone_but_a_quoted_marker_is_not() {
 
 #[test]
 fn an_output_of_800_characters_is_shortened() {
-    assert_eq!(body(&(passes(29) + "error: disk full"), SHELL), "[[1-29 cut: 29 passing]]\nerror: disk full");
+    assert_eq!(body(&(passes(29) + "error: disk full"), SHELL), "[[1-29 cut: 29× ok]]\nerror: disk full");
 }
 
 #[test]
@@ -262,7 +305,7 @@ fn directories_are_counted_as_both_hosts_list_them() {
     for text in [v1, format!("Read directory /p, entries 1-300\n{names}")] {
         let shown = short(&text, Hints { tool: "read", command: "/p" });
         assert!(
-            shown.contains("[[300 entries: .rs ×297]]") && shown.contains("part_100/, part_200/, part_300/"),
+            shown.contains("300 entries: .rs ×297]]") && shown.contains("part_100/, part_200/, part_300/"),
             "{shown}"
         );
     }

@@ -1,8 +1,7 @@
 //! The short forms of recorded outputs, as the model reads them.
 
+mod checker;
 mod common;
-
-use std::collections::BTreeMap;
 
 use common::Sample;
 use headroom_compress::{Output, ShortForm, ToolKind};
@@ -41,7 +40,7 @@ fn trimming_loses_no_fact_and_touches_only_runs() {
         if let Some(ShortForm { text, .. }) = sample.output().trim_noise().unwrap() {
             let lost: Vec<_> = sample.facts.iter().filter(|fact| !text.contains(*fact)).collect();
             assert!(lost.is_empty(), "{} lost {lost:?}", sample.file);
-            assert_faithful(&sample, &text);
+            assert_eq!(checker::check(sample.output(), &text), Ok(()), "{}", sample.file);
             trimmed.push(format!(
                 "{}: {} of {} lines",
                 sample.file,
@@ -54,56 +53,20 @@ fn trimming_loses_no_fact_and_touches_only_runs() {
 }
 
 #[test]
-fn kept_text_is_verbatim_in_order_and_rightly_numbered() {
+fn every_line_is_verbatim_every_gap_marked_and_every_note_true() {
     for sample in samples() {
         if let Some(short) = sample.output().compress().unwrap() {
-            assert_faithful(&sample, &short.text);
+            assert_eq!(checker::check(sample.output(), &short.text), Ok(()), "{}", sample.file);
         }
-    }
-}
-
-/// Follows a short form by its numbers and gap notes alone, and finds each line where they say it is.
-fn assert_faithful(sample: &Sample, short: &str) {
-    let unpadded = |text: &str| text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let plain = |line| anstream::adapter::strip_str(line).collect::<String>();
-    let original: BTreeMap<_, _> =
-        sample.output().numbered_lines().map(|(number, line)| (number, plain(line))).collect();
-    let numbered = short.lines().next().is_some_and(|marker| marker.contains("numbered"));
-    let mut at = 0;
-    for line in short.lines().skip(1).filter(|line| !line.is_empty()) {
-        if let Some(note) = line.strip_prefix("[[") {
-            let range = note.split_once(" cut").map(|gap| gap.0.split('-').map(str::parse::<usize>));
-            at = range.and_then(|mut range| range.next_back()?.ok()).unwrap_or(at);
-            continue;
-        }
-        let line =
-            line.strip_suffix("]]").and_then(|line| line.rsplit_once(" [[")).map_or(line, |kept| kept.0);
-        let is_part_of = |shown: &str, number: usize| {
-            let (whole, shown) = (unpadded(&original[&number]), unpadded(shown));
-            let in_order = shown
-                .split('…')
-                .try_fold(whole.as_str(), |rest, piece| Some(rest.split_once(piece.trim())?.1));
-            in_order.is_some()
-                && (shown.contains('…') || whole.split('\r').any(|state| state.trim() == shown.trim()))
-        };
-        let number = if let Some((number, shown)) = line.split_once(": ").filter(|_| numbered) {
-            // The host's notes after a file have no number.
-            let Ok(number) = number.parse::<usize>() else { continue };
-            (number > at && is_part_of(shown, number)).then_some(number)
-        } else if numbered {
-            continue;
-        } else {
-            let next = original.range(at + 1..).find(|next| !next.1.trim().is_empty()).map(|next| *next.0);
-            let redrawn = original.get(&at).is_some_and(|line| line.contains('\r')).then_some(at);
-            next.into_iter().chain(redrawn).find(|&number| is_part_of(line, number))
-        };
-        at = number.unwrap_or_else(|| panic!("{}: {line:?} does not follow line {at}", sample.file));
     }
 }
 
 #[test]
 fn content_alone_decides_the_shape() {
-    for sample in samples().filter(|sample| sample.output().kind != ToolKind::Read) {
+    // Only the command tells a search's counts from its line numbers.
+    let is_told_by_content =
+        |sample: &Sample| sample.output().kind != ToolKind::Read && sample.file != "grep_count.txt";
+    for sample in samples().filter(is_told_by_content) {
         let unhinted = Output::framed(&sample.text, sample.output().frame)
             .compress()
             .unwrap()

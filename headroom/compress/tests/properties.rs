@@ -1,10 +1,13 @@
 //! What holds for every input.
 
+mod checker;
 mod common;
 
 use std::sync::LazyLock;
 
-use headroom_compress::{Hash, Hints, Selection, ShortForm, compress, excerpt, is_short_form, trim_noise};
+use headroom_compress::{
+    Hash, Hints, Output, Selection, ShortForm, compress, excerpt, is_short_form, trim_noise,
+};
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
 static SAMPLES: LazyLock<Vec<common::Sample>> =
@@ -75,6 +78,10 @@ proptest! {
             prop_assert_eq!(&result, &shorten(&text, hints)?);
             if let Some(ShortForm { text: short, hash }) = result {
                 prop_assert!(short.len() < text.len());
+ // Two readers may count the rows or items of a damaged text differently, but not its lines and words.
+                let is_of_structure = |error: &String| error.starts_with("[[") && !error.contains("× ") && !error.contains("similar");
+                let untruth = checker::check(Output::plain(&text), &short).err().filter(|error| !is_of_structure(error));
+                prop_assert_eq!(untruth, None, "{}", short);
                 prop_assert_eq!(hash, Hash::of(&text));
                 let pointer = format!("Retrieve original: hash={hash}");
                 prop_assert!(is_short_form(&short) && short.contains(&pointer));

@@ -1,6 +1,8 @@
 //! Outputs that are cut off, oddly laid out, or easy to mistake for a failed run.
 
-use headroom_compress::{Hints, compress};
+mod checker;
+
+use headroom_compress::{Hints, Output, compress};
 use insta::assert_snapshot;
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
@@ -8,7 +10,9 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 fn short(command: &str, text: &str) -> String {
-    compress(text, Hints { tool: "bash", command }).expect("accepted").expect("shortened").text
+    let short = compress(text, Hints { tool: "bash", command }).expect("accepted").expect("shortened").text;
+    assert_eq!(checker::check(Output::plain(text), &short), Ok(()), "{short}");
+    short
 }
 
 fn state(n: usize) -> &'static str {
@@ -133,7 +137,7 @@ fn a_second_table_is_not_counted_with_the_first() {
     let rows = lines(80, |n| format!("order-{n},{},2", state(n)));
     let shown =
         short("./orders", &format!("id,state,lines\n{rows}------------\nregion,orders,total\neu,80,9000\n"));
-    assert!(shown.contains("[[80 rows;") && shown.contains("lines: all 2"), "{shown}");
+    assert!(shown.contains("[[1-82: 80 rows;") && shown.contains("lines: all 2"), "{shown}");
 }
 
 #[test]

@@ -1,0 +1,41 @@
+//! How many tokens a short form aims at, marker included.
+
+pub(crate) use host_adapter_common::estimate_tokens as estimate;
+
+/// A tenth of a small output could not hold one failure, so it may use this many tokens…
+const SMALL_OUTPUT_TOKENS: usize = 310;
+/// …but no more than this share of its own.
+const SMALL_OUTPUT_PERCENT: usize = 40;
+const USUAL_PERCENT: usize = 10;
+/// What a long output has to say grows more slowly than its length.
+const LONG_OUTPUT_PERCENT: usize = 4;
+const MAX_TOKENS: usize = 1_500;
+/// A failed run is read for its details, which a retrieval would cost a request to get.
+const MAX_FAILED_TOKENS: usize = 2_000;
+/// A CI job nests several tools, each with its own account of the failure.
+const MIN_FAILED_JOB_TOKENS: usize = 900;
+/// With this many tokens, lines need not be cropped to fit more of them.
+const AMPLE_TOKENS: usize = 800;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Clean,
+    FailedRun,
+    FailedJob,
+}
+
+pub(crate) fn for_output(tokens: usize, outcome: Outcome) -> usize {
+    let percent = |percent: usize| tokens * percent / 100;
+    let least = SMALL_OUTPUT_TOKENS.min(percent(SMALL_OUTPUT_PERCENT));
+    let usual = percent(USUAL_PERCENT);
+    let aim = match outcome {
+        Outcome::Clean => usual.min(SMALL_OUTPUT_TOKENS + percent(LONG_OUTPUT_PERCENT)).min(MAX_TOKENS),
+        Outcome::FailedRun => usual.min(MAX_FAILED_TOKENS),
+        Outcome::FailedJob => usual.clamp(MIN_FAILED_JOB_TOKENS.min(2 * usual), MAX_FAILED_TOKENS),
+    };
+    aim.max(least)
+}
+
+pub(crate) fn is_ample(budget: usize) -> bool {
+    budget >= AMPLE_TOKENS
+}

@@ -1,0 +1,122 @@
+//! Tools close with how it went.
+
+use rustc_hash::FxHashMap;
+
+use super::Offers;
+use crate::{
+    budget::Outcome,
+    crop::Crop,
+    line::{Level, Role},
+    tally::in_turns,
+    unit::{Class, Unit},
+};
+
+/// Totals are looked for among this many last lines, and a bare success or failure among fewer.
+const TOTALS_REACH: usize = 14;
+const RESULT_REACH: usize = 5;
+const MAX_VERDICTS: usize = 3;
+/// A failed job's last lines are its author's own account, whatever their words.
+const LAST_WORDS: usize = 8;
+const JOB_TAIL_LINES: usize = 120;
+const RUN_TAIL_LINES: usize = 3;
+/// How many lines with one message the tail may hold.
+const TAIL_REPEATS: usize = 4;
+/// The most that is shown of one line, where room is left.
+const WHOLE_LINE_BYTES: usize = 700;
+const MAX_OPTIONS: usize = 12;
+
+impl Offers<'_, '_> {
+    /// The lines that say something, from the last up.
+    fn closing_lines(&self) -> impl Iterator<Item = usize> + use<> {
+        let log = self.log;
+        let speaks = |&line: &usize| {
+            !matches!(log.role(line), Role::Decoration | Role::Quote | Role::Frame | Role::Advice)
+                && !log.lines.line(line).is_overwritten
+        };
+        (0..log.len()).rev().filter(speaks).take(JOB_TAIL_LINES).collect::<Vec<_>>().into_iter()
+    }
+
+    pub(super) fn verdicts(&mut self) {
+        let log = self.log;
+        let mut verdicts = 0;
+        for (back, line) in self.closing_lines().take(TOTALS_REACH).enumerate() {
+            let (traits, is_rare) = (log.traits[line], !log.is_routine(line));
+            let is_total = traits.role == Role::Totals && (is_rare || back == 0);
+            let is_result = (traits.level == Level::Failure
+                || traits.tells_success && traits.role != Role::Passing)
+                && !log.text(line).ends_with(" 0")
+                && (is_total || is_rare && back < RESULT_REACH && traits.role != Role::Diagnostic);
+            let is_last_word = back == 0 && (is_total || is_rare && traits.indent == 0);
+            let unit = if is_total { Unit::line(line, self.wide) } else { self.headed(line, self.wide) };
+            if (is_result || traits.tells_bad_exit) && verdicts < MAX_VERDICTS + usize::from(is_total)
+                || is_last_word
+            {
+                verdicts += usize::from(is_result);
+                self.region.offer(Class::Verdict, unit);
+                if is_result {
+                    self.offer_whole(line, Class::Unusual);
+                }
+            } else if is_total {
+                self.region.offer(if back < RESULT_REACH { Class::Unusual } else { Class::Context }, unit);
+            }
+        }
+        self.earlier_totals();
+    }
+
+    /// A run of several suites or tools has totals all along.
+    fn earlier_totals(&mut self) {
+        let log = self.log;
+        let totals = (0..log.len()).rev().filter(|&line| log.role(line) == Role::Totals);
+        for (turn, line) in in_turns(totals, |&line| log.messages.id(line)) {
+            let (traits, is_rare) = (log.traits[line], log.messages.peers(line).len() <= MAX_VERDICTS);
+            let class = match traits.level {
+                Level::Failure if turn == 0 => Class::Cause,
+                Level::Failure => Class::FurtherCause,
+                _ if !is_rare || log.text(line).ends_with(" 0") => continue,
+                _ if traits.tells_success
+                    && turn == 0
+                    && log.role(line + 1) == Role::Totals
+                    && log.traits[line + 1].level == Level::Failure =>
+                {
+                    Class::Cause
+                }
+                _ if traits.tells_success || traits.level > Level::Plain => Class::Warning,
+                _ => Class::Context,
+            };
+            if !self.region.is_full(class) {
+                self.region.offer(class, self.headed(line, self.wide));
+            }
+        }
+    }
+
+    pub(super) fn last_words(&mut self) {
+        let log = self.log;
+        let is_job = self.region.outcome == Outcome::FailedJob;
+        let mut repeats = FxHashMap::<usize, usize>::default();
+        let mut place = 0;
+        for line in self.closing_lines().take(if is_job { JOB_TAIL_LINES } else { RUN_TAIL_LINES }) {
+            let is_noise = matches!(
+                log.role(line),
+                Role::Passing | Role::Skipped | Role::Announcement | Role::Step | Role::Progress
+            );
+            let earlier = repeats.entry(log.messages.id(line)).or_default();
+            *earlier += 1;
+            let is_repeat = *earlier > TAIL_REPEATS || !is_job && log.is_routine(line);
+            if place > 0 && (is_noise || is_repeat) {
+                continue;
+            }
+            let class = if is_job && place < LAST_WORDS { Class::LastWords } else { Class::Context };
+            self.region.offer(class, self.headed(line, self.narrow).if_new());
+            place += 1;
+        }
+    }
+
+    /// Offers more of a long line that is shown. A command line's many options are not worth it.
+    pub(super) fn offer_whole(&mut self, line: usize, class: Class) {
+        let text = self.log.text(line);
+        let is_command_line = || text.matches(" -").nth(MAX_OPTIONS).is_some() || text.contains("\" \"");
+        if text.len() > super::OTHER_BYTES && !is_command_line() {
+            self.region.offer(class, Unit::line(line, Crop::Gist(WHOLE_LINE_BYTES)).only_with(line));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Which headings a line stands under. Without them it would seem to belong to an earlier part of the output.
+
+use rustc_hash::FxHashMap;
+
+use super::templates::Groups;
+use crate::{
+    command::Command,
+    document::Lines,
+    line::{self, Level, Role, Traits},
+};
+
+/// The style of a file's name above its messages, and of a line that opens paragraph after paragraph.
+const FILE_STYLE: u16 = u16::MAX;
+const RECURRING_STYLE: u16 = u16::MAX - 1;
+/// The style of what the command itself echoed between its parts.
+pub(super) const LABEL_STYLE: u16 = u16::MAX - 2;
+const MIN_RECURRENCES: usize = 3;
+/// Headings come no more often than one line in this many.
+const MIN_SECTION_LINES: usize = 3;
+const MAX_HEADING_BYTES: usize = 120;
+/// How many levels of headings a line brings.
+const MAX_LEVELS: usize = 2;
+/// An indented line further than this from the line that it is nested in is probably just aligned.
+const NESTING_REACH: usize = 40;
+
+pub(super) struct Headings {
+    /// For each line, the heading that it stands under. A line without one has its own index.
+    section: Vec<u32>,
+    /// Likewise, the nearest line above that is indented less.
+    nesting: Vec<u32>,
+}
+
+impl Headings {
+    /// Also gives the headings that only their recurrence reveals their role.
+    pub fn find(lines: Lines<'_>, traits: &mut [Traits], messages: &Groups, command: &Command) -> Self {
+        for members in messages
+            .all()
+            .filter(|members| are_recurring_headings(lines, traits, members))
+            .collect::<Vec<_>>()
+        {
+            members.iter().for_each(|&line| make_heading(&mut traits[line as usize], RECURRING_STYLE));
+        }
+        for line in 0..traits.len() {
+            if command.is_label(lines.text(line)) && traits[line].role != Role::Decoration {
+                make_heading(&mut traits[line], LABEL_STYLE);
+            } else if names_file(lines, traits, line) {
+                make_heading(&mut traits[line], FILE_STYLE);
+            }
+        }
+        Self { section: sections(traits), nesting: nesting(lines, traits) }
+    }
+
+    /// The headings over a line, innermost first.
+    pub fn above(&self, line: usize) -> impl Iterator<Item = usize> {
+        let outer = |&line: &usize| Some(self.section[line] as usize).filter(|&outer| outer != line);
+        std::iter::successors(outer(&line), outer).take(MAX_LEVELS)
+    }
+
+    /// The line that this one is indented under.
+    pub fn parent(&self, line: usize) -> Option<usize> {
+        Some(self.nesting[line] as usize).filter(|&parent| parent != line)
+    }
+}
+
+fn make_heading(traits: &mut Traits, style: u16) {
+    (traits.role, traits.heading_style) = (Role::Heading, style);
+}
+
+/// Lines of one template that each name something else, and open a part of the output.
+fn are_recurring_headings(lines: Lines<'_>, traits: &[Traits], members: &[u32]) -> bool {
+    let first = traits[members[0] as usize];
+    if members.len() < MIN_RECURRENCES
+        || first.role != Role::Text
+        || first.level > Level::Trouble
+        || first.is_located
+    {
+        return false;
+    }
+    let opens_part = |&line: &u32| {
+        let (line, text) = (line as usize, lines.text(line as usize));
+        let stands_apart = lines.follows_blank(line)
+            || traits[line - 1].role == Role::Decoration && traits[line - 1].indent == 0;
+        stands_apart && !first.is_timed && first.indent <= 2 && text.len() < MAX_HEADING_BYTES
+    };
+    let are_apart = |pair: &[u32]| {
+        pair[1] as usize >= pair[0] as usize + MIN_SECTION_LINES
+            && lines.text(pair[0] as usize) != lines.text(pair[1] as usize)
+    };
+    members.windows(2).all(are_apart) && members.iter().all(opens_part)
+}
+
+/// A file's name or a location, above messages that lack one.
+fn names_file(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
+    let Some(next) = traits.get(line + 1) else { return false };
+    let body = lines.text(line).trim_start();
+    traits[line].role == Role::Text
+        && next.level > Level::Plain
+        && !next.is_located
+        && (line::is_file_heading(body)
+            || next.role == Role::Diagnostic && traits[line].is_located && body.ends_with(':'))
+}
+
+fn sections(traits: &[Traits]) -> Vec<u32> {
+    let mut uses = FxHashMap::<u16, usize>::default();
+    for heading in traits.iter().filter(|traits| traits.role == Role::Heading) {
+        *uses.entry(heading.heading_style).or_default() += 1;
+    }
+    let mut open: Vec<(u16, u32)> = Vec::new();
+    let section = |(line, traits): (u32, &Traits)| {
+        let style = traits.heading_style;
+        // A heading that is the only one of its style tells no part from another.
+        let divides = traits.role == Role::Heading && (style == FILE_STYLE || uses[&style] > 1);
+        if style == LABEL_STYLE {
+            open.clear();
+        } else if divides && let Some(peer) = open.iter().position(|heading| heading.0 == style) {
+            open.truncate(peer);
+        }
+        let outer = open.last().map_or(line, |heading| heading.1);
+        if divides {
+            open.push((style, line));
+        }
+        outer
+    };
+    (0..).zip(traits).map(section).collect()
+}
+
+fn nesting(lines: Lines<'_>, traits: &[Traits]) -> Vec<u32> {
+    let mut open: Vec<usize> = Vec::new();
+    let parent = |line: usize| {
+        if traits[line].role == Role::Decoration {
+            return line as u32;
+        }
+        while open.pop_if(|outer| traits[*outer].indent >= traits[line].indent).is_some() {}
+        let introduces = |&outer: &usize| match traits[outer].role {
+            Role::Title | Role::Heading | Role::Announcement => true,
+            Role::Text => line - outer < NESTING_REACH || line::announces(lines.text(outer)),
+            _ => false,
+        };
+        let parent = open.last().copied().filter(introduces).unwrap_or(line);
+        open.push(line);
+        parent as u32
+    };
+    (0..traits.len()).map(parent).collect()
+}

@@ -1,0 +1,210 @@
+//! What is offered of the lines that report nothing: headings, what is rare, and examples of the routine.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Offers,
+    headings::LABEL_STYLE,
+    reports::{Report, from_both_ends},
+    templates,
+};
+use crate::{
+    budget::Outcome,
+    columns::Contrast,
+    line::{self, Level, Role},
+    tally::in_turns,
+    text::is_share,
+    unit::{Class, Unit},
+    view::Style,
+};
+
+/// Lines outside the routine are events if the routine is this much of the output, and they are this few.
+const ROUTINE_PERCENT: usize = 60;
+const MAX_EVENTS: usize = 24;
+const MAX_CLEAR_OUTLIERS: usize = 12;
+/// A family with this share of the lines is what the output is about.
+const MAIN_FAMILY_PERCENT: usize = 15;
+/// A repeated line of this many words is a remark in its own right.
+const SENTENCE_WORDS: usize = 6;
+const MIN_REMARK_REPEATS: usize = 5;
+/// With more headings than this, numbers are cheaper than a note on each gap.
+const MAX_HEADINGS_WITH_GAPS: usize = 10;
+/// How many lines under a heading say what its part is.
+const OPENING_LINES: usize = 2;
+const ROUTINE_EXAMPLES: usize = 3;
+const MAX_FRAMES: usize = 6;
+const MAX_OFFERED: usize = 400;
+
+impl Offers<'_, '_> {
+    pub(super) fn ordinary(&mut self, reports: &[Report]) {
+        let log = self.log;
+        self.headings();
+        let outliers = log.outliers();
+        let are_few =
+            outliers.iter().filter(|outlier| outlier.0 == Contrast::Clear).count() <= MAX_CLEAR_OUTLIERS;
+        for (contrast, line) in outliers.into_iter().take(MAX_OFFERED) {
+            let class = match contrast {
+                Contrast::Clear if are_few => Class::Unusual,
+                Contrast::Clear | Contrast::Repeated => Class::Context,
+                Contrast::Faint => Class::Filler,
+            };
+            self.offer_line(class, line);
+        }
+        let suspect_passes = (0..log.len())
+            .filter(|&line| log.role(line) == Role::Passing && log.traits[line].level > Level::Plain);
+        suspect_passes.take(MAX_CLEAR_OUTLIERS).for_each(|line| self.offer_line(Class::Context, line));
+        self.frames();
+        self.examples();
+        self.rare_lines(reports);
+    }
+
+    fn offer_line(&mut self, class: Class, line: usize) {
+        let parent = self.log.headings.parent(line).filter(|&parent| line::announces(self.log.text(parent)));
+        self.region.offer(class, self.headed(line, self.narrow).with(parent, self.narrow));
+    }
+
+    /// Where nothing failed, the headings are the outline. Where something did, they say what else ran.
+    fn headings(&mut self) {
+        let log = self.log;
+        let mut headings: Vec<_> = (0..log.len()).filter(|&line| log.role(line) == Role::Heading).collect();
+        let is_clean = self.region.outcome == Outcome::Clean;
+        let has_reports = log.traits.iter().any(|traits| traits.level >= Level::Warning);
+        if is_clean && !has_reports && headings.len() > MAX_HEADINGS_WITH_GAPS {
+            self.region.style = Style::Numbered;
+        }
+        let are_few = headings.len() <= MAX_HEADINGS_WITH_GAPS;
+        headings
+            .sort_by_key(|&line| (log.traits[line].level == Level::Plain, log.headings.above(line).count()));
+        let subject = |&line: &usize| line::place(log.text(line)).map_or(log.text(line), |place| place.file);
+        let is_short = headings.len() <= MAX_HEADINGS_WITH_GAPS / 2;
+        for (_, line) in in_turns(headings, subject).into_iter().take(MAX_OFFERED) {
+            let (own, opening) = match (log.traits[line].level, is_clean) {
+                _ if log.traits[line].heading_style == LABEL_STYLE => (Class::Heading, Class::Context),
+                (Level::Trouble, true) => (Class::Outline, Class::Filler),
+                (Level::Trouble | Level::Failure, _) => (Class::Context, Class::Filler),
+                (_, true) if are_few => (Class::Heading, Class::Context),
+                (_, true) => (Class::Context, Class::Filler),
+                (_, false) if is_short => (Class::Context, Class::Sample),
+                (_, false) => (Class::Filler, Class::Filler),
+            };
+            self.offer_line(own, line);
+            let is_label = log.traits[line].heading_style == LABEL_STYLE;
+            let is_opening = |&below: &usize| {
+                matches!(log.role(below), Role::Text | Role::Totals) && (is_label || !log.is_routine(below))
+            };
+            for below in (line + 1..log.len()).take(OPENING_LINES).take_while(is_opening) {
+                self.region.offer(opening, Unit::line(below, self.narrow).only_with(line));
+            }
+        }
+    }
+
+    /// The program's own frames that no report accounts for, as in a dump of its threads.
+    fn frames(&mut self) {
+        let log = self.log;
+        let is_own = |&line: &usize| {
+            log.role(line) == Role::Frame && log.traits[line].is_located && !log.traits[line].is_in_library
+        };
+        let mut seen = FxHashSet::default();
+        let is_new = |&line: &usize| {
+            seen.insert(line::place(log.text(line)).map(|place| &log.text(line)[place.start..place.end]))
+        };
+        for line in (0..log.len()).filter(is_own).take(MAX_OFFERED).filter(is_new).take(MAX_FRAMES) {
+            // Without the line that opens its trace, a frame would seem part of the trace before.
+            let is_of_trace = |above: usize| {
+                log.role(above) == Role::Frame || log.traits[above].indent > log.traits[line].indent
+            };
+            let opening = (0..line).rev().take(MAX_OFFERED).find(|&above| !is_of_trace(above));
+            self.region.offer(
+                Class::Sample,
+                self.headed(line, self.narrow)
+                    .with(log.companions(line).into_iter().chain(opening), self.narrow)
+                    .if_new(),
+            );
+        }
+    }
+
+    /// The first line, and one line of each large family, so that the ordinary case is seen.
+    fn examples(&mut self) {
+        let log = self.log;
+        if !matches!(log.role(0), Role::Decoration | Role::Passing) {
+            self.offer_line(Class::Context, 0);
+        }
+        for members in
+            log.families.all().filter(|members| log.is_routine(members[0] as usize)).take(MAX_OFFERED)
+        {
+            let first = members[0] as usize;
+            if log.traits[first].level == Level::Plain
+                && matches!(log.role(first), Role::Text | Role::Totals | Role::Skipped)
+            {
+                let is_main = is_share(members.len(), log.len(), MAIN_FAMILY_PERCENT);
+                self.offer_line(if is_main { Class::Context } else { Class::Filler }, first);
+            }
+        }
+        for members in
+            log.messages.all().filter(|members| members.len() >= MIN_REMARK_REPEATS).take(MAX_OFFERED)
+        {
+            let (first, traits) = (members[0] as usize, log.traits[members[0] as usize]);
+            if traits.role == Role::Text
+                && !traits.is_timed
+                && templates::words(log.text(first)).count() >= SENTENCE_WORDS
+            {
+                self.offer_line(Class::Context, first);
+            }
+        }
+    }
+
+    fn rare_lines(&mut self, reports: &[Report]) {
+        let log = self.log;
+        let mut is_detail = vec![false; log.len()];
+        reports
+            .iter()
+            .filter(|report| report.is_failure)
+            .for_each(|report| is_detail[report.lines.clone()].fill(true));
+        let is_event = |line: usize| {
+            log.traits[line].tells_event && log.traits[line].is_timed && log.messages.peers(line).len() <= 2
+        };
+        let is_plain = |&line: &usize| {
+            matches!(log.role(line), Role::Text | Role::Skipped | Role::Change | Role::Comparison)
+                && log.traits[line].level == Level::Plain
+                && !is_detail[line]
+                && !log.lines.line(line).is_overwritten
+        };
+        let (routine, rare): (Vec<_>, Vec<_>) =
+            (0..log.len()).filter(is_plain).partition(|&line| log.is_routine(line) && !is_event(line));
+        let all_routine = (0..log.len()).filter(|&line| log.is_routine(line)).count();
+        let are_events = rare.len() <= MAX_EVENTS && is_share(all_routine, log.len(), ROUTINE_PERCENT);
+        let is_clean = self.region.outcome == Outcome::Clean;
+        let mut turns = in_turns(from_both_ends(rare), |&line| log.messages.id(line));
+        turns.sort_by_key(|&(turn, line)| {
+            let traits = log.traits[line];
+            (
+                turn,
+                !(traits.tells_event || traits.tells_success || traits.is_located),
+                traits.indent > 0,
+                !log.lines.follows_blank(line),
+            )
+        });
+        for (turn, line) in turns.into_iter().take(MAX_OFFERED) {
+            let class = match (are_events && turn < 2, is_clean) {
+                (true, true) => Class::Unusual,
+                (true, false) => Class::Context,
+                (false, true) => Class::Sample,
+                (false, false) => Class::Filler,
+            };
+            self.offer_line(class, line);
+            if log.len() < OPENING_LINES + 2 {
+                self.offer_whole(line, Class::Filler);
+            }
+        }
+        // Where nothing stands out, the ends are the best guess.
+        let names: Vec<_> = routine
+            .into_iter()
+            .filter(|&line| log.role(line) == Role::Text && !log.traits[line].is_timed)
+            .collect();
+        for &line in
+            names.iter().take(ROUTINE_EXAMPLES).chain(names.last()).filter(|_| is_clean && reports.is_empty())
+        {
+            self.region.offer(Class::Filler, self.headed(line, self.narrow).if_new());
+        }
+    }
+}

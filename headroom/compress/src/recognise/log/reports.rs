@@ -1,0 +1,327 @@
+//! Finds the failures and warnings, and offers one of each kind before any repeat.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::{Log, Offers, details::Need};
+use crate::{
+    budget,
+    line::{self, Level, Role},
+    tally::in_turns,
+    text::is_wordless,
+    unit::{Class, Unit},
+};
+
+/// What follows further below its first line is no part of a report.
+const MAX_REPORT_LINES: usize = 120;
+const MAX_TEST_REPORT_LINES: usize = 600;
+/// A runner's next result may be indented this much more than a failed test's title.
+const RESULT_INDENT: u16 = 4;
+/// What failed this near the end is probably what stopped the run.
+const NEAR_THE_END: usize = 40;
+/// About what one failure takes with its cause. The budget says how many can lead.
+const TOKENS_PER_FAILURE: usize = 70;
+const MIN_LEADING: usize = 6;
+/// So few repeats of one message are each likely to need their own fix.
+const FEW_REPEATS: usize = 3;
+/// Beyond this many tests that fail alike, their count says more than their names.
+const MANY_REPEATS: usize = 16;
+/// No budget holds the details of more reports.
+const MAX_DETAILED: usize = 80;
+const MAX_OFFERED: usize = 600;
+
+/// A line that tells of trouble, with the lines that belong to it.
+pub(super) struct Report {
+    pub head: usize,
+    /// They include the head, and may start above it.
+    pub lines: Range<usize>,
+    /// It says outright that something failed.
+    pub is_failure: bool,
+}
+
+pub(super) fn find(log: &Log<'_>) -> Vec<Report> {
+    let (mut reports, mut head) = (Vec::<Report>::new(), 0);
+    while head < log.len() {
+        if !log.opens_report(head) {
+            head += 1;
+            continue;
+        }
+        let traits = log.traits[head];
+        let (start, reach) = match traits.role {
+            Role::Title => (start_of_test(log, head), MAX_TEST_REPORT_LINES),
+            _ => (head, MAX_REPORT_LINES),
+        };
+        while reports.pop_if(|report| report.head >= start).is_some() {}
+        let below =
+            (head + 1..log.len()).take(reach).take_while(|&line| log.continues_report(head, line)).count();
+        let has_trace = log.role(head + 1) == Role::Frame;
+        let is_failure = traits.role == Role::Title
+            || has_trace && traits.level != Level::Warning
+            || traits.level == Level::Failure && traits.is_outright;
+        reports.push(Report { head, lines: start..head + 1 + below, is_failure });
+        head += 1 + below;
+    }
+    reports
+}
+
+/// Some runners print a test's messages between its announcement and its result.
+fn start_of_test(log: &Log<'_>, title: usize) -> usize {
+    let is_boundary = |&line: &usize| {
+        matches!(log.role(line), Role::Announcement | Role::Passing | Role::Skipped | Role::Title)
+    };
+    let boundary = (0..title).rev().take(MAX_REPORT_LINES).find(is_boundary);
+    boundary.filter(|&line| log.role(line) == Role::Announcement).map_or(title, |line| line + 1)
+}
+
+impl Log<'_> {
+    /// Whether details may follow this line.
+    pub fn opens_report(&self, line: usize) -> bool {
+        let traits = self.traits[line];
+        match traits.role {
+            Role::Title => true,
+            Role::Comparison | Role::Totals | Role::Passing => false,
+            Role::Heading => traits.level == Level::Failure,
+            _ => traits.level > Level::Plain,
+        }
+    }
+
+    /// Whether `line` still belongs to the report at `head`, given that the lines between them do.
+    fn continues_report(&self, head: usize, line: usize) -> bool {
+        let (top, traits) = (self.traits[head], self.traits[line]);
+        let is_nested = traits.indent > top.indent && !traits.is_timed;
+        let is_next_entry = top.is_timed && traits.is_timed && traits.indent <= top.indent;
+        match traits.role {
+            Role::Title | Role::Step | Role::Progress => false,
+            Role::Passing | Role::Skipped | Role::Announcement => {
+                top.role == Role::Title && traits.indent > top.indent + RESULT_INDENT
+            }
+            Role::Totals => is_nested && top.role == Role::Title,
+            // Dashes head what a test printed.
+            Role::Heading => {
+                top.role == Role::Title && (is_nested || line::body(self.text(line)).starts_with('-'))
+            }
+            _ if top.role == Role::Title => !is_next_entry && line::job_mark(self.text(line)).is_none(),
+            _ if self.opens_report(line) => {
+                let explains_warning = is_nested
+                    && top.level == Level::Warning
+                    && !traits.is_located
+                    && traits.role != Role::Diagnostic;
+                explains_warning || traits.level < top.level.min(Level::Warning) && !is_next_entry
+            }
+            Role::Text if is_next_entry && self.is_routine(line) => false,
+            Role::Text => !self.opens_next_paragraph(head, line),
+            _ => true,
+        }
+    }
+
+    /// Whether this line is the file or location that the next report is about.
+    fn opens_next_paragraph(&self, head: usize, line: usize) -> bool {
+        let (traits, text) = (self.traits[line], self.text(line));
+        let is_location = traits.is_located && traits.indent == 0 && text.ends_with(':');
+        if is_location && self.role(line + 1) == Role::Quote {
+            return true;
+        }
+        self.lines.follows_blank(line)
+            && traits.indent == 0
+            && !self.text(line - 1).ends_with(':')
+            && line > head + 1
+            && traits.is_located == text.ends_with(':')
+    }
+
+    /// Sets apart the bare results of tests that are named again further down, where their names stand together.
+    fn without_echoes<'r>(&self, failures: Vec<&'r Report>) -> (Vec<&'r Report>, Vec<&'r Report>) {
+        let mut named_below = FxHashSet::default();
+        let (mut echoes, mut others): (Vec<_>, Vec<_>) = failures.into_iter().rev().partition(|report| {
+            let is_new =
+                self.role(report.head) != Role::Title || named_below.insert(self.test_name(report.head));
+            !is_new && report.lines.len() == 1
+        });
+        echoes.reverse();
+        others.reverse();
+        (others, echoes)
+    }
+
+    /// A title's longest word, which is the test's name or the most telling part of it.
+    fn test_name(&self, title: usize) -> &str {
+        let body = line::body(self.text(title));
+        let longest =
+            body.split_ascii_whitespace().filter(|word| !is_wordless(word)).max_by_key(|word| word.len());
+        longest.filter(|word| word.contains([':', '_', '/', '.'])).unwrap_or(body)
+    }
+
+    /// The line under a title that names the test again and says where it failed, which makes the title needless.
+    fn restated_title(&self, report: &Report) -> Option<usize> {
+        let next = report.head + 1;
+        let restates = self.role(report.head) == Role::Title
+            && report.lines.contains(&next)
+            && self.traits[next].level == Level::Failure
+            && self.traits[next].is_located
+            && self.text(next).contains(self.test_name(report.head));
+        restates.then_some(next)
+    }
+
+    /// Reports with one kind say the same thing. A failed test is of the kind of its message.
+    fn kind(&self, report: &Report) -> usize {
+        let is_message = |&line: &usize| line != report.head && self.traits[line].level == Level::Failure;
+        let message = report.lines.clone().find(is_message).filter(|_| self.role(report.head) == Role::Title);
+        self.messages.id(message.unwrap_or(report.head))
+    }
+}
+
+/// The first, the last, the second, the last but one and so on.
+pub(super) fn from_both_ends<T>(items: Vec<T>) -> impl Iterator<Item = T> {
+    let (mut items, mut is_front) = (items.into_iter(), false);
+    std::iter::from_fn(move || {
+        is_front = !is_front;
+        if is_front { items.next() } else { items.next_back() }
+    })
+}
+
+impl Offers<'_, '_> {
+    pub(super) fn reports(&mut self, reports: &[Report]) {
+        let log = self.log;
+        let has_outright_failure = reports.iter().any(|report| report.is_failure);
+        let fails = |report: &&Report| {
+            report.is_failure || !has_outright_failure && log.traits[report.head].level == Level::Failure
+        };
+        let (failures, others): (Vec<_>, Vec<_>) = reports.iter().partition(fails);
+        self.failures(failures);
+        self.warnings(others);
+    }
+
+    fn failures(&mut self, failures: Vec<&Report>) {
+        let log = self.log;
+        let (failures, echoes) = log.without_echoes(failures);
+        // Programs shrug off many errors. A test, a compiler, a trace or the end of the run vouches for one.
+        let is_vouched_for = |(_, report): &(usize, &Report)| {
+            matches!(log.role(report.head), Role::Title | Role::Diagnostic)
+                || report.head + NEAR_THE_END >= log.len()
+                || report.lines.clone().any(|line| log.traits[line].is_located)
+        };
+        let mut ordered = Vec::new();
+        for round in self.in_turns_by_kind(failures).chunk_by(|a, b| a.0 == b.0) {
+            let (vouched, others): (Vec<(usize, &Report)>, _) =
+                round.iter().copied().partition(is_vouched_for);
+            ordered.extend(from_both_ends(vouched).chain(from_both_ends(others)));
+        }
+        let leading = MIN_LEADING.max(self.budget / TOKENS_PER_FAILURE);
+        for (place, (turn, report)) in ordered.into_iter().enumerate().take(MAX_OFFERED) {
+            let traits = log.traits[report.head];
+            // Each failed test has a name of its own to show. A compiler or a server mostly repeats itself.
+            let (leading_turns, further_turns) = match traits.role {
+                Role::Title => (FEW_REPEATS, MANY_REPEATS),
+                Role::Diagnostic => (1, FEW_REPEATS),
+                _ if traits.is_timed => (1, FEW_REPEATS),
+                _ => (2, 2 * FEW_REPEATS),
+            };
+            let classes = if turn < leading_turns && place < leading {
+                [Class::Failure, Class::Cause, Class::FurtherCause, Class::Context]
+            } else if turn < further_turns && turn > 0 && traits.role == Role::Diagnostic {
+                [Class::FurtherCause, Class::Context, Class::Filler, Class::Filler]
+            } else if turn < further_turns {
+                [Class::FurtherFailure, Class::FurtherCause, Class::Sample, Class::Filler]
+            } else if traits.is_timed {
+                [Class::Filler; 4]
+            } else {
+                [Class::Context, Class::Filler, Class::Filler, Class::Filler]
+            };
+            self.report(report, classes, turn, place < MAX_DETAILED);
+        }
+        for echo in echoes.into_iter().take(MAX_DETAILED) {
+            self.region.offer(Class::FurtherCause, self.headed(echo.head, self.wide).if_new());
+        }
+    }
+
+    fn warnings(&mut self, warnings: Vec<&Report>) {
+        let log = self.log;
+        // What stopped a program comes last, whatever its words.
+        let last = warnings
+            .last()
+            .filter(|last| log.traits[last.lines.end..].iter().all(|below| below.level == Level::Plain));
+        if let Some(last) = last.filter(|last| log.traits[last.head].level != Level::Warning) {
+            self.report(last, [Class::Cause, Class::Warning, Class::Sample, Class::Filler], 0, true);
+        }
+        let mut turns = self.in_turns_by_kind(warnings);
+        // The commonest kinds say most about the whole, and the gravest most about what to do.
+        turns.sort_by_key(|&(turn, report)| {
+            let gravest = report.lines.clone().map(|line| log.traits[line].level).max();
+            (turn, std::cmp::Reverse((gravest, log.messages.peers(report.head).len().min(2 * FEW_REPEATS))))
+        });
+        for (place, (turn, report)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
+            let classes = match turn {
+                0 => [Class::Warning, Class::Context, Class::Sample, Class::Filler],
+                _ if turn < FEW_REPEATS || log.role(report.head) == Role::Diagnostic => {
+                    [Class::Sample, Class::Filler, Class::Filler, Class::Filler]
+                }
+                _ => [Class::Filler; 4],
+            };
+            self.report(report, classes, turn, place < MAX_DETAILED && turn < FEW_REPEATS);
+        }
+    }
+
+    /// Within a kind, each file has its first report before any has its second.
+    fn in_turns_by_kind<'r>(&self, reports: Vec<&'r Report>) -> Vec<(usize, &'r Report)> {
+        let log = self.log;
+        let file = |report: &Report| {
+            let place =
+                log.traits[report.head].is_located.then(|| line::place(log.text(report.head))).flatten();
+            place.map(|place| place.file)
+        };
+        let kinds = reports.into_iter().map(|report| (log.kind(report), report));
+        let by_file = in_turns(kinds, |&(kind, report)| (kind, file(report))).into_iter().map(|turn| turn.1);
+        let mut turns: Vec<_> = in_turns(by_file, |&(kind, _)| kind)
+            .into_iter()
+            .map(|(turn, (_, report))| (turn, report))
+            .collect();
+        turns.sort_by_key(|&(turn, report)| (turn, report.head));
+        turns
+    }
+
+    /// Offers a report's head and then its details, in the classes for the head and for each `Need`.
+    fn report(
+        &mut self,
+        report: &Report,
+        [head_class, main, side, rest]: [Class; 4],
+        turn: usize,
+        with_details: bool,
+    ) {
+        let log = self.log;
+        let head = log.restated_title(report).unwrap_or(report.head);
+        let parent = log.headings.parent(report.head);
+        let unit =
+            self.headed(head, self.wide).with(parent.into_iter().chain(log.location_of(report)), self.narrow);
+        let unit = unit.with(log.rest_of_comparison(head), self.wide);
+        // The same words under another heading, or at another place, are another failure.
+        let is_set_apart = unit.spans.len() > 1 || log.role(head) == Role::Title && report.lines.len() > 1;
+        self.region.offer(
+            head_class,
+            if is_set_apart && (turn == 0 || head_class <= Class::FurtherFailure) {
+                unit
+            } else {
+                unit.if_new()
+            },
+        );
+        if !with_details {
+            return;
+        }
+        for (place, (need, line)) in log.details(report).into_iter().enumerate() {
+            let (class, crop) = match need {
+                Need::Main => (main, self.wide),
+                Need::Name => (main.max(Class::FurtherFailure), self.wide),
+                Need::Side => (side, self.narrow),
+                Need::Rest if budget::is_ample(self.budget) => (rest, self.narrow),
+                Need::Rest => continue,
+            };
+            let unit = Unit::line(line, crop).with(log.companions(line), crop).only_with(head);
+            // Values reuse the words of their message, and later details make no sense without the first.
+            let is_needed = log.role(line) == Role::Comparison && turn < FEW_REPEATS
+                || place == 0 && class == Class::Cause && turn == 0;
+            self.region.offer(class, if is_needed { unit } else { unit.if_new() });
+            if need == Need::Main && turn == 0 {
+                self.offer_whole(line, side);
+            }
+        }
+        self.offer_whole(head, side);
+    }
+}

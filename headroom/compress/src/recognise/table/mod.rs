@@ -1,0 +1,120 @@
+//! CSV and aligned tables: the header, the row count, what is ordinary and the rows that are not.
+
+mod layout;
+
+use layout::Table;
+
+use super::{Search, strays};
+use crate::{
+    columns::{self, Column, Contrast},
+    crop::Crop,
+    document::Lines,
+    line,
+    tally::in_turns,
+    unit::{Class, List, Region, Unit},
+    view::Style,
+};
+
+const ROW_CROP: Crop = Crop::Lean(260);
+const HEADER_CROP: Crop = Crop::Start(600);
+/// Columns further right are not studied.
+const MAX_STUDIED_COLUMNS: usize = 64;
+/// Rows' names are in one of the first columns.
+const NAME_COLUMNS: usize = 2;
+const TOP_ROWS: usize = 8;
+const MAX_ALARMS: usize = 200;
+/// How many rows that report the same trouble are shown before the merely unusual.
+const LEADING_ALARMS: usize = 3;
+
+pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {
+    let table = layout::find(lines, |table| search.is_enough(lines.slice(table.lines.clone())))?;
+    let start = table.lines.start;
+    let row = |row: usize| Unit::line(table.rows[row] - start, ROW_CROP);
+    let mut region = Region::new(lines.slice(table.lines.clone()), Style::Numbered);
+    let study = Study::new(lines, &table, search.budget());
+
+    region.offer_all(Class::Summary, table.header.map(|header| Unit::line(header - start, HEADER_CROP)));
+    let named =
+        study.names.iter().map(String::as_str).zip(&study.columns).filter(|column| !column.0.is_empty());
+    let summary = format!("{} rows{}", table.rows.len(), columns::describe(named, search.budget() / 4));
+    region.offer(Class::Summary, Unit::footer(summary));
+    strays::offer(&mut region, table.strays.iter().map(|line| line - start));
+    region.offer_all(
+        Class::Unusual,
+        table.strays.iter().take(LEADING_ALARMS).map(|line| Unit::line(line - start, ROW_CROP)),
+    );
+    region.offer(Class::Outline, row(0));
+    for (turn, (alarm, _)) in in_turns(study.alarms, |alarm| alarm.1) {
+        region.offer(if turn < LEADING_ALARMS { Class::FurtherFailure } else { Class::Context }, row(alarm));
+    }
+    let outliers = study.columns.iter().flat_map(|column| column.outliers.iter().copied());
+    for (contrast, outlier) in columns::merge_outliers(outliers.collect()) {
+        region.offer(if contrast == Contrast::Faint { Class::Sample } else { Class::Unusual }, row(outlier));
+    }
+    if study.columns.iter().any(|column| column.is_ranking) {
+        region.offer_all(Class::Context, (0..TOP_ROWS).map(row));
+    }
+    // One row of each common value, so that the first row's does not pass for all.
+    region.offer_all(Class::Context, study.examples.into_iter().map(row));
+    region.offer(Class::Context, row(table.rows.len() - 1));
+    region.offer_all(Class::Sample, study.list.map(Unit::list));
+    region.offer_all(Class::Filler, study.columns.iter().filter_map(|column| column.greatest).map(row));
+    Some(region)
+}
+
+#[derive(Default)]
+struct Study<'a> {
+    names: Vec<String>,
+    columns: Vec<Column<'a>>,
+    /// The rows with a cell that reports trouble, and that cell.
+    alarms: Vec<(usize, &'a str)>,
+    examples: Vec<usize>,
+    /// The rows' folders or names.
+    list: Option<List>,
+}
+
+impl<'a> Study<'a> {
+    /// One column at a time, so that the cells of a large table are never all held.
+    fn new(lines: Lines<'a>, table: &Table, budget: usize) -> Self {
+        let names = match table.header {
+            Some(header) => {
+                table.layout.cells(lines.text(header), table.width).into_iter().map(str::to_owned).collect()
+            }
+            None => (1..=table.width).map(|place| format!("column {place}")).collect(),
+        };
+        let mut study = Self { names, ..Self::default() };
+        let mut rests: Vec<_> = table.rows.iter().map(|&line| lines.text(line)).collect();
+        for place in 0..table.width.min(MAX_STUDIED_COLUMNS) {
+            let cells: Vec<_> = rests.iter_mut().map(|rest| table.layout.take_cell(rest, place)).collect();
+            let column = Column::study_with_openings(&cells);
+            study
+                .alarms
+                .extend(cells.iter().copied().enumerate().filter(|cell| is_alarm(cell.1)).take(MAX_ALARMS));
+            if study.examples.is_empty() && (2..=LEADING_ALARMS).contains(&column.counts.len()) {
+                let first_with =
+                    |count: &(&str, usize)| cells.iter().position(|cell| cell.starts_with(count.0));
+                study.examples.extend(column.counts.iter().filter_map(first_with));
+            }
+            let name = &study.names[place];
+            if let Some(folders) = List::by_folder(&cells, budget / 3) {
+                study.list = Some(folders);
+            } else if study.list.is_none()
+                && place < NAME_COLUMNS
+                && !name.is_empty()
+                && columns::are_names(&cells)
+            {
+                study.list = Some(List::of_names(format!("{name}: "), cells.into_iter(), budget / 3));
+            }
+            study.columns.push(column);
+        }
+        study
+    }
+}
+
+/// A cell that reports trouble, and is no description that mentions some.
+fn is_alarm(cell: &str) -> bool {
+    cell.len() > "err".len()
+        && cell.starts_with(char::is_alphabetic)
+        && (!cell.contains(' ') || cell.contains([':', '(']))
+        && (line::trouble_at(cell) == Some(0) || cell.contains(' ') && line::Traits::of(cell).tells_bad_exit)
+}
