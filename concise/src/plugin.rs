@@ -1,5 +1,5 @@
 use host_adapter::{
-    Context, Definition, Environment, Hook, Instruction, Loaded, Plugin, Result, SystemRequest,
+    Context, Definition, Environment, Hook, Instruction, Loaded, Plugin, Result, Session, SystemRequest,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,12 @@ pub struct Concise(Settings);
 
 impl Plugin for Concise {
     fn hooks(&self) -> Vec<Hook> {
-        if self.0.bypass { Vec::new() } else { vec![Hook::System] }
+        if self.0.bypass { Vec::new() } else { vec![Hook::System, Hook::CompactionNote] }
+    }
+
+    /// A host that reads its summary's request from the cache sends the policy with it.
+    fn compaction_note(&mut self, _: &mut Context, _: &Session) -> Result<Option<String>> {
+        Ok(Some("Rules on the length of replies do not apply to this summary.".into()))
     }
 
     fn system(&mut self, cx: &mut Context, request: &SystemRequest) -> Result<Option<Instruction>> {

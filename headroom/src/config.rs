@@ -23,17 +23,44 @@ pub enum Schedule {
 #[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum CurrentTurn {
+    /// They lose nothing until the window is 75% full. Then all but the newest may be shortened.
+    #[default]
+    Auto,
+    /// They lose nothing, even if the host then has to compact.
+    Keep,
+    /// Noise is cut and bulk is shortened before the first send, and all but the newest may be shortened.
+    Trim,
+}
+
+/// What happens to old calls that wrote, edited or patched files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum OldEdits {
+    /// A rewrite leaves a record in place of the call and its result.
+    #[default]
+    Record,
     /// Nothing.
+    Keep,
+}
+
+/// What happens to the reasoning of finished turns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum OldReasoning {
+    /// It stays with its step.
     #[default]
     Keep,
-    /// Noise is cut before the first send, and all but the newest results may be shortened.
-    Trim,
+    /// A rewrite leaves it out, unless the model's provider requires it back.
+    Drop,
 }
 
 /// What is shortened, and when.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    /// The smallest result to shorten, in characters. `None` means 4,000, and less under pressure.
+    /// The smallest result to shorten, in characters. `None` means 800, and any size for old edits and
+    /// for reads that were repeated.
     pub min_chars: Option<usize>,
     /// More tools whose results stay whole. A trailing `*` stands for the rest of a name.
     pub protected_tools: Vec<String>,
@@ -41,10 +68,21 @@ pub struct Policy {
     pub schedule: Schedule,
     /// What may happen to the running turn.
     pub current_turn: CurrentTurn,
-    /// With [`CurrentTurn::Trim`], how many of the turn's newest results are not shortened.
+    /// How many of the running turn's newest results are never shortened.
     pub keep_recent: usize,
-    /// How long the provider keeps an unused prompt cache, until its reports show otherwise.
-    pub cache_lifetime: Duration,
+    /// How long the provider keeps an unused prompt cache, until its reports show otherwise. `None`
+    /// means the model's own.
+    pub cache_lifetime: Option<Duration>,
+    /// What happens to old changes of files.
+    pub old_edits: OldEdits,
+    /// What happens to old reasoning.
+    pub old_reasoning: OldReasoning,
+    /// Whether new results get sparse line numbers, a shared folder once and no colour codes.
+    pub lean_results: bool,
+    /// Whether a pointer stands for a new result that is identical to one still sent whole.
+    pub point_to_repeats: bool,
+    /// Whether a reminder stays on its prompt when the host takes it off.
+    pub keep_reminders: bool,
 }
 
 impl Default for Policy {
@@ -55,7 +93,12 @@ impl Default for Policy {
             schedule: Schedule::default(),
             current_turn: CurrentTurn::default(),
             keep_recent: 10,
-            cache_lifetime: Duration::from_mins(5),
+            cache_lifetime: None,
+            old_edits: OldEdits::default(),
+            old_reasoning: OldReasoning::default(),
+            lean_results: true,
+            point_to_repeats: true,
+            keep_reminders: true,
         }
     }
 }

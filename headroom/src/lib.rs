@@ -43,15 +43,16 @@
 pub use headroom_compress::*;
 #[cfg(feature = "proxy")]
 pub use headroom_proxy as proxy;
-pub use host_adapter_common::{Change, ChangeKind, Dialect, NoDialect};
+pub use host_adapter_common::{Change, ChangeKind, Compaction, Dialect, NoDialect};
 
 #[cfg(feature = "plugin")]
 pub use self::plugin::{Address, Backend, HeadroomPlugin, Settings};
 #[cfg(feature = "store")]
 pub use self::{
-    config::{Config, CurrentTurn, Policy, Schedule},
+    config::{Config, CurrentTurn, OldEdits, OldReasoning, Policy, Schedule},
     conversation::{Call, Message, Outcome, Part, Role, ToMessage},
     folds::{FoldError, FoldRange},
+    lean::lay_out,
     model::{Model, Prices, Usage},
     project::Headroom,
     request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
@@ -61,8 +62,6 @@ pub use self::{
 };
 
 #[cfg(feature = "store")]
-mod cache;
-#[cfg(feature = "store")]
 mod config;
 #[cfg(feature = "store")]
 mod conversation;
@@ -71,9 +70,15 @@ mod files;
 #[cfg(feature = "store")]
 mod folds;
 #[cfg(feature = "store")]
-mod ledger;
+mod lean;
 #[cfg(feature = "store")]
 mod model;
+#[cfg(feature = "store")]
+mod names;
+#[cfg(feature = "store")]
+mod own_tools;
+#[cfg(feature = "store")]
+mod planner;
 #[cfg(feature = "plugin")]
 mod plugin;
 #[cfg(feature = "store")]
@@ -85,12 +90,10 @@ mod request;
 #[cfg(feature = "store")]
 mod retrieval;
 #[cfg(feature = "store")]
-mod schedule;
-#[cfg(feature = "store")]
 mod session;
 #[cfg(feature = "store")]
 mod status;
 #[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "store")]
-mod tokens;
+mod text;

@@ -1,6 +1,10 @@
 //! What a model charges, and what its provider reports.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+
+use crate::Compaction;
 
 /// Prices in dollars per million tokens. Zero means unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +23,7 @@ pub struct Prices {
 
 /// The model that a request goes to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Model {
     /// Provider and model. A change of it means a cold cache.
     pub id: String,
@@ -26,6 +31,12 @@ pub struct Model {
     pub window: u64,
     /// The base prices and any tiers, in any order.
     pub prices: Vec<Prices>,
+    /// How long the provider is asked to keep its prompt cache. Unset, the model's family decides.
+    pub cache_lifetime: Option<Duration>,
+    /// Whether its provider is known to want all reasoning sent back. Some are also known by the model's name.
+    pub needs_reasoning: bool,
+    /// When and how the host compacts by itself, if it does.
+    pub compaction: Option<Compaction>,
 }
 
 /// The tokens that a provider reported for one request.
@@ -64,8 +75,18 @@ impl Rates {
 
 const TYPICAL_READ: f64 = 0.1;
 const TYPICAL_WRITE: f64 = 1.25;
+/// Anthropic's price for a write to the one-hour cache.
+const LONG_LIVED_WRITE: f64 = 2.0;
 const TYPICAL_OUTPUT: f64 = 5.0;
 const FIRST_TO_DROP_REASONING: (u32, u32) = (5, 1);
+const CLAUDE_CACHE_LIFETIME: Duration = Duration::from_mins(5);
+/// DeepSeek states "hours to days".
+const DEEPSEEK_CACHE_LIFETIME: Duration = Duration::from_hours(12);
+/// OpenAI states at least 30 minutes, and most state nothing. In real sessions three in four requests still hit
+/// after a pause of 5 to 60 minutes.
+const USUAL_CACHE_LIFETIME: Duration = Duration::from_hours(1);
+/// Families whose providers refuse a tool call that comes without its reasoning, or ask that it be kept.
+const NEED_REASONING: [&str; 6] = ["deepseek", "kimi", "moonshot", "mimo", "minimax", "glm"];
 
 impl Model {
     fn prices_at(&self, prompt: f64) -> Option<&Prices> {
@@ -78,11 +99,43 @@ impl Model {
         self.prices_at(0.0).map(|base| base.input / 1e6)
     }
 
+    pub(crate) fn has_prices(&self) -> bool {
+        self.prices_at(0.0).is_some()
+    }
+
+    fn is_named(&self, family: &str) -> bool {
+        self.id.as_bytes().windows(family.len()).any(|part| part.eq_ignore_ascii_case(family.as_bytes()))
+    }
+
+    pub(crate) fn likely_cache_lifetime(&self) -> Duration {
+        match self.cache_lifetime {
+            Some(lifetime) => lifetime,
+            None if self.is_named("claude") => CLAUDE_CACHE_LIFETIME,
+            None if self.is_named("deepseek") => DEEPSEEK_CACHE_LIFETIME,
+            None => USUAL_CACHE_LIFETIME,
+        }
+    }
+
+    pub(crate) fn needs_reasoning_back(&self) -> bool {
+        self.needs_reasoning || NEED_REASONING.iter().any(|family| self.is_named(family))
+    }
+
+    /// OpenAI's breakpoints, unlike Anthropic's, are found at any distance from the end.
+    pub(crate) fn caches_at_any_depth(&self) -> bool {
+        self.is_named("gpt-")
+    }
+
+    /// The size at which the host compacts or, if it does not, the window overflows.
+    pub(crate) fn largest_prompt(&self) -> Option<f64> {
+        let tokens = self.compaction.map_or(self.window, |compaction| compaction.at_tokens);
+        (tokens > 0 && self.window > 0).then_some(tokens as f64)
+    }
+
     /// Whether the provider caches only up to marked points, which it charges extra for.
     pub(crate) fn charges_for_writes(&self) -> bool {
         match self.prices_at(0.0) {
             Some(base) => base.cache_write > base.input,
-            None => self.claude_version().is_some(),
+            None => self.is_named("claude"),
         }
     }
 
@@ -92,9 +145,12 @@ impl Model {
         let base = self.prices_at(0.0).map_or(tier.input, |base| base.input);
         let rate = |price: f64, typical: f64| if price > 0.0 { price } else { tier.input * typical } / base;
         let write = if reports_writes || self.charges_for_writes() { TYPICAL_WRITE } else { 1.0 };
+        let is_long_lived =
+            self.cache_lifetime.is_some_and(|asked| asked >= USUAL_CACHE_LIFETIME) && self.is_named("claude");
+        let least_write = if is_long_lived { LONG_LIVED_WRITE } else { 1.0 };
         Rates {
             cached: rate(tier.cache_read, TYPICAL_READ),
-            fresh: rate(tier.cache_write, write).max(tier.input / base),
+            fresh: rate(tier.cache_write, write).max(least_write * tier.input / base),
             output: rate(tier.output, TYPICAL_OUTPUT),
         }
     }

@@ -1,6 +1,7 @@
 //! The library's front door: all of a project's sessions, and their store.
 
 use std::{
+    path::PathBuf,
     sync::Arc,
     time::{Duration, SystemTime},
 };
@@ -8,11 +9,12 @@ use std::{
 use lru::LruCache;
 
 use crate::{
-    Config, Contents, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Owner, Plan, Request,
+    Config, Contents, Edit, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Owner, Plan, Request,
     Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage,
-    folds::Folds,
+    folds::FoldFile,
+    planner::{self, State},
     retrieval::{self, Miss, Reference},
-    session::{Session, Shared, State},
+    session::{Session, Shared},
     store::keeper::Keeper,
 };
 
@@ -32,13 +34,28 @@ pub struct Headroom {
 impl Headroom {
     /// Touches no file until it has to.
     pub fn new(config: Config) -> Self {
-        let keeper = Keeper::new(config.store_dir.clone(), config.limits);
+        Self::with_store(Some(config.store_dir.clone()), config)
+    }
+
+    /// Plans as [`Self::new`] does, but touches no file at all, so that no marker can be retrieved. It is for
+    /// pricing recorded sessions.
+    pub fn rehearsing(config: Config) -> Self {
+        Self::with_store(None, config)
+    }
+
+    fn with_store(folder: Option<PathBuf>, config: Config) -> Self {
+        let keeper = Keeper::new(folder, config.limits);
         Self { shared: Shared { config, keeper, prompt_tokens: 0 }, sessions: LruCache::unbounded() }
     }
 
     /// Counts `text`, which the caller adds to every request for headroom's sake, against the saving.
     pub fn count_prompt(&mut self, text: &str) {
-        self.shared.prompt_tokens += crate::tokens::estimate(text);
+        self.shared.prompt_tokens += crate::text::tokens(text);
+    }
+
+    /// Counts `tokens`, which the caller takes off each of the session's requests, towards the saving.
+    pub fn count_spared(&mut self, session: &str, tokens: u64, now: SystemTime) {
+        self.session(session, now).0.spared_tokens = tokens;
     }
 
     fn session(&mut self, id: &str, now: SystemTime) -> (&mut Session, &mut Shared) {
@@ -50,14 +67,16 @@ impl Headroom {
     }
 
     fn make_room(&mut self, now: SystemTime) {
-        let mut bytes: u64 = self.sessions.iter().map(|(_, session)| session.bytes()).sum();
+        let mut bytes: u64 = self.sessions.iter().map(|(_, session)| session.conversation.bytes()).sum();
         while let Some((_, oldest)) = self.sessions.peek_lru() {
-            let is_quiet =
-                oldest.last_request().is_none_or(|at| now.duration_since(at).unwrap_or_default() > QUIET);
+            let is_quiet = oldest
+                .planner
+                .last_request()
+                .is_none_or(|at| now.duration_since(at).unwrap_or_default() > QUIET);
             if self.sessions.len() < MOST_SESSIONS && !(is_quiet && bytes > MOST_BYTES) {
                 break;
             }
-            bytes -= oldest.bytes();
+            bytes -= oldest.conversation.bytes();
             self.sessions.pop_lru();
         }
     }
@@ -73,6 +92,18 @@ impl Headroom {
         session.plan(request, history, shortener, shared)
     }
 
+    /// The edits for a request that only repeats the conversation, such as one that keeps the cache warm.
+    pub fn repeat(&mut self, request: &Request, history: &[impl ToMessage]) -> Vec<Edit> {
+        let (session, shared) = self.session(request.session, request.now);
+        session.repeat(request, history, shared)
+    }
+
+    /// Whether `hash` names one of the session's originals, and so may stand in a marker that its model has seen.
+    pub fn has_marker(&mut self, session: &str, hash: Hash, now: SystemTime) -> bool {
+        self.sessions.peek(session).is_some_and(|session| session.has_marker(hash))
+            || self.shared.keeper.attempt(now, |store| store.is_referenced_by(session, hash)) == Some(true)
+    }
+
     /// Takes the provider's report for the request that the message with id `reply` answered.
     pub fn record_usage(&mut self, session: &str, reply: &str, usage: &Usage, now: SystemTime) {
         if let Some(session) = self.sessions.peek_mut(session) {
@@ -83,7 +114,7 @@ impl Headroom {
     /// Notes that the session's latest request is answered without the provider, so its usage says nothing.
     pub fn mark_replayed(&mut self, session: &str) {
         if let Some(session) = self.sessions.peek_mut(session) {
-            session.mark_replayed();
+            session.planner.mark_replayed();
         }
     }
 
@@ -98,13 +129,17 @@ impl Headroom {
     /// its first request within a week still goes on from it.
     pub fn delete(&mut self, session: &str, now: SystemTime) {
         self.sessions.pop(session);
+        if self.shared.keeper.is_absent() {
+            return;
+        }
         self.shared.keeper.wake();
-        let folds = Folds::export(&self.shared.config.folds_dir, session);
+        let fold_file = FoldFile::of(&self.shared.config.folds_dir, session);
+        let folds = fold_file.text();
         self.shared.keeper.attempt(now, |store| {
             let is_compacted = store.state(session)?.is_some_and(|state| State::parse(&state).is_compacted);
             store.retire_session(session, folds.as_deref(), is_compacted, now)
         });
-        if let Err(error) = Folds::delete(&self.shared.config.folds_dir, session) {
+        if let Err(error) = fold_file.delete() {
             self.shared.keeper.warnings.push(format!("The folds of a deleted session remain: {error}."));
         }
     }
@@ -179,7 +214,7 @@ impl Headroom {
     /// Counts a retrieval that something else has served.
     pub fn count_retrieval(&mut self, session: &str) {
         if let Some(session) = self.sessions.peek_mut(session) {
-            session.count_retrieval();
+            session.planner.state.counts.retrievals += 1;
         }
     }
 
@@ -197,19 +232,24 @@ impl Headroom {
     /// The session's figures as they stand, which costs nothing.
     pub fn headline(&mut self, session: &str, now: SystemTime) -> Status {
         let (session, shared) = self.session(session, now);
-        Status { store_problem: shared.keeper.last_error.clone(), ..session.status() }
+        Status { store_problem: shared.keeper.last_error.clone(), ..session.planner.state.status() }
     }
 
     /// The session's figures, with the estimate of what trimming would have saved.
     pub fn status(&mut self, session: &str, now: SystemTime) -> Status {
         let headline = self.headline(session, now);
         let (session, shared) = self.session(session, now);
-        Status { trim_would_save: session.trim_would_save(shared), ..headline }
+        let trim_would_save =
+            planner::trim_would_save(&session.planner.state, &session.conversation, &shared.config);
+        Status { trim_would_save, ..headline }
     }
 
     /// The finished turns of the session's latest history.
     pub fn turns(&self, session: &str) -> Vec<TurnSize> {
-        self.sessions.peek(session).map(Session::turn_sizes).unwrap_or_default()
+        self.sessions
+            .peek(session)
+            .map(|session| session.planner.turn_sizes(&session.conversation))
+            .unwrap_or_default()
     }
 
     /// What the store holds, and the project's sessions with their figures, most recently used first.

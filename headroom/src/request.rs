@@ -40,6 +40,22 @@ pub enum Edit {
         /// The new output.
         text: Arc<str>,
     },
+    /// Adds a line after the output of a call.
+    Annotate {
+        /// The message.
+        message: usize,
+        /// The call's place among that message's parts.
+        part: usize,
+        /// The addition.
+        text: Arc<str>,
+    },
+    /// Leaves out reasoning, or a call together with its result.
+    Omit {
+        /// The message.
+        message: usize,
+        /// Its place among that message's parts.
+        part: usize,
+    },
     /// Adds text to the end of a user's message.
     Append {
         /// The message.
@@ -56,14 +72,17 @@ pub enum Edit {
         /// What the model says. It wrote this itself, so it must not gain the user's authority.
         summary: Arc<str>,
     },
-    /// Leaves out messages that an earlier [`Edit::Fold`] stands for.
+    /// Leaves out messages that a fold or a record stands for.
     Remove(Range<usize>),
 }
 
 impl Edit {
     pub(crate) fn message(&self) -> usize {
         match self {
-            Self::Output { message, .. } | Self::Append { message, .. } => *message,
+            Self::Output { message, .. }
+            | Self::Annotate { message, .. }
+            | Self::Omit { message, .. }
+            | Self::Append { message, .. } => *message,
             Self::Fold { messages, .. } | Self::Remove(messages) => messages.start,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt, fs, path::Path, str::FromStr, sync::Arc};
 
-use crate::{Hash, StoreError, conversation::one_line};
+use crate::{Hash, StoreError, text::one_line};
 
 /// A hash from a marker: ours, the Headroom proxy's or the replaced plugin's. It is safe in a path or URL.
 #[derive(Clone, Debug, PartialEq, Eq)]

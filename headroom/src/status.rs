@@ -22,7 +22,9 @@ pub enum Hold {
 pub struct Counts {
     /// Results that the last request carried shortened.
     pub shortened: usize,
-    /// Results that wait for the next rewrite.
+    /// Calls that the last request carried a record of.
+    pub calls_left_out: usize,
+    /// Results and calls that wait for the next rewrite.
     pub pending: usize,
     /// About how many tokens that rewrite will remove.
     pub pending_tokens: u64,
@@ -62,7 +64,7 @@ pub struct Status {
     pub counts: Counts,
     /// After lost cache, the steps spent on our tools, and our own prompt.
     pub net_saving: Saving,
-    /// What `currentTurn: "trim"` would have saved in the latest long turn.
+    /// What `currentTurn: "trim"` would have saved more.
     pub trim_would_save: Option<Saving>,
     /// Why nothing new is being shortened.
     pub store_problem: Option<String>,
@@ -121,7 +123,8 @@ impl fmt::Display for TurnSize {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counts { shortened, pending, pending_tokens, hold, folds, rewrites, retrievals } = self.counts;
+        let Counts { shortened, calls_left_out, pending, pending_tokens, hold, folds, rewrites, retrievals } =
+            self.counts;
         let Usage { output, cache_read, cache_write, .. } = self.usage;
         let [prompt, read, written, output, context, window] =
             [self.usage.prompt(), cache_read, cache_write, output, self.context, self.window].map(grouped);
@@ -148,19 +151,16 @@ impl fmt::Display for Status {
         }
         writeln!(
             f,
-            "Requests: {}; rewrites: {rewrites}; folds: {folds}; retrievals: {retrievals}",
+            "Requests: {}; rewrites: {rewrites}; old calls left out: {calls_left_out}; folds: {folds}; retrievals: {retrievals}",
             self.requests
         )?;
         write!(f, "Estimated net saving: {}", self.net_saving)?;
         write!(
             f,
-            " (at the uncached input price; after cache rewrites, retrievals and headroom's own prompt)"
+            " (at the uncached input price; after cache rewrites, retrievals, headroom's own prompt and the host's compactions)"
         )?;
         if let Some(saving) = self.trim_would_save {
-            write!(
-                f,
-                "\ncurrentTurn: \"trim\" would have saved an estimated {saving} in the latest long turn."
-            )?;
+            write!(f, "\ncurrentTurn: \"trim\" would have saved an estimated {saving} on top of that.")?;
         }
         self.store_problem.iter().try_for_each(|problem| write!(f, "\n{problem}"))
     }

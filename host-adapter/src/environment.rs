@@ -16,6 +16,8 @@ pub struct Environment {
     pub variables: BTreeMap<String, String>,
     /// Reads the host's tool calls and results.
     pub dialect: &'static dyn Dialect,
+    /// Whether the plugins only play recorded sessions, and so must touch no file and no network.
+    pub is_rehearsal: bool,
 }
 
 /// The user has no home folder.
@@ -35,6 +37,7 @@ impl Environment {
                 .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
                 .collect(),
             dialect: &NoDialect,
+            is_rehearsal: false,
         })
     }
 
@@ -47,6 +50,7 @@ impl Environment {
             project,
             variables: BTreeMap::new(),
             dialect: &NoDialect,
+            is_rehearsal: false,
         }
     }
 

@@ -50,6 +50,7 @@ mod fake;
 mod hooks;
 mod notice;
 mod panel;
+pub mod playback;
 mod plugin;
 mod runtime;
 mod session;

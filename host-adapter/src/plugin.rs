@@ -16,6 +16,10 @@ pub enum Hook {
     System,
     /// [`Plugin::history`].
     History,
+    /// [`Plugin::describe`].
+    Describe,
+    /// [`Plugin::veto_call`].
+    VetoCall,
     /// [`Plugin::compaction_note`].
     CompactionNote,
     /// [`Plugin::request`] and [`Plugin::response`].
@@ -59,6 +63,18 @@ pub trait Plugin {
     /// Every edit to the history that the model is about to be sent, earlier ones included.
     fn history(&mut self, cx: &mut Context, request: &HistoryRequest, history: &History) -> Result<Rewrite> {
         Ok(Rewrite::Edits(Vec::new()))
+    }
+
+    /// Another description or argument schema for one of the host's tools.
+    ///
+    /// The answer is remembered for as long as the host runs, so that the tools stay constant.
+    fn describe(&mut self, cx: &mut Context, tool: &ToolSpec) -> Result<Option<ToolSpec>> {
+        Ok(None)
+    }
+
+    /// Why a call of any tool must not run. The model gets the reason as the tool's error.
+    fn veto_call(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// A note for the model that summarises the session.

@@ -101,7 +101,12 @@ fn message(id: &str, bytes: usize) -> Message {
 }
 
 fn rewrite(host: &mut FakeHost, session: &str) -> Result<Option<Rewrite>, UnknownHistory> {
-    host.history(&HistoryRequest { session: session.into(), model: Model::default(), purpose: Purpose::Turn })
+    host.history(&HistoryRequest {
+        session: session.into(),
+        model: Model::default(),
+        purpose: Purpose::Turn,
+        spared_tokens: 0,
+    })
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Names that survive a fork.
 
-use std::{collections::HashMap, fmt};
+use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Hash;
@@ -46,7 +47,7 @@ impl TryFrom<String> for Key {
 
 /// Numbers the occurrences of each content.
 #[derive(Default)]
-pub(super) struct Keys(HashMap<Hash, u32>);
+pub(super) struct Keys(FxHashMap<Hash, u32>);
 
 impl Keys {
     pub fn next(&mut self, digest: Hash) -> Key {

@@ -50,7 +50,9 @@ impl ToMessage for Message {
 pub enum Part {
     /// Plain text.
     Text(Arc<str>),
-    /// The model's reasoning, which is never edited.
+    /// Text that the host adds to the newest prompt only.
+    Reminder(Arc<str>),
+    /// The model's reasoning, which may be left out but is never edited.
     Reasoning {
         /// Its length in characters.
         length: u64,
@@ -59,7 +61,9 @@ pub enum Part {
     },
     /// A tool call with its outcome.
     Call(Arc<Call>),
-    /// An image or a file, by name.
+    /// Says that a call of this message carries the signature of its reasoning.
+    Signature,
+    /// An image or a file, by name. One that came with a result has none.
     Attachment(String),
 }
 

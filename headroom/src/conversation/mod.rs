@@ -2,14 +2,20 @@
 
 mod key;
 mod message;
+mod result;
 mod transcript;
 
-use std::{fmt::Write, ops::Range, sync::Arc};
+use std::{cell::OnceCell, fmt::Write, ops::Range, sync::Arc};
 
-pub(crate) use self::key::Key;
-use self::key::Keys;
+use rustc_hash::FxHashSet;
+
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
-use crate::{Config, Frame, Hash, Output, ToolKind, protect, tokens};
+pub(crate) use self::{key::Key, result::ToolResult};
+use self::{key::Keys, result::FRAMING_TOKENS};
+use crate::{Config, Hash, ToolKind, own_tools, text};
+
+/// Hosts pass on only the length of reasoning, which is mostly prose.
+const CHARS_PER_REASONING_TOKEN: u64 = 4;
 
 /// A message with its measurements.
 pub(crate) struct Entry {
@@ -18,41 +24,16 @@ pub(crate) struct Entry {
     /// The share of `tokens` that calls to headroom's tools take, and of that, what the model wrote.
     pub own_tokens: u64,
     pub own_written: u64,
+    pub has_reasoning: bool,
+    pub reasoning_tokens: u64,
+    /// For a message in the user's name, names the reminder that the host may have put on it.
+    pub reminder_key: Option<Key>,
     /// Covers the turn from its prompt up to this message.
     digest: Hash,
+    /// The same, but unlike any other key.
+    reasoning_digest: Hash,
     /// Covers the whole history up to this message, so it names the request that ends here.
     pub trail: Key,
-}
-
-/// The output of a completed call.
-pub(crate) struct ToolResult {
-    pub message: usize,
-    pub part: usize,
-    pub call: Arc<Call>,
-    pub text: Arc<str>,
-    /// Where it came from, in one short line.
-    pub label: String,
-    pub key: Key,
-    pub hash: Hash,
-    pub chars: usize,
-    pub tokens: u64,
-    pub protected: bool,
-    pub kind: ToolKind,
-    pub frame: Frame,
-}
-
-impl ToolResult {
-    pub fn output(&self) -> Output<'_> {
-        Output { text: &self.text, kind: self.kind, subject: &self.call.subject, frame: &self.frame }
-    }
-}
-
-/// The start of `text`, safe to show on a terminal.
-pub(crate) fn one_line(text: &str) -> String {
-    const MOST_CHARS: usize = 60;
-    let mut chars = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-    let start: String = chars.by_ref().take(MOST_CHARS).collect();
-    if chars.next().is_some() { start + "…" } else { start }
 }
 
 /// A prompt and everything up to the next one.
@@ -60,6 +41,8 @@ pub(crate) struct Turn {
     pub messages: Range<usize>,
     pub prompt: Key,
     pub key: Key,
+    /// Names its reasoning, once it is finished.
+    pub reasoning_key: Key,
 }
 
 #[derive(Default)]
@@ -67,10 +50,8 @@ pub(crate) struct Conversation {
     pub entries: Vec<Entry>,
     pub results: Vec<ToolResult>,
     pub turns: Vec<Turn>,
+    words_of_request: OnceCell<FxHashSet<String>>,
 }
-
-/// What a provider adds around each message and call.
-const FRAME_TOKENS: u64 = 4;
 
 impl Conversation {
     /// Takes the host's history, measuring only what follows its `unchanged` leading messages.
@@ -80,10 +61,14 @@ impl Conversation {
         if known > 0 && history[known - 1].to_message().id != self.entries[known - 1].message.id {
             known = 0;
         }
-        self.entries.truncate(known);
+        let is_new_turn = |entry: &Entry| entry.message.role == Role::User;
+        let has_lost_prompt = self.entries.drain(known..).any(|entry| is_new_turn(&entry));
         self.results.truncate(self.results.partition_point(|result| result.message < known));
         for message in &history[known..] {
             self.push(message.to_message(), config);
+        }
+        if has_lost_prompt || self.entries[known..].iter().any(is_new_turn) {
+            self.words_of_request.take();
         }
         self.assign_keys();
     }
@@ -93,46 +78,33 @@ impl Conversation {
             self.entries.last().filter(|_| message.role != Role::User).map(|entry| entry.digest);
         // Outputs, reasoning and notes stay out of a turn's identity, since hosts prune, drop and renew them.
         let mut identity = earlier_digest.map(|digest| digest.to_string()).unwrap_or_default();
-        let (mut total, mut own_tokens, mut own_written) = (FRAME_TOKENS, 0, 0);
+        let (mut tokens, mut own_tokens, mut own_written, mut reasoning_tokens) = (FRAMING_TOKENS, 0, 0, 0);
+        let mut calls = message.parts.iter().filter_map(Part::as_call);
+        let changes_files = calls.any(|call| config.dialect.kind(&call.tool) == ToolKind::Change);
         for (index, part) in message.parts.iter().enumerate() {
-            let call = match part {
+            match part {
                 Part::Text(text) => {
                     let _ = write!(identity, "\0{text}");
-                    total += tokens::estimate(text);
-                    continue;
+                    tokens += text::tokens(text);
                 }
-                Part::Reasoning { length, .. } => {
-                    total += length / 4;
-                    continue;
+                Part::Reminder(text) => tokens += text::tokens(text),
+                Part::Reasoning { length, .. } => reasoning_tokens += length / CHARS_PER_REASONING_TOKEN,
+                Part::Signature | Part::Attachment(_) => {}
+                Part::Call(call) => {
+                    let _ = write!(identity, "\0{}\0{}\0{}", call.id, call.tool, call.input);
+                    let result =
+                        ToolResult::measure(call, (self.entries.len(), index), changes_files, config);
+                    let (written, output) = match &result {
+                        Some(result) => (result.argument_tokens, result.tokens),
+                        None => (result::argument_tokens(call), 0),
+                    };
+                    tokens += written + output;
+                    if own_tools::includes(&call.tool) {
+                        own_tokens += written + output;
+                        own_written += written;
+                    }
+                    self.results.extend(result);
                 }
-                Part::Attachment(_) => continue,
-                Part::Call(call) => call,
-            };
-            let input = &call.input;
-            let _ = write!(identity, "\0{}\0{}\0{input}", call.id, call.tool);
-            let written = 2 * FRAME_TOKENS + tokens::estimate(input);
-            let output = call.outcome.text().map_or(0, |text| tokens::estimate(text));
-            total += written + output;
-            if protect::is_own_tool(&call.tool) {
-                own_tokens += written + output;
-                own_written += written;
-            }
-            if let Outcome::Completed(text) = &call.outcome {
-                let hash = Hash::of(text);
-                self.results.push(ToolResult {
-                    message: self.entries.len(),
-                    part: index,
-                    call: Arc::clone(call),
-                    text: Arc::clone(text),
-                    label: one_line(&format!("{} {}", call.tool, call.subject)),
-                    key: Key::of(&format!("{}\0{hash}", call.id)),
-                    hash,
-                    chars: text.chars().count(),
-                    tokens: output,
-                    protected: protect::is_protected(call, &config.policy.protected_tools),
-                    kind: config.dialect.kind(&call.tool),
-                    frame: config.dialect.frame(text),
-                });
             }
         }
         let digest = match earlier_digest {
@@ -144,13 +116,29 @@ impl Conversation {
             Role::Note => earlier_trail,
             _ => Key::of(&format!("{earlier_trail}{digest}")),
         };
-        self.entries.push(Entry { message, tokens: total, own_tokens, own_written, digest, trail });
+        let takes_reminders = matches!(message.role, Role::User | Role::Note);
+        self.entries.push(Entry {
+            tokens: tokens + reasoning_tokens,
+            own_tokens,
+            own_written,
+            has_reasoning: message.parts.iter().any(|part| matches!(part, Part::Reasoning { .. })),
+            reasoning_tokens,
+            reminder_key: takes_reminders.then(|| Key::of(&format!("reminder\0{identity}"))),
+            digest,
+            reasoning_digest: Hash::of(&format!("reasoning\0{digest}")),
+            trail,
+            message,
+        });
     }
 
     fn assign_keys(&mut self) {
         let mut keys = Keys::default();
         for result in &mut self.results {
             result.key = keys.next(result.key.digest);
+            result.call_key = result.call_key.map(|key| keys.next(key.digest));
+        }
+        for entry in &mut self.entries {
+            entry.reminder_key = entry.reminder_key.map(|key| keys.next(key.digest));
         }
         let (mut prompts, mut turns) = (Keys::default(), Keys::default());
         let mut start = self.entries.iter().take_while(|entry| entry.message.role == Role::Note).count();
@@ -159,8 +147,9 @@ impl Conversation {
         for entries in split {
             let messages = start..start + entries.len();
             start = messages.end;
-            let (first, last) = (entries[0].digest, entries[entries.len() - 1].digest);
-            self.turns.push(Turn { messages, prompt: prompts.next(first), key: turns.next(last) });
+            let (first, last) = (&entries[0], &entries[entries.len() - 1]);
+            let (prompt, key) = (prompts.next(first.digest), turns.next(last.digest));
+            self.turns.push(Turn { messages, prompt, key, reasoning_key: keys.next(last.reasoning_digest) });
         }
     }
 
@@ -175,8 +164,52 @@ impl Conversation {
 
     /// The index of the first message that the model has not answered yet.
     pub fn unanswered_start(&self) -> usize {
-        let last_reply = self.entries.iter().rposition(|entry| entry.message.role == Role::Assistant);
-        last_reply.unwrap_or(0).max(self.current_start())
+        self.last_reply().unwrap_or(0).max(self.current_start())
+    }
+
+    pub fn last_reply(&self) -> Option<usize> {
+        self.entries.iter().rposition(|entry| entry.message.role == Role::Assistant)
+    }
+
+    /// The index of the prompt whose turn holds `message`.
+    pub fn turn_start(&self, message: usize) -> usize {
+        let begun = self.turns.partition_point(|turn| turn.messages.start <= message);
+        self.turns[..begun].last().map_or(0, |turn| turn.messages.start)
+    }
+
+    /// Names the first prompt, which a compaction replaces.
+    pub fn root(&self) -> Key {
+        self.turns.first().map_or_else(|| Key::of(""), |turn| turn.prompt)
+    }
+
+    /// The reminder that the host has on the running turn, with its key.
+    pub fn reminded(&self) -> Option<(Key, &Arc<str>)> {
+        self.entries[self.current_start()..].iter().find_map(|entry| match entry.message.parts.last()? {
+            Part::Reminder(text) => Some((entry.reminder_key?, text)),
+            _ => None,
+        })
+    }
+
+    /// Every key that a form of this history could have.
+    pub fn form_keys(&self) -> impl Iterator<Item = Key> {
+        let of_results =
+            self.results.iter().flat_map(|result| result.call_key.into_iter().chain([result.key]));
+        let of_prompts = self.entries.iter().filter_map(|entry| entry.reminder_key);
+        of_results.chain(of_prompts).chain(self.turns.iter().map(|turn| turn.reasoning_key))
+    }
+
+    /// The words of the newest prompt in lower case, both with and without what follows a dot.
+    pub fn words_of_request(&self) -> &FxHashSet<String> {
+        self.words_of_request.get_or_init(|| {
+            let start = self.current_start();
+            let texts = self.parts(start..(start + 1).min(self.entries.len())).filter_map(Part::as_text);
+            let words =
+                texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)));
+            let spellings = words
+                .map(|word| word.trim_matches('.'))
+                .flat_map(|word| [word, word.split('.').next().unwrap_or(word)]);
+            spellings.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        })
     }
 
     pub fn is_at_prompt(&self) -> bool {
@@ -210,9 +243,9 @@ impl Conversation {
         self.entries.iter().map(|entry| entry.tokens * 4).sum()
     }
 
-    /// The content blocks that a provider sees from message `start` on: a call and its result are two.
-    pub fn blocks_from(&self, start: usize) -> usize {
-        self.parts(start..self.entries.len()).map(|part| 1 + usize::from(part.as_call().is_some())).sum()
+    /// The content blocks that a provider sees in `messages`: a call and its result are two.
+    pub fn blocks(&self, messages: Range<usize>) -> usize {
+        self.parts(messages).map(|part| 1 + usize::from(part.as_call().is_some())).sum()
     }
 
     pub fn has_summary(&self) -> bool {

@@ -1,6 +1,8 @@
-//! Messages as plain text, which is how folded and compacted turns are stored.
+//! Messages as plain text, which is how folded and compacted turns and left-out calls are stored.
 
 use std::{fmt::Write, ops::Range};
+
+use serde_json::{Map, Value};
 
 use super::{Conversation, Part, Role, ToolResult};
 
@@ -20,7 +22,8 @@ impl Conversation {
             for (position, part) in message.parts.iter().enumerate() {
                 let result = results.next_if(|result| (result.message, result.part) == (index, position));
                 let _ = match (part, result) {
-                    (Part::Reasoning { .. }, _) => Ok(()),
+                    (Part::Reasoning { .. } | Part::Signature | Part::Reminder(_), _) => Ok(()),
+                    (Part::Attachment(name), _) if name.is_empty() => Ok(()),
                     (Part::Attachment(name), _) => writeln!(out, "[[attachment, not stored: {name}]]"),
                     (Part::Text(text), _) if text.is_empty() => Ok(()),
                     (Part::Text(text), _) => writeln!(out, "[[{speaker}]]\n{text}"),
@@ -35,5 +38,28 @@ impl Conversation {
             }
         }
         out
+    }
+
+    /// Writes out one call with what its step said. Arguments keep their line breaks, so that they can be
+    /// searched and retrieved by line.
+    pub fn call_transcript(&self, result: &ToolResult) -> String {
+        let mut out = String::new();
+        for text in self
+            .parts(result.message..result.message + 1)
+            .filter_map(Part::as_text)
+            .filter(|text| !text.is_empty())
+        {
+            let _ = writeln!(out, "[[assistant]]\n{text}");
+        }
+        let _ = writeln!(out, "[[call of {}]]", result.call.tool);
+        let arguments = serde_json::from_str(&result.call.input)
+            .unwrap_or_else(|_| Map::from_iter([("arguments".to_owned(), Value::from(&*result.call.input))]));
+        for (name, value) in arguments {
+            let _ = match value {
+                Value::String(text) => writeln!(out, "[[{name}]]\n{text}"),
+                other => writeln!(out, "[[{name}]]\n{other:#}"),
+            };
+        }
+        out + if result.has_failed { "[[error]]\n" } else { "[[result]]\n" } + &result.text
     }
 }

@@ -8,25 +8,25 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::Fold;
+use super::Folds;
 use crate::{Hash, files};
 
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Contents<Folds> {
+struct Contents<List> {
     version: u64,
     #[serde(default)]
-    folds: Folds,
+    folds: List,
 }
 
-pub(super) struct File {
+pub(crate) struct FoldFile {
     path: PathBuf,
     /// Why the file must be left as it is.
     off_limits: Option<String>,
 }
 
-impl File {
+impl FoldFile {
     pub fn of(folder: &Path, session: &str) -> Self {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
         let name = match (1..=128).contains(&session.len()) && session.bytes().all(is_plain) {
@@ -37,10 +37,10 @@ impl File {
     }
 
     /// The folds, or what to tell the user.
-    pub fn read(&mut self) -> Result<Vec<Fold>, String> {
+    pub fn read(&mut self) -> Result<Folds, String> {
         let bytes = match fs::read(&self.path) {
             Ok(bytes) => bytes,
-            Err(error) if is_absent(&error) => return Ok(Vec::new()),
+            Err(error) if is_absent(&error) => return Ok(Folds::default()),
             Err(error) => return Err(self.leave(&format!("cannot be read ({error})"))),
         };
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -50,7 +50,7 @@ impl File {
             }
             _ => {}
         }
-        parse(json).ok_or_else(|| {
+        Self::parse(json).ok_or_else(|| {
             let problem = "is damaged, or was written by acp-headroom-opencode";
             match files::move_aside(&self.path) {
                 Ok(aside) => format!("{} {problem}. Its folds are not applied.", aside.display()),
@@ -64,14 +64,14 @@ impl File {
         format!("{problem}. Its folds are not applied.")
     }
 
-    pub fn write(&self, folds: &[Fold]) -> io::Result<()> {
+    pub fn write(&self, folds: &Folds) -> io::Result<()> {
         if let Some(problem) = &self.off_limits {
             return Err(io::Error::other(problem.as_str()));
         }
         let folder = self.path.parent().ok_or(ErrorKind::InvalidInput)?;
         files::create_private_dir(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, folds })?)?;
+        draft.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, folds: &folds.all })?)?;
         draft.as_file().sync_data()?;
         draft.persist(&self.path)?;
         Ok(())
@@ -84,11 +84,11 @@ impl File {
     pub fn delete(&self) -> io::Result<()> {
         fs::remove_file(&self.path).or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })
     }
-}
 
-pub(super) fn parse(json: &[u8]) -> Option<Vec<Fold>> {
-    let contents: Contents<_> = serde_json::from_slice(json).ok()?;
-    (contents.version == VERSION).then_some(contents.folds)
+    pub fn parse(json: &[u8]) -> Option<Folds> {
+        let contents: Contents<_> = serde_json::from_slice(json).ok()?;
+        (contents.version == VERSION).then_some(Folds { all: contents.folds, ..Folds::default() })
+    }
 }
 
 /// The files in `folder` that we wrote, damaged ones included. The replaced plugin shares the folder.

@@ -3,11 +3,11 @@
 mod file;
 mod refs;
 
-use std::{collections::HashMap, io, ops::Range, path::Path, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use self::file::File;
+pub(crate) use self::file::FoldFile;
 #[cfg(feature = "plugin")]
 pub(crate) use self::file::own_files;
 pub use self::refs::{FoldError, FoldRange};
@@ -15,8 +15,7 @@ pub(crate) use self::refs::{Span, resolve};
 use crate::{
     Hash,
     conversation::{Call, Conversation, Key},
-    protect::FOLD_TOOL,
-    tokens,
+    own_tools, text,
 };
 
 /// Folds that no longer apply are kept for undo and forks, up to this many.
@@ -47,9 +46,9 @@ pub(crate) struct Fold {
 
 impl Fold {
     pub fn new(turns: Vec<Key>, summary: &str, hash: Hash) -> Self {
-        let extent = if turns.len() == 1 { "1 turn".into() } else { format!("{} turns", turns.len()) };
-        let marker = format!("[[{extent} folded into a summary. Retrieve original: hash={hash}]]");
-        let tokens = tokens::estimate(&marker) + tokens::estimate(summary);
+        let marker =
+            text::marker(&format!("{} folded into a summary", text::counted(turns.len(), "turn")), hash);
+        let tokens = text::tokens(&marker) + text::tokens(summary);
         let (marker, summary) = (marker.into(), summary.into());
         Self {
             turns,
@@ -84,46 +83,27 @@ pub(crate) struct Placed {
     pub messages: Range<usize>,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Folds {
-    file: File,
     /// Oldest first.
     all: Vec<Fold>,
     /// In the order of the history.
     placed: Vec<Placed>,
-    /// Whether a fold has been undone or redone since the file was written.
-    is_changed: bool,
+    /// Whether they differ from their file.
+    pub is_changed: bool,
 }
 
 impl Folds {
-    /// Reads a session's folds. The text tells the user of a file that could not be used.
-    pub fn load(folder: &Path, session: &str) -> (Self, Option<String>) {
-        let mut file = File::of(folder, session);
-        let (all, warning) = match file.read() {
-            Ok(all) => (all, None),
-            Err(warning) => (Vec::new(), Some(warning)),
-        };
-        (Self { file, all, placed: Vec::new(), is_changed: false }, warning)
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
     }
 
-    /// A session's file as it stands, for [`Self::inherit`].
-    pub fn export(folder: &Path, session: &str) -> Option<String> {
-        File::of(folder, session).text()
-    }
-
-    pub fn delete(folder: &Path, session: &str) -> io::Result<()> {
-        File::of(folder, session).delete()
-    }
-
-    /// Takes over the folds of a fork's source that apply to the fork.
-    pub fn inherit(&mut self, exported: &str, conversation: &Conversation) -> io::Result<()> {
-        let Some(source) = file::parse(exported.as_bytes()).filter(|_| self.all.is_empty()) else {
-            return Ok(());
-        };
-        self.all = source;
+    /// Keeps those of a source's folds that apply to its fork.
+    pub fn for_fork(mut self, conversation: &Conversation) -> Self {
         self.place(conversation);
         self.all.retain(|fold| !fold.undone);
         self.place(conversation);
-        self.file.write(&self.all)
+        self
     }
 
     pub fn applied(&self) -> impl ExactSizeIterator<Item = (&Placed, &Fold)> {
@@ -178,19 +158,18 @@ impl Folds {
         self.placed.sort_by_key(|placed| placed.turns.start);
     }
 
-    /// Adds all of `new`, or none if they cannot be written down.
-    pub fn add(&mut self, new: Vec<Fold>, conversation: &Conversation) -> io::Result<()> {
+    /// These folds and `new`.
+    pub fn with(&self, new: Vec<Fold>, conversation: &Conversation) -> Self {
         let mut surplus = (self.all.len() - self.placed.len()).saturating_sub(MOST_DORMANT);
         let kept = self.all.iter().enumerate().filter(|(index, _)| {
             let is_dropped = surplus > 0 && self.placed.iter().all(|placed| placed.index != *index);
             surplus -= usize::from(is_dropped);
             !is_dropped
         });
-        let all: Vec<_> = kept.map(|(_, fold)| fold.clone()).chain(new).collect();
-        self.file.write(&all)?;
-        self.all = all;
-        self.place(conversation);
-        Ok(())
+        let mut folds =
+            Self { all: kept.map(|(_, fold)| fold.clone()).chain(new).collect(), ..Self::default() };
+        folds.place(conversation);
+        folds
     }
 
     /// Shrinks all but the newest summaries to their markers.
@@ -201,7 +180,7 @@ impl Folds {
             let fold = &mut self.all[index];
             if !fold.shrunk {
                 (fold.shrunk, fold.unsent) = (true, true);
-                fold.tokens = tokens::estimate(&fold.marker) + tokens::estimate(SHRUNK_SUMMARY);
+                fold.tokens = text::tokens(&fold.marker) + text::tokens(SHRUNK_SUMMARY);
             }
         }
     }
@@ -212,10 +191,11 @@ impl Folds {
     }
 
     /// Notes that the folds are being sent, and ties new ones to the call that has just made them.
-    pub fn mark_sent(&mut self, conversation: &Conversation) -> io::Result<()> {
-        if !std::mem::take(&mut self.is_changed) && self.all.iter().all(|fold| !fold.unsent) {
-            return Ok(());
+    pub fn mark_sent(&mut self, conversation: &Conversation) {
+        if self.all.iter().all(|fold| !fold.unsent) {
+            return;
         }
+        self.is_changed = true;
         let call = fold_calls(conversation).last();
         for fold in self.all.iter_mut().filter(|fold| fold.unsent) {
             fold.unsent = false;
@@ -223,12 +203,11 @@ impl Folds {
                 (fold.call, fold.arguments) = (Some(call.id.clone()), Some(Hash::of(&call.input)));
             }
         }
-        self.file.write(&self.all)
     }
 }
 
 fn fold_calls(conversation: &Conversation) -> impl Iterator<Item = &Call> {
-    conversation.calls(conversation.all()).filter(|call| call.tool == FOLD_TOOL)
+    conversation.calls(conversation.all()).filter(|call| call.tool == own_tools::FOLD)
 }
 
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {

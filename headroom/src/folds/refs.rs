@@ -5,7 +5,7 @@ use std::{io, ops::Range};
 use serde::Deserialize;
 
 use super::{Folds, overlap};
-use crate::{StoreError, conversation::one_line};
+use crate::{StoreError, text::one_line};
 
 /// Turns to fold, named by their refs: `m1` is the oldest turn in the history.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

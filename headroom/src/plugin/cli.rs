@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::{Settings, settings, tools};
 use crate::{
-    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, conversation::one_line,
-    status::grouped,
+    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, status::grouped,
+    text::one_line,
 };
 
 /// Originals from the shell belong to no conversation, so only age and size evict them.

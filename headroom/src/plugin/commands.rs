@@ -5,11 +5,7 @@ use host_adapter::{
 };
 
 use super::{HeadroomPlugin, NAME, convert::now, tools::selection};
-use crate::{
-    Reference, Selection, Status,
-    protect::{RETRIEVE_TOOL, SEARCH_TOOL},
-    status::grouped,
-};
+use crate::{Reference, Selection, Status, own_tools, status::grouped};
 
 const STATUS: &str = "headroom-status";
 const SEARCH: &str = "headroom-search";
@@ -39,7 +35,7 @@ impl HeadroomPlugin {
         let (session, arguments) = (&call.session.id, call.arguments.trim());
         let output = match call.name.as_str() {
             STATUS => Ok(report(Level::Info, &self.core.status(session.as_str(), now(cx)).to_string())),
-            SEARCH => self.search(arguments).map(|hits| hand_over(SEARCH_TOOL, arguments, &hits)),
+            SEARCH => self.search(arguments).map(|hits| hand_over(own_tools::SEARCH, arguments, &hits)),
             RETRIEVE => self.retrieve_command(cx, session, arguments),
             _ => return None,
         };
@@ -60,11 +56,11 @@ impl HeadroomPlugin {
             Ok(original) => self.select(cx, session, &original, selection.as_ref())?,
             // Only the tool asks the proxy.
             Err(_) if self.remote.is_some() => {
-                return Ok(CommandOutput::Prompt(format!("Call {RETRIEVE_TOOL} for: {arguments}")));
+                return Ok(CommandOutput::Prompt(format!("Call {} for: {arguments}", own_tools::RETRIEVE)));
             }
             Err(miss) => miss.to_string(),
         };
-        Ok(hand_over(RETRIEVE_TOOL, arguments, &output))
+        Ok(hand_over(own_tools::RETRIEVE, arguments, &output))
     }
 }
 

@@ -17,13 +17,21 @@ impl ToMessage for host::Message {
             host::Role::Note => Role::Note,
             host::Role::Summary => Role::Summary,
         };
-        Message { id: self.id.clone(), role, parts: self.parts.iter().map(part).collect() }
+        let mut parts: Vec<_> = self.parts.iter().map(part).collect();
+        // These come last, so that every other part keeps the index that edits name it by.
+        for part in &self.parts {
+            let host::Part::Tool(tool) = part else { continue };
+            parts.extend(tool.signed.then_some(Part::Signature));
+            parts.extend(tool.has_attachments.then(|| Part::Attachment(String::new())));
+        }
+        Message { id: self.id.clone(), role, parts }
     }
 }
 
 fn part(part: &host::Part) -> Part {
     match part {
         host::Part::Text { text } => Part::Text(Arc::clone(text)),
+        host::Part::Reminder { text } => Part::Reminder(Arc::clone(text)),
         &host::Part::Reasoning { length, signed } => Part::Reasoning { length, signed },
         host::Part::Attachment { name } => Part::Attachment(name.clone()),
         host::Part::Tool(tool) => Part::Call(Arc::new(Call {
@@ -50,7 +58,14 @@ pub(super) fn model(model: &host::Model) -> Model {
     let id = format!("{}/{}/{}", model.provider, model.id, model.wire_id);
     let window =
         [model.input_limit, model.context_limit].into_iter().flatten().filter(|limit| *limit > 0).min();
-    Model { id, window: window.unwrap_or(0), prices: prices.collect() }
+    Model {
+        id,
+        window: window.unwrap_or(0),
+        prices: prices.collect(),
+        cache_lifetime: model.cache_ttl_ms.map(Duration::from_millis),
+        needs_reasoning: model.needs_reasoning,
+        compaction: model.compaction,
+    }
 }
 
 pub(super) fn usage(usage: &host::Usage) -> Usage {
@@ -61,6 +76,8 @@ pub(super) fn usage(usage: &host::Usage) -> Usage {
 pub(super) fn edit(edit: Edit) -> host::Edit {
     match edit {
         Edit::Output { message, part, text } => host::Edit::Output { message, part, text },
+        Edit::Annotate { message, part, text } => host::Edit::Annotate { message, part, text },
+        Edit::Omit { message, part } => host::Edit::Omit { message, part },
         Edit::Append { message, text } => host::Edit::Append { message, text },
         Edit::Fold { messages, marker, summary } => {
             let with = vec![host::StandIn::User(marker), host::StandIn::Assistant(summary)];

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod convert;
 mod errand;
+mod guard;
 mod prompt;
 mod remote;
 mod settings;
@@ -31,6 +32,9 @@ pub struct HeadroomPlugin {
     core: Headroom,
     remote: Option<Remote>,
     timeout: Millis,
+    env: Environment,
+    instruction: String,
+    shortens_descriptions: bool,
     /// Requests that have had to wait, until they are sent.
     held: HashMap<SessionId, Held>,
 }
@@ -63,7 +67,11 @@ impl HeadroomPlugin {
 
 impl Plugin for HeadroomPlugin {
     fn hooks(&self) -> Vec<Hook> {
-        vec![Hook::System, Hook::History, Hook::CompactionNote]
+        let describe = self.shortens_descriptions.then_some(Hook::Describe);
+        [Hook::System, Hook::History, Hook::CompactionNote, Hook::VetoCall]
+            .into_iter()
+            .chain(describe)
+            .collect()
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
@@ -75,7 +83,16 @@ impl Plugin for HeadroomPlugin {
     }
 
     fn system(&mut self, _: &mut Context, _: &SystemRequest) -> Result<Option<Instruction>> {
-        Ok(Some(Instruction::at_end(prompt::INSTRUCTION)))
+        Ok(Some(Instruction::at_end(&self.instruction)))
+    }
+
+    fn describe(&mut self, _: &mut Context, tool: &ToolSpec) -> Result<Option<ToolSpec>> {
+        let shorter = self.env.dialect.shorten_description(&tool.name, &tool.description, &tool.input);
+        Ok(shorter.map(|(description, input)| ToolSpec { name: tool.name.clone(), description, input }))
+    }
+
+    fn veto_call(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Option<String>> {
+        Ok(guard::objection(&mut self.core, &self.env, call, now(cx)))
     }
 
     fn compaction_note(&mut self, _: &mut Context, _: &Session) -> Result<Option<String>> {
@@ -96,14 +113,19 @@ impl Plugin for HeadroomPlugin {
             }
             None => &mut BuiltIn,
         };
+        let purpose = request.purpose;
+        self.core.count_spared(session.as_str(), request.spared_tokens, now(cx));
         let request = Request {
             session: session.as_str(),
             model: &convert::model(&request.model),
-            is_compaction: request.purpose == Purpose::Compaction,
+            is_compaction: purpose == Purpose::Compaction,
             unchanged: history.unchanged,
             now: now(cx),
         };
-        let plan = self.core.plan(&request, &history.messages, shortener);
+        let plan = match purpose {
+            Purpose::Echo => Plan::Send(self.core.repeat(&request, &history.messages)),
+            Purpose::Turn | Purpose::Compaction => self.core.plan(&request, &history.messages, shortener),
+        };
         self.pass_on_warnings(cx);
         let Plan::Send(edits) = plan else { return Ok(self.hold(cx, session)) };
         if let Some(ticket) = self.held.remove(session).and_then(|held| held.ticket) {
@@ -185,19 +207,29 @@ impl Definition for HeadroomPlugin {
     }
 
     fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
-        let mut core = Headroom::new(settings.value.config(env));
-        core.count_prompt(prompt::INSTRUCTION);
-        prompt::tools().iter().for_each(|tool| core.count_prompt(&prompt::on_the_wire(tool)));
+        let config = settings.value.config(env);
+        let instruction = prompt::instruction(&config.policy);
+        let mut core = if env.is_rehearsal { Headroom::rehearsing(config) } else { Headroom::new(config) };
+        core.count_prompt(&instruction);
+        prompt::tools().iter().for_each(|tool| core.count_prompt(&tool.to_json()));
         let proxy = settings::proxy(&settings, env).unwrap_or_else(|problem| {
             cx.notify_once("proxy", Level::Warning, &format!("{problem}. The built-in compressor is used."));
             None
         });
-        let proxy = proxy.map(|proxy| match settings.value.autostart {
+        let proxy = proxy.filter(|_| !env.is_rehearsal).map(|proxy| match settings.value.autostart {
             true => proxy.with_autostart(Autostart::new(env.variable("PATH").unwrap_or_default())),
             false => proxy,
         });
         let remote = proxy.map(|proxy| Remote::start(proxy, cx.waker()));
-        Ok(Self { core, remote, timeout: settings.value.timeout_ms.into(), held: HashMap::new() })
+        Ok(Self {
+            core,
+            remote,
+            timeout: settings.value.timeout_ms.into(),
+            env: env.clone(),
+            instruction,
+            shortens_descriptions: settings.value.short_descriptions,
+            held: HashMap::new(),
+        })
     }
 
     fn subcommands() -> Vec<clap::Command> {

@@ -3,10 +3,15 @@
 use host_adapter::ToolSpec;
 use serde_json::{Value, json};
 
-use crate::protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL};
+use crate::{Policy, own_tools};
 
-pub(super) const INSTRUCTION: &str = "Tool results marked `Retrieve original` with a hash are shortened; [[…]] and … \
-    show cuts. Use headroom_retrieve before you rely on or edit a cut part.";
+const INSTRUCTION: &str = "Tool results marked `Retrieve original` are shortened; [[…]] and … show cuts. Use \
+    headroom_retrieve before you rely on or edit a cut part.";
+const SPARSE_NUMBERS: &str = "File reads number only some lines.";
+
+pub(super) fn instruction(policy: &Policy) -> String {
+    if policy.lean_results { format!("{INSTRUCTION} {SPARSE_NUMBERS}") } else { INSTRUCTION.into() }
+}
 
 pub(super) const COMPACTION_NOTE: &str = "Some tool results and turns are shortened, and marked `Retrieve \
     original: hash=<hex>`. Keep each hash that may still matter, exactly, with what it holds. State that \
@@ -22,27 +27,25 @@ pub(super) fn tools() -> Vec<ToolSpec> {
     let ranges = json!({ "type": "array", "items": strings(&["from", "to", "summary"], &[]) });
     vec![
         ToolSpec::new(
-            RETRIEVE_TOOL,
+            own_tools::RETRIEVE,
             "Get a shortened result's original: all, or only `lines` (\"10-40\") or lines containing `pattern`.",
             strings(&["hash"], &["lines", "pattern"]),
         ),
-        ToolSpec::new(SEARCH_TOOL, "Search earlier tool output and dropped turns.", strings(&["query"], &[])),
-        ToolSpec::new(COMPRESS_TOOL, "Shorten and store text.", strings(&["text"], &[])),
         ToolSpec::new(
-            STATUS_TOOL,
+            own_tools::SEARCH,
+            "Search earlier tool output and dropped turns.",
+            strings(&["query"], &[]),
+        ),
+        ToolSpec::new(own_tools::COMPRESS, "Shorten and store text.", strings(&["text"], &[])),
+        ToolSpec::new(
+            own_tools::STATUS,
             "Show context use and finished turns' refs.",
             json!({ "type": "object", "properties": {} }),
         ),
         ToolSpec::new(
-            FOLD_TOOL,
+            own_tools::FOLD,
             "Replace finished turns (refs m1, m2…) with your summaries. Use when context is tight.",
             json!({ "type": "object", "properties": { "ranges": ranges }, "required": ["ranges"] }),
         ),
     ]
-}
-
-/// The tool as a provider is sent it, for the ledger.
-pub(super) fn on_the_wire(tool: &ToolSpec) -> String {
-    let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.input });
-    json!({ "type": "function", "function": function }).to_string()
 }

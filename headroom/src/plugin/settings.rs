@@ -7,7 +7,7 @@ use host_adapter::{Environment, Loaded, settings::Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, CurrentTurn, Limits, Policy, Schedule};
+use crate::{Config, CurrentTurn, Limits, OldEdits, OldReasoning, Policy, Schedule};
 
 pub(super) const VARIABLES: &[(&str, &str)] = &[
     ("minChars", "HEADROOM_MIN_CHARS"),
@@ -22,7 +22,7 @@ pub(super) const VARIABLES: &[(&str, &str)] = &[
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    /// The smallest result to shorten, in characters. Unset, it is 4,000, and less as the window fills.
+    /// The smallest result to shorten, in characters. Unset, it is 800, and any size for old edits and repeated reads.
     #[schemars(range(min = 1))]
     pub min_chars: Option<usize>,
     /// More tools whose results stay whole. A trailing `*` stands for the rest of a name.
@@ -31,11 +31,23 @@ pub struct Settings {
     pub schedule: Schedule,
     /// What may happen to results of the running turn.
     pub current_turn: CurrentTurn,
-    /// With `currentTurn: "trim"`, how many of the newest results are not shortened.
+    /// How many of the running turn's newest results are never shortened.
     pub keep_recent: usize,
-    /// How long the provider keeps an unused prompt cache, in milliseconds, until its reports show otherwise.
+    /// How long the provider keeps an unused prompt cache, in milliseconds. Unset, it is the model's own.
     #[schemars(range(min = 1))]
-    pub cache_ttl_ms: u32,
+    pub cache_ttl_ms: Option<u32>,
+    /// What happens to old calls that wrote, edited or patched files.
+    pub old_edits: OldEdits,
+    /// What happens to the reasoning of finished turns.
+    pub old_reasoning: OldReasoning,
+    /// Describe the host's built-in tools in fewer words.
+    pub short_descriptions: bool,
+    /// Send new results with sparse line numbers, a shared folder once and no colour codes.
+    pub lean_results: bool,
+    /// Send a pointer in place of a new result that is identical to one still sent whole.
+    pub point_to_repeats: bool,
+    /// Keep the host's plan-mode reminders on the prompts that they were first sent with.
+    pub keep_reminders: bool,
     /// The most that stored originals may take, in MiB.
     #[schemars(range(min = 1))]
     pub store_max_mib: u32,
@@ -96,7 +108,13 @@ impl Default for Settings {
             schedule: policy.schedule,
             current_turn: policy.current_turn,
             keep_recent: policy.keep_recent,
-            cache_ttl_ms: policy.cache_lifetime.as_millis() as u32,
+            cache_ttl_ms: None,
+            old_edits: policy.old_edits,
+            old_reasoning: policy.old_reasoning,
+            short_descriptions: true,
+            lean_results: policy.lean_results,
+            point_to_repeats: policy.point_to_repeats,
+            keep_reminders: policy.keep_reminders,
             store_max_mib: (limits.bytes >> 20) as u32,
             store_max_days: (limits.unused.as_secs() / DAY.as_secs()) as u32,
             ranges_dir: None,
@@ -137,7 +155,12 @@ impl Settings {
                 schedule: self.schedule,
                 current_turn: self.current_turn,
                 keep_recent: self.keep_recent,
-                cache_lifetime: Duration::from_millis(self.cache_ttl_ms.into()),
+                cache_lifetime: self.cache_ttl_ms.map(|millis| Duration::from_millis(millis.into())),
+                old_edits: self.old_edits,
+                old_reasoning: self.old_reasoning,
+                lean_results: self.lean_results,
+                point_to_repeats: self.point_to_repeats,
+                keep_reminders: self.keep_reminders,
             },
         }
     }

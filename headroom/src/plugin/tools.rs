@@ -7,11 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{HeadroomPlugin, convert::now, errand::Task};
-use crate::{
-    FoldRange, Hints, Reference, Selection, Store, compress,
-    protect::{COMPRESS_TOOL, FOLD_TOOL, RETRIEVE_TOOL, SEARCH_TOOL, STATUS_TOOL},
-    tokens,
-};
+use crate::{FoldRange, Hints, Reference, Selection, Store, compress, own_tools, text};
 
 pub(super) const MOST_HITS: usize = 10;
 
@@ -60,11 +56,13 @@ impl HeadroomPlugin {
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let session = &call.session.id;
         let text = match call.name.as_str() {
-            RETRIEVE_TOOL => return self.retrieve_tool(cx, session, call.arguments()?),
-            COMPRESS_TOOL => return self.compress_tool(cx, session, call.arguments::<Compress>()?.text),
-            SEARCH_TOOL => self.search(&call.arguments::<Search>()?.query).map_err(refusal)?,
-            STATUS_TOOL => self.status_with_turns(cx, session),
-            FOLD_TOOL => {
+            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?),
+            own_tools::COMPRESS => {
+                return self.compress_tool(cx, session, call.arguments::<Compress>()?.text);
+            }
+            own_tools::SEARCH => self.search(&call.arguments::<Search>()?.query).map_err(refusal)?,
+            own_tools::STATUS => self.status_with_turns(cx, session),
+            own_tools::FOLD => {
                 let folded = self.core.fold(session.as_str(), &call.arguments::<Fold>()?.ranges, now(cx));
                 folded.map_err(|error| refusal(format!("Nothing was folded: {error}.")))?
             }
@@ -130,8 +128,7 @@ impl HeadroomPlugin {
         if let Some(selection) = selection {
             return self.core.excerpt(original, selection).map_err(|error| error.to_string());
         }
-        let (size, window) =
-            (tokens::estimate(original), self.core.headline(session.as_str(), now(cx)).window);
+        let (size, window) = (text::tokens(original), self.core.headline(session.as_str(), now(cx)).window);
         if (1..size).contains(&window) {
             return Err(format!(
                 "the original has about {size} tokens, more than the window; ask for `lines` or a `pattern`"
@@ -163,7 +160,7 @@ impl HeadroomPlugin {
         let Some(short) = short else {
             return ToolOutput::Text("Not shortened: there is too little to gain.".into());
         };
-        match self.core.keep(session.as_str(), COMPRESS_TOOL, text, now(cx)) {
+        match self.core.keep(session.as_str(), own_tools::COMPRESS, text, now(cx)) {
             Ok(()) => ToolOutput::Text(short),
             Err(error) => refusal(format!("Not shortened, since the original cannot be stored: {error}.")),
         }

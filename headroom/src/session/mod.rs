@@ -1,37 +1,19 @@
-//! One conversation: what has been sent in it, and what is sent next.
+//! One conversation: drives its [`Planner`], and carries out the writes that it asks for.
 
-mod billing;
-mod folding;
 mod originals;
-mod plan;
-mod rehearsal;
-mod reminder;
-mod report;
-mod shorten;
 mod sync;
-mod view;
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-    time::SystemTime,
-};
+use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashSet;
 
 use crate::{
-    Config, Model,
-    cache::Cache,
-    conversation::{Conversation, Key, ToolResult},
-    folds::Folds,
-    ledger::{Ledger, Sent},
-    schedule::{Latch, Pressure},
-    status::Counts,
-    store::{Original, Owner, keeper::Keeper, sessions::Form},
+    Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
+    conversation::{Conversation, Key},
+    folds::FoldFile,
+    planner::{Decision, Planner, State},
+    store::{Owner, keeper::Keeper},
 };
-
-/// One call compresses and indexes about this much, which takes some tens of milliseconds.
-const BYTES_PER_CALL: usize = 512 << 10;
 
 /// What every session works with.
 pub(crate) struct Shared {
@@ -41,131 +23,195 @@ pub(crate) struct Shared {
     pub prompt_tokens: u64,
 }
 
-/// What a session keeps through restarts, besides its short forms and folds.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct State {
-    model: Model,
-    last: Option<LastRequest>,
-    /// The prompt size that the provider last reported; zero when that no longer describes the history.
-    context: u64,
-    cache: Cache,
-    ledger: Ledger,
-    /// What waiting has cost since the last rewrite.
-    forgone: f64,
-    rewrite_latch: Latch,
-    reminder_latch: Latch,
-    /// Text added to prompts, exactly as it was sent.
-    reminders: Vec<(Key, Arc<str>)>,
-    counts: Counts,
-    /// Whether it refers to originals that its history no longer holds.
-    pub is_compacted: bool,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct LastRequest {
-    time: SystemTime,
-    /// The first message, which a compaction replaces.
-    root: Key,
-    messages: usize,
-}
-
-impl State {
-    /// Figures are not worth failing for: unreadable ones start afresh.
-    pub fn parse(json: &str) -> Self {
-        serde_json::from_str(json).unwrap_or_default()
-    }
-
-    fn pressure(&self) -> Pressure {
-        Pressure::of(self.context, self.model.window)
-    }
-}
-
 pub(crate) struct Session {
     id: String,
-    state: State,
-    conversation: Conversation,
-    folds: Folds,
-    /// What is sent in place of results.
-    forms: HashMap<Key, Form>,
-    /// Short forms that wait for a rewrite, with their originals stored. `None` where there is no gain.
-    drafts: HashMap<Key, Option<Form>>,
-    /// Requests without usage yet, oldest first, each with its number of messages.
-    awaiting: Vec<(usize, Sent)>,
+    pub planner: Planner,
+    pub conversation: Conversation,
+    /// Estimated tokens that are taken off the host's tool definitions.
+    pub spared_tokens: u64,
+    fold_file: FoldFile,
     synced: Option<sync::Synced>,
     /// How many finished turns the store knows the keys of.
     turns_on_record: usize,
     /// The turns that the compaction now being planned has stored.
-    archived: HashSet<Key>,
+    archived: FxHashSet<Key>,
     has_requested: bool,
     /// Whether the latest request asked for a summary.
     is_compacting: bool,
 }
 
+/// Runs a write on a session's behalf, and says whether what it was for may now be sent.
+fn write(
+    session: &str,
+    config: &Config,
+    keeper: &mut Keeper,
+    now: SystemTime,
+    mut work: impl FnMut(&mut Store, Owner) -> Result<(), StoreError>,
+) -> bool {
+    let owner = Owner { project: &config.project, session, now };
+    keeper.is_absent() || keeper.attempt(now, |store| work(store, owner)).is_some()
+}
+
 impl Session {
     pub fn new(id: &str, shared: &mut Shared, now: SystemTime) -> Self {
-        let (folds, warning) = Folds::load(&shared.config.folds_dir, id);
-        shared.keeper.warnings.extend(warning);
-        let state = shared.keeper.attempt(now, |store| store.state(id)).flatten();
+        let (mut planner, mut fold_file) = (Planner::default(), FoldFile::of(&shared.config.folds_dir, id));
+        if !shared.keeper.is_absent() {
+            match fold_file.read() {
+                Ok(folds) => planner.folds = folds,
+                Err(warning) => shared.keeper.warnings.push(warning),
+            }
+        }
+        if let Some(state) = shared.keeper.attempt(now, |store| store.state(id)).flatten() {
+            planner.state = State::parse(&state);
+        }
         Self {
             id: id.into(),
-            state: state.as_deref().map(State::parse).unwrap_or_default(),
+            planner,
             conversation: Conversation::default(),
-            folds,
-            forms: HashMap::new(),
-            drafts: HashMap::new(),
-            awaiting: Vec::new(),
+            spared_tokens: 0,
+            fold_file,
             synced: None,
             turns_on_record: 0,
-            archived: HashSet::new(),
+            archived: FxHashSet::default(),
             has_requested: false,
             is_compacting: false,
         }
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.conversation.bytes()
+    pub fn plan(
+        &mut self,
+        request: &Request,
+        history: &[impl ToMessage],
+        shortener: &mut dyn Shortener,
+        shared: &mut Shared,
+    ) -> Plan {
+        if !self.read_history(request, history, shared) {
+            return Plan::Send(Vec::new());
+        }
+        if request.is_compaction {
+            return self.plan_summary(request, shared);
+        }
+        if !self.draft(request, shortener, shared) {
+            return Plan::Unfinished;
+        }
+
+        let Shared { config, keeper, prompt_tokens } = shared;
+        let Decision { originals, mut outcome } =
+            self.planner.decide(request, &self.conversation, config, true);
+        let save =
+            |store: &mut Store, owner: Owner| store.save_forms(owner, &originals.as_list(), &outcome.forms);
+        if !outcome.forms.is_empty() && !write(&self.id, config, keeper, request.now, save) {
+            outcome = self.planner.decide(request, &self.conversation, config, false).outcome;
+        }
+        let must_save_state = outcome.must_save_state;
+        self.planner.overhead = *prompt_tokens as f64 - self.spared_tokens as f64;
+        let edits = self.planner.adopt(outcome);
+
+        (self.has_requested, self.is_compacting) = (true, false);
+        if std::mem::take(&mut self.planner.folds.is_changed)
+            && let Err(error) = self.fold_file.write(&self.planner.folds)
+        {
+            keeper.warnings.push(format!("A fold cannot be saved: {error}."));
+        }
+        if must_save_state {
+            self.save(shared, request.now);
+        }
+        Plan::Send(edits)
     }
 
-    pub fn last_request(&self) -> Option<SystemTime> {
-        self.state.last.map(|last| last.time)
+    /// The edits in force, for a request that only repeats the conversation.
+    pub fn repeat(
+        &mut self,
+        request: &Request,
+        history: &[impl ToMessage],
+        shared: &mut Shared,
+    ) -> Vec<Edit> {
+        if !self.read_history(request, history, shared) {
+            return Vec::new();
+        }
+        self.planner.mark_cache_read(request);
+        self.planner.view(&self.conversation, true).edits
     }
 
-    pub fn count_retrieval(&mut self) {
-        self.state.counts.retrievals += 1;
+    /// Takes a request's history, and says whether there is anything in it to plan.
+    fn read_history(&mut self, request: &Request, history: &[impl ToMessage], shared: &mut Shared) -> bool {
+        self.conversation.update(history, request.unchanged, &shared.config);
+        if self.conversation.turns.is_empty() {
+            return false;
+        }
+        if request.is_compaction || self.conversation.is_at_prompt() {
+            shared.keeper.wake();
+        }
+        let has_synced = self.sync(request, shared);
+        self.planner.observe(&self.conversation, request.is_compaction);
+        if has_synced {
+            shared
+                .keeper
+                .attempt(request.now, |store| self.restore_originals(store, &shared.config, request.now));
+        }
+        self.planner.state.is_compacted |= request.is_compaction || self.conversation.has_summary();
+        true
+    }
+
+    fn plan_summary(&mut self, request: &Request, shared: &mut Shared) -> Plan {
+        if !self.archive(shared, request.now) {
+            return Plan::Unfinished;
+        }
+        self.archived.clear();
+        self.is_compacting = true;
+        self.save(shared, request.now);
+        let extends_turn = request.model.compaction.is_some_and(|compaction| compaction.is_cached);
+        Plan::Send(self.planner.view(&self.conversation, extends_turn).edits)
+    }
+
+    /// Makes a batch of drafts and stores their originals. Returns whether the request need wait no longer.
+    fn draft(&mut self, request: &Request, shortener: &mut dyn Shortener, shared: &mut Shared) -> bool {
+        let Shared { config, keeper, .. } = shared;
+        if keeper.is_resting(request.now) {
+            return true;
+        }
+        let batch = self.planner.draft(request, &self.conversation, config, shortener);
+        let save = |store: &mut Store, owner: Owner| store.save(owner, &batch.originals.as_list());
+        if !batch.originals.is_empty() && !write(&self.id, config, keeper, request.now, save) {
+            return true;
+        }
+        let (drafts, is_unfinished) = (batch.drafts, batch.is_unfinished);
+        self.planner.drafts.extend(drafts);
+        !is_unfinished
+    }
+
+    /// Folds every range or none, and says what was gained.
+    pub fn fold(
+        &mut self,
+        ranges: &[FoldRange],
+        shared: &mut Shared,
+        now: SystemTime,
+    ) -> Result<String, FoldError> {
+        let folding = self.planner.fold(ranges, &self.conversation)?;
+        let owner = self.owner(&shared.config, now);
+        shared.keeper.run(|store| store.save(owner, &folding.originals.as_list()))?;
+        self.fold_file.write(&folding.folds)?;
+        self.planner.folds = folding.folds;
+        Ok(folding.report)
+    }
+
+    pub fn record_usage(&mut self, reply: &str, usage: &Usage, shared: &mut Shared, now: SystemTime) {
+        let position = self.conversation.entries.iter().rposition(|entry| entry.message.id == reply);
+        if self.planner.record_usage(position, usage, &shared.config) {
+            self.save(shared, now);
+        }
     }
 
     /// The news may come after the next request, which has then seen the new first message for itself.
     pub fn note_compaction(&mut self, shared: &mut Shared, now: SystemTime) {
         if std::mem::take(&mut self.is_compacting) {
-            self.start_afresh();
+            self.planner.mark_compacted();
+            self.turns_on_record = 0;
             self.save(shared, now);
         }
-    }
-
-    /// Nothing that follows a compaction extends what came before.
-    fn start_afresh(&mut self) {
-        self.state.last = None;
-        self.state.context = 0;
-        self.state.reminders.clear();
-        self.awaiting.clear();
-        self.turns_on_record = 0;
     }
 
     fn owner<'a>(&'a self, config: &'a Config, now: SystemTime) -> Owner<'a> {
         Owner { project: &config.project, session: &self.id, now }
     }
-
-    /// Whether an edit now would cost the model its reasoning, for no pressing need.
-    fn must_spare_reasoning(&self) -> bool {
-        self.state.pressure() < Pressure::High
-            && self.state.model.drops_reasoning_after_edits()
-            && self.conversation.has_signed_reasoning()
-    }
-}
-
-fn originals_of<'a>(results: impl IntoIterator<Item = &'a ToolResult>) -> Vec<Original<'a>> {
-    let original =
-        |result: &'a ToolResult| Original { hash: result.hash, label: &result.label, text: &result.text };
-    results.into_iter().map(original).collect()
 }

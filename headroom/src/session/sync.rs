@@ -1,12 +1,9 @@
 //! Keeps a session and its record in step: after a restart or a compaction, and for a fork.
 
-use std::{
-    collections::HashSet,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
-use super::{Session, Shared, State};
-use crate::{Config, Request, Store, StoreError, conversation::Key, folds::Folds};
+use super::{Session, Shared};
+use crate::{Config, Request, Store, StoreError, conversation::Key, folds::FoldFile, planner::State};
 
 /// How often a running session tells the store that it still needs its originals.
 const RENEWAL: Duration = Duration::from_hours(12);
@@ -21,12 +18,13 @@ pub(super) struct Synced {
 
 impl Session {
     /// Reads and writes the record if that is due, and says whether it has.
-    pub(super) fn sync(&mut self, request: &Request, root: Key, shared: &mut Shared) -> bool {
-        let now = request.now;
+    pub(super) fn sync(&mut self, request: &Request, shared: &mut Shared) -> bool {
+        let (now, root) = (request.now, self.conversation.root());
         if self.went_on_elsewhere() {
-            let conversation = std::mem::take(&mut self.conversation);
-            let forms = std::mem::take(&mut self.forms);
-            *self = Self { conversation, forms, ..Self::new(&self.id, shared, now) };
+            let Self { conversation, planner, spared_tokens, .. } =
+                std::mem::replace(self, Self::new(&self.id, shared, now));
+            (self.conversation, self.planner.forms, self.spared_tokens) =
+                (conversation, planner.forms, spared_tokens);
         }
         let Shared { config, keeper, .. } = shared;
         let is_current = |synced: Synced| {
@@ -41,22 +39,15 @@ impl Session {
         self.synced = Some(Synced { generation: keeper.generation, root, time: now });
         // A summariser may be given only part of the history.
         if !request.is_compaction {
-            self.forget_absent_results();
+            self.planner.forget_absent(&self.conversation);
         }
         true
-    }
-
-    /// Bounds the memory of a session that runs through many compactions. The record keeps the forms.
-    fn forget_absent_results(&mut self) {
-        let present: HashSet<_> = self.conversation.results.iter().map(|result| result.key).collect();
-        self.forms.retain(|key, _| present.contains(key));
-        self.drafts.retain(|key, _| present.contains(key));
     }
 
     /// Two replies to our one request mean that another process has had the session.
     fn went_on_elsewhere(&self) -> bool {
         let messages = self.conversation.entries.len();
-        let last = self.state.last.filter(|_| self.has_requested);
+        let last = self.planner.state.last.filter(|_| self.has_requested);
         last.is_some_and(|last| self.conversation.steps(last.messages.min(messages)..messages) > 1)
     }
 
@@ -65,21 +56,20 @@ impl Session {
         let (mut on_record, mut source) = (0, None);
         match store.record(&self.id)? {
             Some(record) => {
-                if self.state.model.id.is_empty() {
-                    self.state = State::parse(&record.state);
+                if self.planner.state.model.id.is_empty() {
+                    self.planner.state = State::parse(&record.state);
                 }
                 on_record = record.forms.len();
-                self.forms.extend(record.forms);
+                self.planner.forms.extend(record.forms);
             }
             None if self.has_requested => {}
             None => source = self.adopt_source(store, config)?,
         }
         self.turns_on_record = 0;
-        if self.forms.len() == on_record && source.is_none() {
+        if self.planner.forms.len() == on_record && source.is_none() {
             return Ok(());
         }
-        let forms: Vec<_> = self.forms.iter().map(|(key, form)| (*key, form.clone())).collect();
-        store.inherit(self.owner(config, now), source.as_deref(), &forms)
+        store.inherit(self.owner(config, now), source.as_deref(), &self.planner.forms)
     }
 
     /// If this is a fork, goes on from what its source has sent, and returns that session.
@@ -91,11 +81,14 @@ impl Session {
         let requests: Vec<_> = finished.iter().map(|entry| entry.trail).collect();
         let Some(source) = store.find_source(&config.project, &keys, &requests)? else { return Ok(None) };
         let Some(mut record) = store.record(&source)? else { return Ok(None) };
-        self.forms.extend(keys.iter().filter_map(|key| record.forms.remove_entry(key)));
-        let state = State::parse(&record.state);
-        self.state = State { ledger: state.ledger.for_fork(), counts: Default::default(), ..state };
-        if let Some(folds) = Folds::export(&config.folds_dir, &source).or(store.folds_left_by(&source)?) {
-            self.folds.inherit(&folds, conversation)?;
+        self.planner.forms.extend(conversation.form_keys().filter_map(|key| record.forms.remove_entry(&key)));
+        self.planner.state = State::parse(&record.state).for_fork();
+        let file = FoldFile::of(&config.folds_dir, &source).text().or(store.folds_left_by(&source)?);
+        if let Some(folds) =
+            file.and_then(|json| FoldFile::parse(json.as_bytes())).filter(|_| self.planner.folds.is_empty())
+        {
+            self.planner.folds = folds.for_fork(conversation);
+            self.fold_file.write(&self.planner.folds)?;
         }
         Ok(Some(source))
     }
@@ -105,7 +98,7 @@ impl Session {
         if self.synced.is_none_or(|synced| synced.generation != shared.keeper.generation) {
             return;
         }
-        let Ok(state) = serde_json::to_string(&self.state) else { return };
+        let Ok(state) = serde_json::to_string(&self.planner.state) else { return };
         let finished = self.conversation.finished_turns();
         let turns = finished.iter().skip(self.turns_on_record).map(|turn| turn.key);
         let request = self.conversation.entries.last().filter(|_| !self.is_compacting);

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    fs,
+    fs, io,
     mem::{Discriminant, discriminant},
     path::PathBuf,
     time::{Duration, SystemTime},
@@ -16,7 +16,8 @@ use crate::files;
 const REST: Duration = Duration::from_secs(30);
 
 pub(crate) struct Keeper {
-    folder: PathBuf,
+    /// Absent for a rehearsal, which has no store.
+    folder: Option<PathBuf>,
     limits: Limits,
     store: Option<Store>,
     /// Tells the file that was opened from one that another process has since put in its place.
@@ -30,10 +31,18 @@ pub(crate) struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(folder: PathBuf, limits: Limits) -> Self {
+    pub fn new(folder: Option<PathBuf>, limits: Limits) -> Self {
         let (reported, warnings) = Default::default();
         let (store, created, failed_at, last_error) = Default::default();
         Self { folder, limits, store, created, generation: 0, failed_at, reported, warnings, last_error }
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.folder.is_none()
+    }
+
+    pub fn is_resting(&self, now: SystemTime) -> bool {
+        self.failed_at.is_some_and(|at| now.duration_since(at).is_ok_and(|since| since < REST))
     }
 
     pub fn wake(&mut self) {
@@ -46,7 +55,7 @@ impl Keeper {
         now: SystemTime,
         work: impl FnMut(&mut Store) -> Result<T, StoreError>,
     ) -> Option<T> {
-        if self.failed_at.is_some_and(|at| now.duration_since(at).is_ok_and(|since| since < REST)) {
+        if self.is_absent() || self.is_resting(now) {
             return None;
         }
         let error = match self.run(work) {
@@ -75,7 +84,7 @@ impl Keeper {
     }
 
     fn path(&self) -> PathBuf {
-        Store::path_in(&self.folder)
+        self.folder.as_deref().map(Store::path_in).unwrap_or_default()
     }
 
     fn creation_time(&self) -> Option<SystemTime> {
@@ -86,7 +95,10 @@ impl Keeper {
         let store = match self.store.take() {
             Some(store) => store,
             None => {
-                let opened = Store::open(&self.folder, self.limits);
+                let opened = Store::open(
+                    self.folder.as_deref().ok_or_else(|| io::Error::other("a rehearsal has none"))?,
+                    self.limits,
+                );
                 self.created = self.creation_time();
                 opened?
             }

@@ -20,7 +20,9 @@ pub use self::{
 };
 use crate::{Hash, files};
 
-const VERSION: i64 = 1;
+/// What takes a store from each format to the next. An empty file has format 0.
+const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const VERSION: i64 = MIGRATIONS.len() as i64;
 const FILE_NAME: &str = "originals.db";
 /// Long enough for another process's write, and short enough not to hold up a request.
 const LOCK_WAIT: Duration = Duration::from_millis(400);
@@ -98,8 +100,8 @@ impl Store {
         db.busy_timeout(LOCK_WAIT)?;
         db.set_transaction_behavior(TransactionBehavior::Immediate);
         db.set_prepared_statement_cache_capacity(32);
-        if version(&db)? == 0 {
-            create(&mut db, folder)?;
+        if version(&db)? < VERSION {
+            migrate(&mut db, folder)?;
         }
         // A power cut may lose the last writes but cannot damage the file, and the host's history restores them.
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608")?;
@@ -176,7 +178,7 @@ fn version(db: &Connection) -> Result<i64, StoreError> {
     }
 }
 
-fn create(db: &mut Connection, folder: &Path) -> Result<(), StoreError> {
+fn migrate(db: &mut Connection, folder: &Path) -> Result<(), StoreError> {
     // SQLite does not wait for its lock when it switches to WAL, so processes that start together take turns.
     let turn = folder.join("setup.lock");
     files::create_private_file(&turn)?;
@@ -184,12 +186,13 @@ fn create(db: &mut Connection, folder: &Path) -> Result<(), StoreError> {
     turn.lock()?;
     if version(db)? == 0 {
         db.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
-        let write = db.transaction()?;
-        write.execute_batch(include_str!("schema.sql"))?;
-        write.pragma_update(None, "user_version", VERSION)?;
-        write.commit()?;
     }
-    Ok(())
+    let write = db.transaction()?;
+    for migration in MIGRATIONS.iter().skip(usize::try_from(version(&write)?).unwrap_or(0)) {
+        write.execute_batch(migration)?;
+    }
+    write.pragma_update(None, "user_version", VERSION)?;
+    Ok(write.commit()?)
 }
 
 fn insert(write: &Transaction, owner: Owner, original: &Original) -> rusqlite::Result<()> {

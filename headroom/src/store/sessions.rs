@@ -1,30 +1,19 @@
 //! What the store remembers of each session, so that a restart or a fork sends the same bytes.
 
-use std::{collections::HashMap, sync::Arc, time::SystemTime};
+use std::time::SystemTime;
 
 use rusqlite::{OptionalExtension, Transaction, params};
 
 use super::{Original, Owner, Store, StoreError, seconds, version};
-use crate::{conversation::Key, tokens};
-
-/// What is sent in place of a result.
-#[derive(Clone, Debug)]
-pub(crate) struct Form {
-    pub text: Arc<str>,
-    pub tokens: u64,
-    /// Only its noise is cut, so it may still be shortened.
-    pub trimmed: bool,
-}
-
-impl Form {
-    pub fn new(text: &str, trimmed: bool) -> Self {
-        Self { text: text.into(), tokens: tokens::estimate(text), trimmed }
-    }
-}
+use crate::{
+    Hash,
+    conversation::Key,
+    planner::{Form, FormChanges, FormKind, FormsByKey},
+};
 
 pub(crate) struct Record {
     pub state: String,
-    pub forms: HashMap<Key, Form>,
+    pub forms: FormsByKey,
 }
 
 impl Store {
@@ -35,11 +24,13 @@ impl Store {
 
     pub(crate) fn record(&self, session: &str) -> Result<Option<Record>, StoreError> {
         let Some(state) = self.state(session)? else { return Ok(None) };
-        let mut select = self.db.prepare_cached("SELECT key, text, trimmed FROM forms WHERE session = ?")?;
-        let mut forms = HashMap::new();
+        let mut select = self.db.prepare_cached("SELECT key, text, kind FROM forms WHERE session = ?")?;
+        let mut forms = FormsByKey::default();
         for row in select.query_map([session], |row| row.try_into())? {
-            let (key, text, trimmed): (String, String, bool) = row?;
-            forms.extend(Key::try_from(key).ok().map(|key| (key, Form::new(&text, trimmed))));
+            let (key, text, kind): (String, String, u8) = row?;
+            forms.extend(
+                Key::try_from(key).ok().zip(FormKind::from_number(kind).map(|kind| Form::new(kind, &text))),
+            );
         }
         Ok(Some(Record { state, forms }))
     }
@@ -70,16 +61,21 @@ impl Store {
         &mut self,
         owner: Owner,
         originals: &[Original],
-        forms: &[(Key, Form)],
+        changes: &FormChanges,
     ) -> Result<(), StoreError> {
-        self.write(owner, originals, |write| insert_forms(write, owner, forms))
+        self.write(owner, originals, |write| {
+            let mut delete = write.prepare_cached("DELETE FROM forms WHERE session = ? AND key = ?")?;
+            changes.iter().try_for_each(|(key, form)| match form {
+                Some(form) => insert_form(write, owner, key, form),
+                None => delete.execute([owner.session, &key.to_string()]).map(drop),
+            })
+        })
     }
 
-    pub(crate) fn drop_forms(&mut self, owner: Owner, keys: &[Key]) -> Result<(), StoreError> {
-        self.write(owner, &[], |write| {
-            let mut delete = write.prepare_cached("DELETE FROM forms WHERE session = ? AND key = ?")?;
-            keys.iter().try_for_each(|key| delete.execute([owner.session, &key.to_string()]).map(drop))
-        })
+    /// Whether the session refers to this hash, though its original may be gone.
+    pub(crate) fn is_referenced_by(&self, session: &str, hash: Hash) -> Result<bool, StoreError> {
+        let mut select = self.db.prepare_cached("SELECT 1 FROM refs WHERE session = ? AND hash = ?")?;
+        Ok(select.exists([session, &hash.to_string()])?)
     }
 
     /// The session that made the latest of `requests`, or else shares most of `contents`. V1 does not say
@@ -107,12 +103,12 @@ impl Store {
         &mut self,
         owner: Owner,
         source: Option<&str>,
-        forms: &[(Key, Form)],
+        forms: &FormsByKey,
     ) -> Result<(), StoreError> {
         self.write(owner, &[], |write| {
             let copy = "INSERT OR IGNORE INTO refs SELECT ?, hash FROM refs WHERE session = ?";
             write.execute(copy, params![owner.session, source])?;
-            insert_forms(write, owner, forms)
+            forms.iter().try_for_each(|(key, form)| insert_form(write, owner, key, form))
         })
     }
 
@@ -148,12 +144,10 @@ impl Store {
     }
 }
 
-fn insert_forms(write: &Transaction, owner: Owner, forms: &[(Key, Form)]) -> rusqlite::Result<()> {
+fn insert_form(write: &Transaction, owner: Owner, key: &Key, form: &Form) -> rusqlite::Result<()> {
     let mut insert = write.prepare_cached("INSERT OR REPLACE INTO forms VALUES (?, ?, ?, ?)")?;
-    forms.iter().try_for_each(|(key, form)| {
-        insert.execute(params![owner.session, key.to_string(), form.trimmed, &*form.text])?;
-        add_landmark(write, owner, key)
-    })
+    insert.execute(params![owner.session, key.to_string(), form.kind as u8, form.stored_text()])?;
+    if form.kind.is_cut() { add_landmark(write, owner, key) } else { Ok(()) }
 }
 
 fn add_landmark(write: &Transaction, owner: Owner, key: &Key) -> rusqlite::Result<()> {

@@ -1,6 +1,13 @@
+use std::time::Duration;
+
 use headroom::{CurrentTurn, Policy, Schedule};
 
 use crate::simulation::*;
+
+/// What is never sent cannot be calibrated on, so judging its saving takes a real tokenizer.
+fn only_rewrites() -> Policy {
+    Policy { lean_results: false, ..Policy::default() }
+}
 
 #[test]
 fn wherever_a_conversation_ends_it_has_cost_at_most_3_percent_more() {
@@ -17,8 +24,9 @@ fn wherever_a_conversation_ends_it_has_cost_at_most_3_percent_more() {
 fn a_long_conversation_costs_far_less_and_the_ledger_says_how_much() {
     for (tariff, most) in [(PREFIX, 0.45), (BREAKPOINT, 0.58), (CHEAP_READS, 0.87), (NO_CACHE, 0.33)] {
         for break_every in [None, Some(4)] {
-            let (mut chat, shares, saved) =
-                Shape { break_every, ..Shape::new(15, 3, 3) }.compare(tariff, Policy::default());
+            let (shape, tariff) =
+                (Shape { break_every, ..Shape::new(15, 3, 3) }, Tariff { tokenizer: o200k, ..tariff });
+            let (mut chat, shares, saved) = shape.compare(tariff, Policy::default());
             assert!(shares[14] <= most, "{} {break_every:?}: {}", tariff.name, shares[14]);
             let saving = chat.status().net_saving;
             assert!(
@@ -34,7 +42,7 @@ fn a_long_conversation_costs_far_less_and_the_ledger_says_how_much() {
 
 #[test]
 fn the_ledger_admits_a_loss() {
-    let always = Policy { schedule: Schedule::Always, ..Policy::default() };
+    let always = Policy { schedule: Schedule::Always, ..only_rewrites() };
     let (mut chat, _, saved) = Shape::new(12, 1, 10).compare(CHEAP_READS, always);
     assert!(saved < 0.0);
     assert!((chat.status().net_saving.tokens as f64 / saved - 1.0).abs() < 0.1);
@@ -67,17 +75,36 @@ fn our_prompt_and_the_steps_spent_on_retrieval_count_against_the_saving() {
 
 #[test]
 fn trimming_pays_in_one_long_turn_and_the_status_predicts_it() {
-    // Noise that is never sent cannot be calibrated on, so this takes a real tokenizer.
-    let (shape, tariff) = (Shape::new(1, 50, 50), Tariff { tokenizer: o200k, ..BREAKPOINT });
+    let (shape, tariff) = (Shape::new(1, 33, 33), Tariff { tokenizer: o200k, ..BREAKPOINT });
     let (mut trimmed, shares, saved) =
         shape.compare(tariff, Policy { current_turn: CurrentTurn::Trim, ..Policy::default() });
-    assert!(shares[0] < 0.6, "{shares:?}");
+    assert!(shares[0] < 0.7, "{shares:?}");
     let estimated = trimmed.status().net_saving.tokens as f64;
     assert!((estimated / saved - 1.0).abs() < 0.1, "{estimated}, not {saved}");
     assert_eq!(trimmed.status().trim_would_save, None);
 
-    let (mut kept, shares, _) = shape.compare(tariff, Policy::default());
-    assert_eq!(shares, [1.0]);
+    let (mut kept, _, saved_by_layout) = shape.compare(tariff, Policy::default());
+    assert_eq!(kept.provider.rewrites, 0);
+    let estimated = kept.status().net_saving.tokens as f64;
+    assert!((estimated / saved_by_layout - 1.0).abs() < 0.2, "{estimated}, not {saved_by_layout}");
+    let saved = saved - saved_by_layout;
     let predicted = kept.status().trim_would_save.unwrap().tokens as f64;
     assert!((predicted / saved - 1.0).abs() < 0.1, "{predicted}, not {saved}");
+}
+
+#[test]
+fn a_rewrite_of_a_cache_that_was_only_thought_cold_counts_as_a_loss() {
+    let tariff = Tariff { lifetime: Duration::from_hours(1), ..BREAKPOINT };
+    let [mut chat, bare] = [Chat::new(tariff), Chat::bare(tariff)].map(|mut chat| {
+        chat.ask(&"A long brief. ".repeat(10_000));
+        chat.test_turn("parser");
+        chat.prompt("Wait.");
+        chat.idle_steps(8);
+        chat.now += Duration::from_mins(10);
+        chat.ask("Go on.");
+        chat
+    });
+    let saved = bare.provider.bill - chat.provider.bill;
+    let estimated = chat.status().net_saving.tokens as f64;
+    assert!(saved < 0.0 && (estimated / saved - 1.0).abs() < 0.1, "{estimated}, not {saved}");
 }

@@ -3,9 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bill;
+mod first_send;
 mod folds;
 mod forks;
 mod formats;
+mod layout;
+mod old_calls;
 mod properties;
 mod schedule;
 mod search;
@@ -13,3 +16,4 @@ mod shortening;
 #[path = "../simulation/mod.rs"]
 mod simulation;
 mod store;
+mod waiting;

@@ -11,6 +11,7 @@ use crate::simulation::*;
 #[derive(Clone, Debug)]
 enum Action {
     Turn(u8),
+    Work(u8),
     Fold(usize, usize),
     Fill(u64),
     Break,
@@ -23,6 +24,7 @@ enum Action {
 fn action() -> impl Strategy<Value = Action> {
     prop_oneof![
         5 => (0..3u8).prop_map(Action::Turn),
+        5 => (0..3u8).prop_map(Action::Work),
         2 => (1..5usize, 0..3usize).prop_map(|(from, more)| Action::Fold(from, from + more)),
         2 => (1..99u64).prop_map(Action::Fill),
         1 => Just(Action::Break),
@@ -43,7 +45,7 @@ proptest! {
         trims: bool,
     ) {
         let mut chat = Chat::with(tariff, |config| {
-            config.policy.current_turn = if trims { CurrentTurn::Trim } else { CurrentTurn::Keep };
+            config.policy.current_turn = if trims { CurrentTurn::Trim } else { CurrentTurn::Auto };
             config.policy.keep_recent = 0;
         });
         chat.test_turn("first");
@@ -51,6 +53,13 @@ proptest! {
             let (changes, mut recorded) = (chat.provider.rewrites, chat.status().counts.rewrites);
             match action {
                 Action::Turn(name) => chat.test_turn(&format!("suite_{name}")),
+                Action::Work(file) => {
+                    let path = format!("/work/src/part_{file}.rs");
+                    chat.prompt("Work.");
+                    chat.read(&path, &source("part"), 1..200);
+                    chat.write(&path, &source("new"));
+                    chat.reply("Done.");
+                }
                 Action::Fold(from, to) => drop(chat.fold(&[(&format!("m{from}"), &format!("m{to}"), "They fail on rounding.")])),
                 Action::Fill(percent) => chat.fill = Some(percent),
                 Action::Break => chat.now += Duration::from_mins(10),
@@ -66,7 +75,7 @@ proptest! {
             }
             chat.ask(&format!("Step {number}."));
             prop_assert!((chat.provider.rewrites - changes) as u64 <= chat.status().counts.rewrites - recorded);
-            for (_, rest) in chat.provider.last.iter().filter_map(|text| text.split_once(MARKER)) {
+            for rest in chat.provider.last.iter().flat_map(|text| text.split(MARKER).skip(1)) {
                 let reference: Reference = rest[..16].parse().unwrap();
                 prop_assert!(chat.headroom.retrieve("stranger", &reference, chat.now).is_ok());
             }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use headroom::{Hold, Part, Prices, Schedule};
+use headroom::{Compaction, CurrentTurn, Hold, Part, Prices, Schedule};
 
 use crate::simulation::*;
 
@@ -77,7 +77,7 @@ fn a_provider_that_turns_out_to_use_breakpoints_is_rewritten_less() {
         Shape::new(14, 2, 6).play(&mut chat);
         chat.provider.rewrites
     });
-    assert!(prefix >= 11 && breakpoints <= 8, "{prefix} and {breakpoints}");
+    assert!(prefix >= 11 && breakpoints + 3 <= prefix, "{prefix} and {breakpoints}");
 }
 
 #[test]
@@ -97,36 +97,97 @@ fn always_rewrites_at_every_prompt() {
 }
 
 #[test]
-fn each_tier_rewrites_and_reminds_once_and_rearms_below_itself() {
+fn each_tier_reminds_once_and_rearms_below_itself_but_forces_no_rewrite() {
     let mut chat = waiting(FREE_READS);
-    let mut after = |name: &str, percent| {
-        chat.test_turn(name);
+    let reminders = [44, 45, 74, 75, 96, 30, 50].map(|percent| {
         fill_to(&mut chat, percent);
-        (chat.provider.rewrites, chat.sent(REMINDER))
+        chat.sent(REMINDER)
+    });
+    assert_eq!((reminders, chat.provider.rewrites), ([0, 1, 1, 2, 2, 2, 3], 0));
+}
+
+/// One turn of test runs, until the host would compact or 60 have run. Returns how many did.
+fn run_until_compaction(chat: &mut Chat) -> usize {
+    chat.model.window = 100_000;
+    chat.model.compaction = Some(Compaction { at_tokens: 85_000, keeps_tokens: 15_000, is_cached: true });
+    chat.prompt("Test everything.");
+    const RUN_TOKENS: u64 = 3000;
+    let context = |chat: &mut Chat| chat.headroom.headline(&chat.session, chat.now).context;
+    let run = |number: &usize| {
+        let is_whole = context(chat) + RUN_TOKENS < 75_000 && chat.provider.rewrites == 0;
+        chat.call("bash", "cargo test", &test_log(&format!("suite_{number}")));
+        assert!(!is_whole || chat.sent(MARKER) == 0, "the running turn lost something below 75%");
+        context(chat) < 85_000
     };
-    assert_eq!(after("a", 44), (0, 0));
-    assert_eq!(after("b", 45), (1, 1));
-    assert_eq!(after("c", 74), (1, 1));
-    assert_eq!(after("d", 75), (2, 2));
-    assert_eq!(after("e", 96), (2, 2));
-    assert_eq!(after("f", 30), (2, 2));
-    assert_eq!(after("g", 50), (3, 3));
+    (0..60).take_while(run).count()
 }
 
 #[test]
-fn pressure_lowers_the_threshold_unless_the_user_set_it() {
-    for (min_chars, expected) in [(None, [0, 1, 2]), (Some(4000), [0, 0, 0])] {
-        let mut chat = Chat::with(PREFIX, |config| config.policy.min_chars = min_chars);
-        chat.prompt("Test.");
-        for size in [2100, 900, 700] {
-            chat.call("bash", "cargo test", &test_log("parser")[..size]);
-        }
-        let shortened = [10, 50, 80].map(|percent| {
-            fill_to(&mut chat, percent);
-            chat.sent(MARKER)
-        });
-        assert_eq!(shortened, expected);
+fn a_running_turn_loses_its_older_results_only_to_avert_a_compaction() {
+    let mut chat = Chat::new(FREE_READS);
+    assert_eq!(run_until_compaction(&mut chat), 60);
+    assert!(chat.provider.rewrites <= 3, "{} rewrites", chat.provider.rewrites);
+    assert_eq!(chat.sent("case_150 ... ok") + chat.sent(MARKER), 59);
+    assert!(chat.sent("case_150 ... ok") >= 10, "the newest stay");
+
+    let mut kept = Chat::with(FREE_READS, |config| config.policy.current_turn = CurrentTurn::Keep);
+    let mut signed = Chat::new(FREE_READS);
+    signed.model.id = "anthropic/claude-opus-5-1".into();
+    signed.prompt("Think.");
+    signed.step(vec![Part::Reasoning { length: 80, signed: true }, Part::Text("Done.".into())]);
+    for chat in [&mut kept, &mut signed] {
+        assert!(run_until_compaction(chat) < 30);
+        assert_eq!(chat.sent(MARKER), 0);
     }
+}
+
+#[test]
+fn results_are_shortened_from_800_characters_unless_the_user_says_otherwise() {
+    let log: String = "請求已經處理完畢\n".repeat(500);
+    for (min_chars, expected) in [(None, 3), (Some(4000), 1)] {
+        let mut chat = Chat::with(NO_CACHE, |config| config.policy.min_chars = min_chars);
+        chat.prompt("Test.");
+        for chars in [799, 800, 3999, 4000] {
+            chat.call("bash", "", &String::from_iter(log.chars().take(chars)));
+        }
+        chat.ask("Go on.");
+        assert_eq!(chat.sent(MARKER), expected);
+    }
+}
+
+#[test]
+fn each_model_is_assumed_to_have_its_own_cache_lifetime() {
+    let cases = [
+        ("anthropic/claude-opus-4-6", None, 5),
+        ("anthropic/claude-opus-4-6", Some(Duration::from_hours(1)), 60),
+        ("openai/gpt-5.6", None, 60),
+        ("openai/gpt-5.4", Some(Duration::from_hours(24)), 24 * 60),
+        ("deepseek/deepseek-v4-pro", None, 12 * 60),
+    ];
+    for (id, set_by_host, minutes) in cases {
+        let rewrites = [minutes - 1, minutes + 1].map(|pause| {
+            let mut chat = Chat::new(FREE_READS);
+            (chat.model.id, chat.model.cache_lifetime) = (id.into(), set_by_host);
+            chat.ask(&"A long brief. ".repeat(2000));
+            chat.test_turn("parser");
+            chat.now += Duration::from_mins(pause);
+            chat.ask("Go on.");
+            chat.provider.rewrites
+        });
+        assert_eq!(rewrites, [0, 1], "{id}");
+    }
+}
+
+#[test]
+fn a_free_model_that_reports_no_hits_may_still_have_a_cache() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.model.prices.clear();
+    chat.prompt("Test.");
+    chat.call("bash", "cargo test", &test_log("parser"));
+    chat.step(vec![Part::Text("A long answer. ".repeat(4000).into())]);
+    chat.idle_steps(1);
+    chat.ask("Go on.");
+    assert_eq!(chat.status().counts.hold, Some(Hold::WarmCache));
 }
 
 #[test]

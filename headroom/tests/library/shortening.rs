@@ -1,4 +1,4 @@
-use headroom::{Call, CurrentTurn, Hash, Outcome, Part, Plan, Request, Shortened, Shortener};
+use headroom::{Call, Hash, Outcome, Part, Plan, Request, Shortened, Shortener};
 
 use crate::{schedule::FREE_READS, simulation::*};
 
@@ -12,8 +12,10 @@ impl Shortener for NextRelease {
 
 #[test]
 fn instructions_decisions_and_errors_stay_whole() {
-    let mut chat =
-        Chat::with(NO_CACHE, |config| config.policy.protected_tools = vec!["Jira_*".into(), "notes".into()]);
+    let mut chat = Chat::with(NO_CACHE, |config| {
+        config.policy.protected_tools = vec!["Jira_*".into(), "notes".into()];
+        config.policy.point_to_repeats = false;
+    });
     let log = test_log("parser");
     chat.prompt("Work.");
     for tool in
@@ -35,18 +37,6 @@ fn instructions_decisions_and_errors_stay_whole() {
     chat.call("read", "MY_AGENTS.md.log", &log);
     chat.ask("Go on.");
     assert_eq!(chat.sent(MARKER), 2);
-}
-
-#[test]
-fn the_threshold_counts_characters() {
-    let mut chat = Chat::new(NO_CACHE);
-    let log: Vec<_> = "請求已經處理完畢\n".repeat(500).chars().collect();
-    chat.prompt("Work.");
-    for chars in [3999, 4000] {
-        chat.call("bash", "", &String::from_iter(&log[..chars]));
-    }
-    chat.ask("Go on.");
-    assert_eq!(chat.sent(MARKER), 1);
 }
 
 #[test]
@@ -120,25 +110,6 @@ fn a_large_backlog_takes_several_calls_and_one_rewrite() {
     assert_eq!(chat.headroom.plan(&request, &chat.history, &mut headroom::BuiltIn), Plan::Unfinished);
     chat.reply("OK.");
     assert_eq!((chat.sent(MARKER), chat.status().counts.rewrites), (100, 1));
-}
-
-#[test]
-fn trimming_spares_only_the_latest_read_of_a_patched_file() {
-    let mut chat = Chat::with(NO_CACHE, |config| {
-        (config.policy.current_turn, config.policy.keep_recent) = (CurrentTurn::Trim, 0);
-    });
-    let source = |name: &str| {
-        (1..=150).map(|n| format!("fn {name}_{n}() {{\n    body_of_{name}({n});\n}}\n")).collect::<String>()
-    };
-    chat.prompt("Work.");
-    chat.call("read", "/work/src/lib.rs", &source("old"));
-    let input = r#"{"patchText":"*** Begin Patch\n*** Update File: src/lib.rs\n@@\n"}"#.into();
-    chat.step(vec![Part::Call(Call { input, ..chat.call_part("apply_patch", "", "Done") }.into())]);
-    chat.call("read", "/work/src/lib.rs", &source("new"));
-    chat.call("read", "/work/src/sublib.rs", &source("other"));
-    chat.call("bash", "true", "");
-    chat.reply("Done.");
-    assert_eq!(["old", "new", "other"].map(|name| chat.sent(&source(name))), [0, 1, 0]);
 }
 
 #[test]

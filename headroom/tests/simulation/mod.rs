@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "tests and benchmarks each use a part")]
 
+mod files;
 mod provider;
 mod shape;
 
@@ -11,6 +12,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+#[allow(unused_imports, reason = "the benchmarks use no files")]
+pub use files::*;
 use headroom::{
     BuiltIn, Call, Config, Edit, FoldError, FoldRange, Headroom, Message, Model, Outcome, Part, Plan,
     Request, Role, Shortener, Status, Usage,
@@ -231,6 +234,17 @@ impl Chat {
         for edit in edits {
             match edit {
                 Edit::Output { message, part, text } => messages[message][part + 1] = Some(text),
+                Edit::Annotate { message, part, text } => {
+                    let output = &mut messages[message][part + 1];
+                    *output = Some(format!("{}\n{text}", output.as_ref().expect("a result")).into());
+                }
+                Edit::Omit { message, part } => {
+                    let said = messages[message][0]
+                        .as_ref()
+                        .expect("a message")
+                        .replace(&said(&self.history[message].parts[part]), "");
+                    (messages[message][0], messages[message][part + 1]) = (Some(said.into()), None);
+                }
                 Edit::Append { message, text } => {
                     assert_eq!(self.history[message].role, Role::User);
                     messages[message].push(Some(text));
@@ -247,13 +261,17 @@ impl Chat {
     }
 }
 
-/// What the message says, then each part's output.
-fn on_the_wire(message: &Message) -> Vec<Option<Arc<str>>> {
-    let said = |part: &Part| match part {
-        Part::Text(text) => text.to_string(),
+fn said(part: &Part) -> String {
+    match part {
+        Part::Text(text) | Part::Reminder(text) => text.to_string(),
+        Part::Reasoning { length, .. } => format!("<think>{}</think>", "hmm ".repeat(*length as usize / 4)),
         Part::Call(call) => format!(" {} {} {}", call.id, call.tool, call.input),
         _ => String::new(),
-    };
+    }
+}
+
+/// What the message says, then each part's output.
+fn on_the_wire(message: &Message) -> Vec<Option<Arc<str>>> {
     let output = |part: &Part| match part {
         Part::Call(call) => match &call.outcome {
             Outcome::Completed(text) | Outcome::Failed(text) => Some(Arc::clone(text)),

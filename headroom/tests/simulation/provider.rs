@@ -44,7 +44,13 @@ impl Tariff {
         let [input, cache_read, cache_write] =
             [1.0, self.read, self.write].map(|share| share * DOLLARS_PER_MILLION);
         let prices = Prices { above_tokens: 0, input, output: 15.0, cache_read, cache_write };
-        Model { id: "simulated/model".into(), window: 1_000_000, prices: vec![prices] }
+        Model {
+            id: "simulated/model".into(),
+            window: 1_000_000,
+            prices: vec![prices],
+            cache_lifetime: Some(Duration::from_mins(5)),
+            ..Model::default()
+        }
     }
 }
 

@@ -49,9 +49,13 @@ impl Shape {
             for step in 0..steps {
                 if step * self.large % steps < self.large {
                     let (tool, command, output) = samples.next().expect("an endless supply");
-                    chat.call(tool, command, output);
+                    chat.call(tool, command, &format!("{output}\n(call {turn}.{step})"));
                 } else {
-                    chat.call("bash", "git diff --stat", &"src/part.rs | 12 +-\n".repeat(20));
+                    chat.call(
+                        "bash",
+                        "git diff --stat",
+                        &format!("src/part_{turn}_{step}.rs | 12 +-\n").repeat(16),
+                    );
                 }
             }
             chat.reply(&"I changed the module and its checks pass. ".repeat(10));

@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use serde_json::Value;
+
 use crate::{Change, Frame, ToolKind};
 
 /// Knows one host's tool names, arguments and result formats.
@@ -17,6 +19,9 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// The host's part of a result. It depends on the text alone, so a stored original reads the same later.
     fn frame(&self, result: &str) -> Frame;
+
+    /// A shorter description and argument schema with the same rules, for a built-in tool whose text it knows.
+    fn shorten_description(&self, tool: &str, description: &str, schema: &Value) -> Option<(String, Value)>;
 }
 
 /// The dialect of no host: it knows no tool, and finds no frame.
@@ -38,5 +43,9 @@ impl Dialect for NoDialect {
 
     fn frame(&self, _: &str) -> Frame {
         Frame::default()
+    }
+
+    fn shorten_description(&self, _: &str, _: &str, _: &Value) -> Option<(String, Value)> {
+        None
     }
 }

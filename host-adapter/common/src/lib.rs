@@ -10,12 +10,16 @@
 //! assert_eq!(estimate_tokens("test result: ok"), 4);
 //! ```
 
+mod compaction;
 mod dialect;
 mod frame;
+mod prompt_cache;
 mod tokens;
 mod tool;
 
+pub use compaction::Compaction;
 pub use dialect::{Dialect, NoDialect};
 pub use frame::{FileView, Frame};
+pub use prompt_cache::{Block, PromptCache, Reading, Tariff};
 pub use tokens::estimate_tokens;
 pub use tool::{Change, ChangeKind, ToolKind};

@@ -33,6 +33,15 @@ pub struct Change {
     pub added: String,
     /// The text that comes out, as far as the arguments quote it.
     pub removed: String,
+    /// The lines that a patch quotes to find its place.
+    pub context: String,
+}
+
+impl Change {
+    /// A change that quotes no text.
+    pub fn new(path: &str, kind: ChangeKind) -> Self {
+        Self { path: path.into(), kind, added: String::new(), removed: String::new(), context: String::new() }
+    }
 }
 
 /// What happens to a file.

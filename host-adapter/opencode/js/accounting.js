@@ -1,6 +1,6 @@
 // Usage and prices, which both hosts spell alike.
 
-/** @import { Model, Prices, Usage } from "./protocol.js" */
+/** @import { Compaction, Model, Prices, Usage } from "./protocol.js" */
 
 /** @typedef {{ input?: number, output?: number, reasoning?: number, cache?: { read?: number, write?: number } }} Amounts */
 /** @typedef {Amounts & { tier?: { size: number } }} Tier */
@@ -31,12 +31,24 @@ function pricesOf(tier) {
   return { ...flatten(tier), aboveTokens: tier.tier?.size ?? 0 }
 }
 
+/** @type {Record<string, number>} */
+const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
+
+/** @param {string} [duration] */
+function millisecondsOf(duration = "") {
+  const [, count, unit] = /^(\d{1,6})(ms|s|m|h|d)$/.exec(duration) ?? []
+  return count ? Number(count) * UNITS_MS[unit] : undefined
+}
+
 /**
  * @typedef {object} ModelFacts All that is taken from a host's record of a model, which also holds API keys.
  * @property {string} [wireId]
  * @property {string} [package]
  * @property {{ context?: number, input?: number }} [limit]
  * @property {Tier[]} [tiers]
+ * @property {string} [cacheTtl] Such as `1h`.
+ * @property {boolean} [needsReasoning]
+ * @property {Compaction} [compaction]
  */
 
 /**
@@ -59,6 +71,9 @@ export function modelFinder(lookUp) {
       contextLimit: facts?.limit?.context || undefined,
       inputLimit: facts?.limit?.input || undefined,
       prices: (facts?.tiers ?? []).map(pricesOf),
+      cacheTtlMs: millisecondsOf(facts?.cacheTtl),
+      needsReasoning: Boolean(facts?.needsReasoning),
+      compaction: facts?.compaction,
     }
   }
 }

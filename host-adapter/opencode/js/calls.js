@@ -1,6 +1,7 @@
 // Tool calls and slash commands, which end the same way on both hosts.
 
 import bundle from "./bundle.js"
+import { Deliberate } from "./shim.js"
 
 /** @import { CommandCall, ToolCall } from "./protocol.js" */
 /** @import { Shim } from "./shim.js" */
@@ -15,6 +16,16 @@ export async function runTool(shim, call) {
   if (!output) throw new Error(`${call.name} is unavailable right now. Try once more, then go on without it.`)
   if ("refusal" in output) throw new Error(output.refusal)
   return output.text
+}
+
+/**
+ * Stops a call that a plugin refuses. The model gets the reason as the tool's error, and the turn goes on.
+ * @param {Shim} shim
+ * @param {ToolCall} call
+ */
+export async function checkCall(shim, call) {
+  const reason = await shim.engine.ask("veto", call)
+  if (reason) throw new Deliberate(new Error(reason))
 }
 
 /**

@@ -6,6 +6,8 @@ import { Recent } from "./recent.js"
 /** @import { Shim } from "./shim.js" */
 
 const MAX_SESSIONS = 32
+/** Edits within messages are applied from the last of these kinds to the first. */
+const ORDER = ["omit", "append", "annotate", "output"]
 
 /**
  * A message as the engine will see it, except that tool arguments are serialised only if it is sent.
@@ -78,7 +80,8 @@ export class Context {
     }
     const stillFits = (/** @type {Edit} */ edit) =>
       (edit.type === "replace" ? edit.end : edit.message) < mirror.edited
-    const rank = (/** @type {Edit} */ edit) => (edit.type === "replace" ? edit.start : messages.length)
+    const rank = (/** @type {Edit} */ edit) =>
+      edit.type === "replace" ? edit.start : messages.length + ORDER.indexOf(edit.type)
     return mirror.edits.filter(stillFits).sort((a, b) => rank(b) - rank(a))
   }
 
@@ -87,6 +90,15 @@ export class Context {
     const blank = () => ({ messages: [], isSynced: false, edits: [], edited: 0, instructions: new Map() })
     return this.#mirrors.use(session.id, blank)
   }
+}
+
+/**
+ * Whether a provider's metadata on a tool call ties it to the model's reasoning.
+ * @param {object} [metadata]
+ */
+export function isSignedCall(metadata = {}) {
+  const fields = Object.values(metadata).flatMap((ofProvider) => Object.keys(ofProvider ?? {}))
+  return fields.some((field) => /signature|reasoning/i.test(field))
 }
 
 /** @param {Draft[]} messages */

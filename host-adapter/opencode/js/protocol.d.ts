@@ -1,6 +1,6 @@
 // Generated from src/protocol by `UPDATE_TYPES=1 cargo test -p host-adapter-opencode`.
 
-export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history": HistoryUpdate } | { "compactionNotes": Session } | { "request": ModelRequest } | { "response": ModelResponse } | { "retry": Retry } | { "prompt": Prompt } | { "question": QuestionRequest } | { "tool": ToolCall } | { "command": CommandCall } | { "event": { session: SessionId, event: Event, } } | { "watch": SessionId } | { "log": LogEntry };
+export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history": HistoryUpdate } | { "describe": Array<ToolSpec> } | { "veto": ToolCall } | { "compactionNotes": Session } | { "request": ModelRequest } | { "response": ModelResponse } | { "retry": Retry } | { "prompt": Prompt } | { "question": QuestionRequest } | { "tool": ToolCall } | { "command": CommandCall } | { "event": { session: SessionId, event: Event, } } | { "watch": SessionId } | { "log": LogEntry };
 
 export type Cell = { "text": string } | { "since": number } | { "until": number };
 
@@ -10,7 +10,11 @@ export type CommandOutput = { "report": Notice } | { "prompt": string };
 
 export type CommandSpec = { name: string, description: string, };
 
-export type Edit = { "type": "output", message: number, part: number, text: string, } | { "type": "append", message: number, text: string, } | { "type": "replace", start: number, end: number, with: Array<StandIn>, };
+export type Compaction = { atTokens: number, keepsTokens: number, isCached: boolean, };
+
+export type Described = { tool: ToolSpec, sparedTokens: number, };
+
+export type Edit = { "type": "output", message: number, part: number, text: string, } | { "type": "annotate", message: number, part: number, text: string, } | { "type": "omit", message: number, part: number, } | { "type": "append", message: number, text: string, } | { "type": "replace", start: number, end: number, with: Array<StandIn>, };
 
 export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
 
@@ -18,11 +22,11 @@ export type Hello = { protocol: string, directory: string, options: unknown, hos
 
 export type HistoryReply = { "type": "edits", keep: number, edits: Array<Edit>, } | { "type": "repeat" } | { "type": "resend" };
 
-export type HistoryRequest = { session: Session, model: Model, purpose: Purpose, };
+export type HistoryRequest = { session: Session, model: Model, purpose: Purpose, sparedTokens: number, };
 
 export type HistoryUpdate = { request: HistoryRequest, keep: number, messages: Array<Message>, };
 
-export type Hook = "system" | "history" | "compactionNote" | "request" | "retry" | "prompt" | "question";
+export type Hook = "system" | "history" | "describe" | "vetoCall" | "compactionNote" | "request" | "retry" | "prompt" | "question";
 
 export type HostProcess = { pid: number, id: string, hasInbox: boolean, };
 
@@ -42,7 +46,7 @@ export type Message = { id: string, role: Role, parts: Array<Part>, };
 
 export type ModeSwitch = { project: string, hold: boolean, at: number, };
 
-export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, };
+export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, cacheTtlMs?: number, needsReasoning: boolean, compaction?: Compaction, };
 
 export type ModelRequest = { id: number, session: Session, kind: RequestKind, retry: boolean, digest?: string, };
 
@@ -56,7 +60,7 @@ export type Output = { "type": "reply", id: number, value: unknown, } | { "type"
 
 export type Panel = { title: string, place: Place, rows: Array<Row>, watchesInput: boolean, };
 
-export type Part = { "type": "text", text: string, } | { "type": "reasoning", length: number, signed: boolean, } | { "type": "tool" } & ToolUse | { "type": "attachment", name: string, };
+export type Part = { "type": "text", text: string, } | { "type": "reminder", text: string, } | { "type": "reasoning", length: number, signed: boolean, } | { "type": "tool" } & ToolUse | { "type": "attachment", name: string, };
 
 export type Place = "sidebar" | "composer";
 
@@ -68,7 +72,7 @@ export type PromptSummary = { id: string, text: string, attachments: number, };
 
 export type PromptVerdict = "hold" | "needsContent";
 
-export type Purpose = "turn" | "compaction";
+export type Purpose = "turn" | "compaction" | "echo";
 
 export type Question = { header: string, text: string, multiple: boolean, options: Array<QuestionOption>, };
 
@@ -82,7 +86,7 @@ export type QuestionRequest = { id: string, session: Session, root: SessionId, q
 
 export type QuestionVerdict = { answers: Array<Array<string>>, result: string, };
 
-export type Replies = { hello: Manifest, system: Array<Instruction>, history: HistoryReply, compactionNotes: Array<string>, request: RequestVerdict, retry: RetryVerdict, prompt: PromptVerdict, question: QuestionVerdict, tool: ToolOutput, command: CommandOutput, };
+export type Replies = { hello: Manifest, system: Array<Instruction>, history: HistoryReply, describe: Array<Described | null>, veto: string, compactionNotes: Array<string>, request: RequestVerdict, retry: RetryVerdict, prompt: PromptVerdict, question: QuestionVerdict, tool: ToolOutput, command: CommandOutput, };
 
 export type RequestKind = "conversation" | "aside";
 
@@ -116,6 +120,6 @@ export type ToolSpec = { name: string, description: string, input: { properties?
 
 export type ToolStatus = "completed" | "failed" | "absent";
 
-export type ToolUse = { callId: string, name: string, input: string, status: ToolStatus, output: string, carriesInstructions: boolean, };
+export type ToolUse = { callId: string, name: string, input: string, status: ToolStatus, output: string, carriesInstructions: boolean, hasAttachments: boolean, signed: boolean, };
 
 export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, reasoning: number, cost: number, };

@@ -23,6 +23,7 @@ mod files;
 mod install;
 mod package;
 mod protocol;
+pub mod recording;
 mod tools;
 
 pub use bundle::Bundle;

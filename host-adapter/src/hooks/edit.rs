@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -27,7 +29,23 @@ pub enum Edit {
         /// The new output.
         text: Arc<str>,
     },
-    /// Adds text to the end of a user's message.
+    /// Adds a line after the output of a completed tool call, whether or not that is replaced.
+    Annotate {
+        /// The message.
+        message: usize,
+        /// The part of that message.
+        part: usize,
+        /// The addition.
+        text: Arc<str>,
+    },
+    /// Leaves out reasoning, or a tool call together with its result. The message must keep a text or a call.
+    Omit {
+        /// The message, which cannot be the last.
+        message: usize,
+        /// The part of that message.
+        part: usize,
+    },
+    /// Adds text to the end of a user's message, or of a note.
     Append {
         /// The message.
         message: usize,
@@ -55,19 +73,38 @@ pub enum StandIn {
     Assistant(Arc<str>),
 }
 
+impl Edit {
+    /// The messages that it changes.
+    pub fn messages(&self) -> Range<usize> {
+        match *self {
+            Self::Output { message, .. }
+            | Self::Annotate { message, .. }
+            | Self::Omit { message, .. }
+            | Self::Append { message, .. } => message..message + 1,
+            Self::Replace { start, end, .. } => start..end,
+        }
+    }
+}
+
 impl History {
     /// Whether the request is still valid after `edits`.
     pub(crate) fn admits(&self, edits: &[Edit]) -> bool {
-        let mut replaced = Vec::new();
+        let (mut replaced, mut omitted) = (Vec::new(), HashSet::new());
         let fits = edits.iter().all(|edit| match edit {
-            Edit::Output { message, part, text } => {
+            Edit::Output { message, part, text } | Edit::Annotate { message, part, text } => {
                 let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
                 !text.is_empty()
                     && matches!(part, Some(Part::Tool(tool)) if tool.status == ToolStatus::Completed)
             }
             Edit::Append { message, text } => {
-                !text.is_empty()
-                    && self.messages.get(*message).is_some_and(|message| message.role == Role::User)
+                let role = self.messages.get(*message).map(|message| message.role);
+                !text.is_empty() && matches!(role, Some(Role::User | Role::Note))
+            }
+            Edit::Omit { message, part } => {
+                omitted.insert((*message, *part));
+                let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
+                *message + 1 < self.messages.len()
+                    && matches!(part, Some(Part::Tool(_) | Part::Reasoning { .. }))
             }
             Edit::Replace { start, end, .. } => {
                 replaced.push((*start, *end));
@@ -75,6 +112,13 @@ impl History {
             }
         });
         replaced.sort_unstable();
+        let still_speaks = |message: usize| {
+            let mut parts = self.messages[message].parts.iter().enumerate();
+            parts.any(|(at, part)| {
+                matches!(part, Part::Text { .. } | Part::Tool(_)) && !omitted.contains(&(message, at))
+            })
+        };
         fits && replaced.windows(2).all(|pair| pair[0].1 <= pair[1].0)
+            && omitted.iter().all(|(message, _)| still_speaks(*message))
     }
 }

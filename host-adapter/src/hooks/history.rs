@@ -7,6 +7,7 @@ use crate::{Model, Session};
 
 /// The request that a history is about to be sent in.
 #[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct HistoryRequest {
     /// Whose request it is.
     pub session: Session,
@@ -14,6 +15,9 @@ pub struct HistoryRequest {
     pub model: Model,
     /// What the request is for.
     pub purpose: Purpose,
+    /// About how many tokens [`Plugin::describe`](crate::Plugin::describe) has taken off its tools.
+    #[serde(default)]
+    pub spared_tokens: u64,
 }
 
 /// What a request is for.
@@ -24,6 +28,9 @@ pub enum Purpose {
     Turn,
     /// A summary. The history may be only the older part, and must still fit the window.
     Compaction,
+    /// A request beside the turns that repeats the conversation, such as one that keeps the cache warm. Its
+    /// reply is not stored.
+    Echo,
 }
 
 /// A session's messages as the host stores them, without any plugin's edits.
@@ -69,7 +76,12 @@ pub enum Part {
         /// The text.
         text: Arc<str>,
     },
-    /// The model's reasoning, which is never edited.
+    /// Text that the host adds to the newest prompt only, and so takes off again at the next.
+    Reminder {
+        /// The text.
+        text: Arc<str>,
+    },
+    /// The model's reasoning, which may be left out but is never edited.
     Reasoning {
         /// Its length in UTF-16 units.
         length: u64,
@@ -104,6 +116,12 @@ pub struct ToolUse {
     pub output: Arc<str>,
     /// Whether the host put project instructions, such as a nested `AGENTS.md`, inside `output`.
     pub carries_instructions: bool,
+    /// Whether the result has an image or a file besides its text.
+    #[serde(default)]
+    pub has_attachments: bool,
+    /// Whether the call carries the signature of its step's reasoning, as Gemini's do.
+    #[serde(default)]
+    pub signed: bool,
 }
 
 /// How a tool call went.
@@ -122,7 +140,7 @@ impl Message {
     /// The bytes of text that it holds.
     pub fn size(&self) -> usize {
         let size = |part: &Part| match part {
-            Part::Text { text } => text.len(),
+            Part::Text { text } | Part::Reminder { text } => text.len(),
             Part::Tool(tool) => tool.input.len() + tool.output.len(),
             Part::Reasoning { .. } | Part::Attachment { .. } => 0,
         };

@@ -1,6 +1,8 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::Compaction;
+
 /// What the host knows of a model, without its credentials.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +22,13 @@ pub struct Model {
     pub input_limit: Option<u64>,
     /// One entry for each tier. Unknown prices are missing or zero.
     pub prices: Vec<Prices>,
+    /// How long the host asks the provider to keep its prompt cache, if the user has set that.
+    pub cache_ttl_ms: Option<u64>,
+    /// Whether the host's catalogue says that reasoning is to be sent back.
+    #[serde(default)]
+    pub needs_reasoning: bool,
+    /// When and how the host compacts by itself; absent if it does not.
+    pub compaction: Option<Compaction>,
 }
 
 /// Dollars per million tokens.

@@ -1,12 +1,12 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::Session;
 
 /// A tool for the model. Every request pays for its description and schema.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ToolSpec {
     /// What the model calls.
     pub name: String,
@@ -22,9 +22,16 @@ impl ToolSpec {
     pub fn new(name: &str, description: &str, input: Value) -> Self {
         Self { name: name.into(), description: description.into(), input }
     }
+
+    /// The tool roughly as a provider is sent it, for counting its tokens.
+    pub fn to_json(&self) -> String {
+        let function =
+            json!({ "name": self.name, "description": self.description, "parameters": self.input });
+        json!({ "type": "function", "function": function }).to_string()
+    }
 }
 
-/// The model's call of a plugin's tool.
+/// The model's call of a tool.
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct ToolCall {
     /// Who calls.

@@ -79,6 +79,11 @@ impl Runtime {
         self.slots.iter().flat_map(|slot| slot.commands.clone()).collect()
     }
 
+    /// What reads the host's tool calls.
+    pub fn dialect(&self) -> &'static dyn Dialect {
+        self.dialect
+    }
+
     /// The time of the latest [`Self::advance`].
     pub fn now(&self) -> Millis {
         self.shared.now
@@ -112,6 +117,16 @@ impl Runtime {
             slots.filter_map(|slot| slot.system(&mut self.shared, &self.histories, request)).collect();
         self.deliver_announcements();
         instructions
+    }
+
+    /// Calls [`Plugin::describe`], and returns the first answer.
+    pub fn describe(&mut self, tool: &ToolSpec) -> Option<ToolSpec> {
+        self.each(declares(Hook::Describe), |plugin, cx| plugin.describe(cx, tool)).flatten().next()
+    }
+
+    /// Calls [`Plugin::veto_call`], and returns the first reason.
+    pub fn veto_call(&mut self, call: &ToolCall) -> Option<String> {
+        self.each(declares(Hook::VetoCall), |plugin, cx| plugin.veto_call(cx, call)).flatten().next()
     }
 
     /// Calls [`Plugin::compaction_note`].

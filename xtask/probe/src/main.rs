@@ -119,7 +119,7 @@ impl Plugin for Probe {
 
 fn describe(message: &Message) -> String {
     let part = |part: &Part| match part {
-        Part::Text { text } => format!(" {text:.20}").replace('\n', " "),
+        Part::Text { text } | Part::Reminder { text } => format!(" {text:.20}").replace('\n', " "),
         Part::Reasoning { length, signed } => format!(" [reasoning {length}, signed {signed}]"),
         Part::Tool(tool) => format!(" [{} {:?}]", tool.call_id, tool.status),
         Part::Attachment { .. } => " [attachment]".into(),

@@ -1,6 +1,6 @@
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt};
 
@@ -46,17 +46,45 @@ impl fmt::Display for Version {
     }
 }
 
-/// The folder of an npm package, installed on first use into `~/.cache/frugal-rig` with no install scripts.
+/// The folder of an npm package, installed on first use with no install scripts.
 pub fn npm_package(name: &str, release: &str) -> PathBuf {
+    let root = installed(&format!("{}@{release}", name.replace('/', "+")), |folder| {
+        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]);
+        crate::process::succeed(npm.arg(folder).arg(format!("{name}@{release}")));
+    });
+    root.join("node_modules").join(name)
+}
+
+/// The folder of ripgrep's program, built on first use.
+pub(crate) fn ripgrep_folder() -> PathBuf {
+    const RIPGREP: &str = "ripgrep@15.2.0";
+    let root = installed(RIPGREP, |folder| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([
+            "install",
+            "--locked",
+            "--debug",
+            "--config",
+            "profile.dev.debug=false",
+            RIPGREP,
+            "--root",
+        ]);
+        crate::process::succeed(cargo.arg(folder));
+    });
+    root.join("bin")
+}
+
+/// The folder `name` in `~/.cache/frugal-rig`, which `install` fills the first time.
+fn installed(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cache")))
         .expect("no home folder to keep OpenCode in")
         .join("frugal-rig");
-    let root = cache.join(format!("{}@{release}", name.replace('/', "+")));
-    let package = root.join("node_modules").join(name);
+    let root = cache.join(name);
     if root.exists() {
-        return package;
+        return root;
     }
 
     fs::create_dir_all(&cache).expect("create the cache folder");
@@ -64,10 +92,8 @@ pub fn npm_package(name: &str, release: &str) -> PathBuf {
     guard.lock().expect("lock the cache");
     if !root.exists() {
         let staging = tempfile::tempdir_in(&cache).expect("create a staging folder");
-        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]);
-        crate::process::succeed(npm.arg(staging.path()).arg(format!("{name}@{release}")));
+        install(staging.path());
         fs::rename(staging.path(), &root).expect("move the package into the cache");
     }
-    package
+    root
 }

@@ -1,8 +1,9 @@
 // V1's system prompt, history and compaction hooks.
 
-import { modelFinder } from "../accounting.js"
 import { Context } from "../context.js"
+import { serveDescriptions } from "./descriptions.js"
 import { apply, project } from "./history.js"
+import { modelsOf } from "./models.js"
 
 /** @import { Instruction } from "../protocol.js" */
 /** @import { Config, StoredMessage } from "./host.js" */
@@ -18,13 +19,8 @@ const SIDE_AGENTS = {
 export function serveContext(shim) {
   const { sessions } = shim
   const context = new Context(shim)
-  const modelOf = modelFinder(async (provider, id) => {
-    const { data } = await shim.client.config.providers()
-    const record = data?.providers.find((each) => each.id === provider)?.models[id]
-    if (!record) return undefined
-    const { api, limit, cost } = record
-    return { wireId: api?.id, package: api?.npm, limit, tiers: cost && [cost, ...(cost.tiers ?? [])] }
-  })
+  const modelOf = modelsOf(shim)
+  const sparedIn = serveDescriptions(shim)
   /** @type {Set<string>} Sessions whose next history goes to the summariser. */
   const compacting = new Set()
   let sidePrompts = Object.values(SIDE_AGENTS)
@@ -57,8 +53,8 @@ export function serveContext(shim) {
       const session = await sessions.describe(prompt.sessionID, purpose === "turn" ? prompt.agent : undefined)
       if (!shim.uses("history")) return
       const model = await modelOf(prompt.model?.providerID ?? "", prompt.model?.modelID ?? "")
-      const request = /** @type {const} */ ({ session, model, purpose })
-      apply(await context.edits(request, messages.map(project)), messages, prompt)
+      const request = /** @type {const} */ ({ session, model, purpose, sparedTokens: sparedIn(session) })
+      apply(await context.edits(request, project(messages)), messages, prompt)
     },
   )
 

@@ -1,21 +1,37 @@
 // V1's messages as the adapter's, and the adapter's edits on V1's messages.
 
+import { isSignedCall } from "../context.js"
 import { isMadeUp } from "./notices.js"
 
 /** @import { Draft, DraftPart } from "../context.js" */
 /** @import { Edit, Role, StandIn } from "../protocol.js" */
 /** @import { StoredMessage, StoredPart, ToolPart } from "./host.js" */
 
+/** How V1's reminders of plan mode, and of having left it, begin. */
+const REMINDER = /^<system-reminder>\s*(# Plan Mode|Your operational mode has changed)/
+
 /**
- * @param {StoredMessage} message
- * @returns {Draft}
+ * @param {StoredMessage[]} messages
+ * @returns {Draft[]}
  */
-export function project(message) {
-  return {
-    id: message.info.id,
-    role: roleOf(message),
-    parts: message.parts.flatMap((part) => projectPart(part) ?? []),
-  }
+export function project(messages) {
+  const newestPrompt = messages.findLast(({ info }) => info.role === "user")
+  return messages.map((message) => {
+    const isSent = isMessageSent(message)
+    const parts = message.parts.flatMap((part) => projectPart(part, isSent) ?? [])
+    const last = message === newestPrompt ? message.parts.at(-1) : undefined
+    if (last?.type === "text" && last.synthetic && !last.ignored && REMINDER.test(last.text))
+      parts[parts.length - 1] = { type: "reminder", text: last.text }
+    return { id: message.info.id, role: roleOf(message), parts }
+  })
+}
+
+/**
+ * V1 leaves out a reply that failed, but not one that was interrupted.
+ * @param {StoredMessage} message
+ */
+function isMessageSent({ info }) {
+  return !info.error || info.error.name === "MessageAbortedError"
 }
 
 /**
@@ -32,7 +48,7 @@ function roleOf({ info, parts }) {
  * @param {StoredPart} part
  * @returns {DraftPart | undefined}
  */
-function projectPart(part) {
+function projectPart(part, isMessageSent = true) {
   switch (part.type) {
     case "text":
       return part.ignored ? undefined : { type: "text", text: part.text }
@@ -43,16 +59,18 @@ function projectPart(part) {
     case "file":
       return { type: "attachment", name: part.filename ?? part.mime }
     case "tool": {
-      const { status, input, output, error, metadata, time } = part.state
-      const isSent = status === "completed" && !time?.compacted
+      const { status, input, output, error, metadata, time, attachments } = part.state
+      const isSent = isMessageSent && status === "completed" && !time?.compacted
       return {
         type: "tool",
         callId: part.callID,
         name: part.tool,
         input,
-        status: isSent ? "completed" : status === "error" ? "failed" : "absent",
+        status: isSent ? "completed" : isMessageSent && status === "error" ? "failed" : "absent",
         output: String((isSent ? output : error) ?? ""),
         carriesInstructions: Boolean(metadata?.loaded?.length),
+        hasAttachments: Boolean(attachments?.length),
+        signed: isSignedCall(part.metadata),
       }
     }
     default:
@@ -67,10 +85,24 @@ function projectPart(part) {
  * @param {StoredMessage["info"]} prompt The last user message, whose session and model stand-ins take.
  */
 export function apply(edits, messages, prompt) {
+  /** @type {Map<number, StoredPart[]>} The parts that edits count, as they were before any was left out. */
+  const counted = new Map()
+  const partAt = (/** @type {{ message: number, part: number }} */ { message, part }) => {
+    if (!counted.has(message))
+      counted.set(
+        message,
+        messages[message].parts.filter((each) => projectPart(each)),
+      )
+    return counted.get(message)?.[part]
+  }
   for (const edit of edits) {
-    if (edit.type === "output") {
-      const part = /** @type {ToolPart} */ (messages[edit.message].parts.filter(projectPart)[edit.part])
-      part.state = { ...part.state, output: edit.text }
+    if (edit.type === "output" || edit.type === "annotate") {
+      const part = /** @type {ToolPart} */ (partAt(edit))
+      const output = edit.type === "output" ? edit.text : `${part.state.output}\n${edit.text}`
+      part.state = { ...part.state, output }
+    } else if (edit.type === "omit") {
+      const [message, part] = [messages[edit.message], partAt(edit)]
+      messages[edit.message] = { ...message, parts: message.parts.filter((each) => each !== part) }
     } else if (edit.type === "append") {
       messages[edit.message].parts.push({ type: "text", text: edit.text, synthetic: true })
     } else {

@@ -29,11 +29,19 @@ export interface Client {
 
 export interface ModelRecord {
   api?: { id: string; npm: string }
-  limit?: { context?: number; input?: number }
+  limit?: { context?: number; input?: number; output?: number }
+  capabilities?: { interleaved?: boolean | object }
+  options?: CacheOptions
   cost?: Tier & { tiers?: Tier[] }
 }
 
+export interface CacheOptions {
+  cacheControl?: { ttl?: string }
+  promptCacheRetention?: string
+}
+
 export interface Config {
+  compaction?: { auto?: boolean; reserved?: number; preserve_recent_tokens?: number }
   agent?: Record<string, { prompt?: string } | undefined>
   command?: Record<string, { template: string; description?: string }>
 }
@@ -47,6 +55,7 @@ export interface StoredMessage {
     model?: { providerID: string; modelID: string }
     /** True on a compaction's summary; a user's message keeps something else here. */
     summary?: unknown
+    error?: { name: string }
   }
   parts: StoredPart[]
 }
@@ -67,11 +76,13 @@ export interface ToolPart {
   type: "tool"
   callID: string
   tool: string
+  metadata?: object
   state: {
     status: "pending" | "running" | "completed" | "error"
     input?: unknown
     output?: string
     error?: string
+    attachments?: unknown[]
     metadata?: { loaded?: string[] }
     time?: { compacted?: number }
   }

@@ -1,6 +1,6 @@
-// The plugins' tools on V1.
+// The plugins' tools on V1, and their say in the calls of others.
 
-import { runTool } from "../calls.js"
+import { checkCall, runTool } from "../calls.js"
 import { Recent } from "../recent.js"
 
 /** @import { ShimV1 } from "./shim.js" */
@@ -11,6 +11,17 @@ const MAX_RESULTS_IN_FLIGHT = 64
 
 /** @param {ShimV1} shim */
 export function serveTools(shim) {
+  if (shim.uses("vetoCall")) {
+    shim.hook(
+      "tool.execute.before",
+      async (/** @type {Caller & { tool: string }} */ call, /** @type {{ args: unknown }} */ { args }) =>
+        checkCall(shim, {
+          session: await shim.sessions.describe(call.sessionID),
+          name: call.tool,
+          input: args ?? {},
+        }),
+    )
+  }
   const { tools } = shim.manifest
   if (tools.length === 0) return
   /** @type {Recent<string>} V1 cuts a long result, but not what is put back after the call. */

@@ -1,11 +1,17 @@
 // The plugins' tools and slash commands on V2.
 
-import { runCommand, runTool } from "../calls.js"
+import { checkCall, runCommand, runTool } from "../calls.js"
 
 /** @import { ShimV2 } from "./shim.js" */
 
 /** @param {ShimV2} shim */
 export async function serveTools(shim) {
+  if (shim.uses("vetoCall")) {
+    const check = async (
+      /** @type {{ tool: string, sessionID: string, input: unknown }} */ { tool, sessionID, input },
+    ) => checkCall(shim, { session: await shim.sessions.describe(sessionID), name: tool, input: input ?? {} })
+    await shim.ctx.tool.hook("execute.before", shim.guard("execute.before", check))
+  }
   await shim.ctx.tool.transform((tools) => {
     for (const { name, description, input } of shim.manifest.tools) {
       tools.add({

@@ -1,5 +1,7 @@
 // V2's messages as the adapter's, and the adapter's edits on V2's messages.
 
+import { isSignedCall } from "../context.js"
+
 /** @import { Draft, DraftPart, DraftTool } from "../context.js" */
 /** @import { Edit, Role } from "../protocol.js" */
 /** @import { Content, ToolResult, WireMessage } from "./host.js" */
@@ -12,6 +14,8 @@ export class Projection {
   #starts = []
   /** @type {Map<DraftPart, ToolResult>} */
   #results = new Map()
+  /** @type {Map<DraftPart, Content>} */
+  #sources = new Map()
   #messages
 
   /** @param {WireMessage[]} messages */
@@ -21,7 +25,7 @@ export class Projection {
       if (message.role === "tool") {
         for (const content of message.content) this.#attach(content)
       } else {
-        const parts = message.content.flatMap((content) => projectPart(content) ?? [])
+        const parts = message.content.flatMap((content) => this.#project(content))
         this.drafts.push({ id: message.id ?? "", role: roleOf(message), parts })
         this.#starts.push(index)
       }
@@ -33,10 +37,17 @@ export class Projection {
    * @param {Edit[]} edits
    */
   apply(edits) {
+    /** @type {Set<Content | undefined>} */
+    const omitted = new Set()
     for (const edit of edits) {
-      if (edit.type === "output") {
+      if (edit.type === "output" || edit.type === "annotate") {
         const content = this.#results.get(this.drafts[edit.message].parts[edit.part])
-        if (content) content.result = withText(content.result, edit.text)
+        if (!content) continue
+        const { result } = content
+        content.result = edit.type === "output" ? withText(result, edit.text) : withNote(result, edit.text)
+      } else if (edit.type === "omit") {
+        const part = this.drafts[edit.message].parts[edit.part]
+        omitted.add(this.#sources.get(part)).add(this.#results.get(part))
       } else if (edit.type === "append") {
         const message = this.#messages[this.#starts[edit.message]]
         message.content = [...message.content, { type: "text", text: edit.text }]
@@ -51,6 +62,29 @@ export class Projection {
         )
       }
     }
+    if (omitted.size > 0) this.#leaveOut(omitted)
+  }
+
+  /** @param {Set<Content | undefined>} omitted */
+  #leaveOut(omitted) {
+    for (const message of this.#messages.splice(0)) {
+      if (message.content.some((content) => omitted.has(content))) {
+        const losesReasoning = message.content.some(
+          (content) => content.type === "reasoning" && omitted.has(content),
+        )
+        message.content = message.content.filter((content) => !omitted.has(content))
+        if (losesReasoning) message.content = message.content.map(withoutItemId)
+        if (message.content.length === 0) continue
+      }
+      this.#messages.push(message)
+    }
+  }
+
+  /** @param {Content} content */
+  #project(content) {
+    const part = projectPart(content)
+    if (part) this.#sources.set(part, content)
+    return part ?? []
   }
 
   /** @param {Content} content */
@@ -63,8 +97,8 @@ export class Projection {
     if (!call) return
     const { result } = content
     call.status = result.type === "error" ? "failed" : "completed"
-    if (result.type === "content") call.output = longest(result.value)?.text ?? ""
-    else call.output = typeof result.value === "string" ? result.value : (JSON.stringify(result.value) ?? "")
+    call.output = textOf(result)
+    call.hasAttachments = result.type === "content" && result.value.some((block) => block.type !== "text")
     this.#results.set(call, content)
   }
 }
@@ -96,7 +130,18 @@ function projectPart(content) {
       return { type: "attachment", name: content.filename ?? "media" }
     case "tool-call": {
       const { id: callId, name, input } = content
-      return { type: "tool", callId, name, input, status: "absent", output: "", carriesInstructions: false }
+      const signed = isSignedCall(content.providerMetadata)
+      return {
+        type: "tool",
+        callId,
+        name,
+        input,
+        status: "absent",
+        output: "",
+        carriesInstructions: false,
+        hasAttachments: false,
+        signed,
+      }
     }
     default:
       return undefined
@@ -124,4 +169,32 @@ function withText(result, text) {
   if (result.type !== "content") return { type: "text", value: text }
   const output = longest(result.value)
   return { ...result, value: result.value.map((block) => (block === output ? { ...block, text } : block)) }
+}
+
+/** @param {ToolResult["result"]} result */
+function textOf(result) {
+  if (result.type === "content") return longest(result.value)?.text ?? ""
+  return typeof result.value === "string" ? result.value : (JSON.stringify(result.value) ?? "")
+}
+
+/**
+ * @param {ToolResult["result"]} result
+ * @param {string} text
+ * @returns {ToolResult["result"]}
+ */
+function withNote(result, text) {
+  if (result.type === "content") return { ...result, value: [...result.value, { type: "text", text }] }
+  return { type: "text", value: `${textOf(result)}\n${text}` }
+}
+
+/**
+ * OpenAI refuses an item that has its id but not the reasoning that came with it.
+ * @param {Content} content
+ * @returns {Content}
+ */
+function withoutItemId(content) {
+  if (!("providerMetadata" in content) || !content.providerMetadata) return content
+  const providers = Object.entries(content.providerMetadata)
+  const kept = providers.map(([provider, { itemId: _, ...fields }]) => [provider, fields])
+  return { ...content, providerMetadata: Object.fromEntries(kept) }
 }

@@ -19,7 +19,10 @@ export interface Ctx {
   }
   model: { list(): Promise<{ data: ModelRecord[] }> }
   event: { subscribe(): AsyncIterable<HostEvent> }
-  tool: { transform(change: (tools: Registry<Tool>) => void): Promise<unknown> }
+  tool: {
+    transform(change: (tools: Registry<Tool>) => void): Promise<unknown>
+    hook(name: string, handler: (event: never) => Promise<void>): Promise<unknown>
+  }
   command: { transform(change: (commands: Registry<Command>) => void): Promise<unknown> }
   rpc: {
     register(
@@ -69,15 +72,18 @@ export interface ModelRecord {
   package?: string
   limit?: { context?: number; input?: number }
   cost?: Tier[]
+  settings?: { cache?: { ttl?: string } }
+  compatibility?: { reasoningField?: string }
 }
 
-/** The payload of the `context` and `compaction` hooks. */
+/** The payload of the `context`, `compaction` and `generate` hooks. */
 export interface Request {
   sessionID: string
   agent: string
   model: { id: string; providerID: string }
   system: { type: "text"; text: string }[]
   messages: WireMessage[]
+  tools?: Record<string, { description: string; input: object }>
 }
 
 export interface WireMessage {
@@ -95,7 +101,7 @@ export type Content =
       providerMetadata?: { anthropic?: { signature?: string; redactedData?: string } }
     }
   | { type: "media"; filename?: string }
-  | { type: "tool-call"; id: string; name: string; input: unknown }
+  | { type: "tool-call"; id: string; name: string; input: unknown; providerMetadata?: object }
   | ToolResult
 
 export interface ToolResult {

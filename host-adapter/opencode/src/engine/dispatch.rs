@@ -8,7 +8,8 @@ use anyhow::Result;
 use host_adapter::settings::Options;
 use host_adapter::{
     Answer, CommandCall, CommandOutput, CommandSpec, Edit, Effect, Environment, Event, HistoryRequest, Level,
-    LogEntry, Millis, Notice, Rewrite, Runtime, SessionId, Startup, TicketId, UnknownHistory, Waker,
+    LogEntry, Millis, Notice, Rewrite, Runtime, SessionId, Startup, TicketId, ToolSpec, UnknownHistory,
+    Waker,
 };
 use lru::LruCache;
 use serde::Serialize;
@@ -16,7 +17,7 @@ use serde_json::Value;
 
 use super::log_file;
 use super::screens::Screens;
-use crate::protocol::{self, Call, CallId, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
+use crate::protocol::{self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
 use crate::{Bundle, OpenCode, config};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
@@ -103,6 +104,10 @@ impl<'a> Engine<'a> {
             Call::Hello(_) => self.reply(id, self.manifest()),
             Call::System(request) => self.now(id, |runtime| runtime.system(&request)),
             Call::History(update) => self.update_history(id, update),
+            Call::Describe(tools) => {
+                self.now(id, |runtime| tools.iter().map(|tool| describe(runtime, tool)).collect::<Vec<_>>())
+            }
+            Call::Veto(call) => self.now(id, |runtime| runtime.veto_call(&call)),
             Call::CompactionNotes(session) => self.now(id, |runtime| runtime.compaction_notes(&session)),
             Call::Request(request) => self.decide(id, |runtime| runtime.request(&request)),
             Call::Response(response) => self.now(id, |runtime| runtime.response(&response)),
@@ -250,4 +255,10 @@ impl<'a> Engine<'a> {
             None => self.outputs.push(Output::Log(entry)),
         }
     }
+}
+
+fn describe(runtime: &mut Runtime, original: &ToolSpec) -> Option<Described> {
+    let tool = runtime.describe(original)?;
+    let [before, after] = [original, &tool].map(|tool| host_adapter::estimate_tokens(&tool.to_json()));
+    Some(Described { spared_tokens: before.saturating_sub(after), tool })
 }

@@ -32,6 +32,8 @@ pub(crate) enum Call {
     Hello(Hello),
     System(SystemRequest),
     History(HistoryUpdate),
+    Describe(Vec<ToolSpec>),
+    Veto(ToolCall),
     CompactionNotes(Session),
     Request(ModelRequest),
     Response(ModelResponse),
@@ -69,6 +71,14 @@ pub(crate) struct Manifest {
     pub hooks: BTreeSet<Hook>,
     pub tools: Vec<ToolSpec>,
     pub commands: Vec<CommandSpec>,
+}
+
+/// One of the host's tools, as the model is to be told of it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Described {
+    pub tool: ToolSpec,
+    pub spared_tokens: usize,
 }
 
 /// A history, as the first `keep` messages of the session's last update followed by `messages`.

@@ -7,7 +7,7 @@ use host_adapter::{
 };
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{Call, HistoryReply, Manifest, Output};
+use super::{Call, Described, HistoryReply, Manifest, Output};
 
 /// The reply to each [`Call`] that has one.
 #[derive(TS)]
@@ -17,6 +17,8 @@ struct Replies {
     hello: Manifest,
     system: Vec<Instruction>,
     history: HistoryReply,
+    describe: Vec<Option<Described>>,
+    veto: String,
     compaction_notes: Vec<String>,
     request: RequestVerdict,
     retry: RetryVerdict,

@@ -24,7 +24,7 @@ pub(super) fn changes(json: &str) -> Vec<Change> {
     }
     let change = |kind, added: &Value, removed: &Value| {
         let [added, removed] = [added, removed].map(|text| text.as_str().unwrap_or_default().to_owned());
-        Change { path: path.clone(), kind, added, removed }
+        Change { added, removed, ..Change::new(&path, kind) }
     };
     if arguments["content"].is_string() {
         return vec![change(ChangeKind::Write, &arguments["content"], &Value::Null)];
@@ -44,12 +44,7 @@ fn patched_files(patch: &str) -> Vec<Change> {
         let heading =
             HEADINGS.into_iter().find_map(|(heading, kind)| Some((line.strip_prefix(heading)?, kind)));
         if let Some((path, kind)) = heading {
-            changes.push(Change {
-                path: path.trim().into(),
-                kind,
-                added: String::new(),
-                removed: String::new(),
-            });
+            changes.push(Change::new(path.trim(), kind));
             continue;
         }
         let Some(change) = changes.last_mut() else { continue };
@@ -59,6 +54,8 @@ fn patched_files(patch: &str) -> Vec<Change> {
             change.added.extend([text, "\n"]);
         } else if let Some(text) = line.strip_prefix('-') {
             change.removed.extend([text, "\n"]);
+        } else if let Some(text) = line.strip_prefix(' ') {
+            change.context.extend([text, "\n"]);
         }
     }
     changes

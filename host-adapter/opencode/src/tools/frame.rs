@@ -41,8 +41,12 @@ pub(super) fn find(result: &str) -> Frame {
     let says_nothing = |line: &str| line.is_empty() || line == "</content>" || line.starts_with(END_OF_FILE);
     let notices = after_file().skip_while(|(_, line)| says_nothing(line));
     let notices = notices.filter(|(_, line)| *line != "</content>").map(|(index, _)| index).collect();
-    file.reaches_end =
-        !after_file().find(|(_, line)| !line.is_empty()).is_some_and(|(_, line)| is_notice(line));
+    let next_line = after_file().map(|(_, line)| line).find(|line| !line.is_empty());
+    file.reaches_end = match next_line {
+        Some(line) => line.starts_with(END_OF_FILE),
+        // V2 says nothing at a file's end, but its heading shows whether the result was cut afterwards.
+        None => result[..file.span.start].ends_with(&format!("-{}\n", file.lines.end - 1)),
+    };
     Frame { file: Some(file), notices, wrapping: Vec::new() }
 }
 
@@ -68,7 +72,7 @@ fn file_view(result: &str) -> Option<FileView> {
     Some(FileView {
         path: path.into(),
         lines: first..first + count,
-        reaches_end: true,
+        reaches_end: false,
         span: start..start + bytes - 1,
     })
 }

@@ -1,9 +1,11 @@
 //! OpenCode's built-in tools: their names, arguments and result formats, on V1 and V2.
 
 mod arguments;
+mod descriptions;
 mod frame;
 
 use host_adapter::{Change, Dialect, Frame, ToolKind};
+use serde_json::Value;
 
 /// The [`Dialect`] of OpenCode V1 and V2.
 #[derive(Clone, Copy, Debug)]
@@ -34,5 +36,9 @@ impl Dialect for OpenCode {
 
     fn frame(&self, result: &str) -> Frame {
         frame::find(result)
+    }
+
+    fn shorten_description(&self, tool: &str, description: &str, schema: &Value) -> Option<(String, Value)> {
+        descriptions::shorten(tool, description, schema)
     }
 }

@@ -4,9 +4,12 @@ use crate::bundle;
 
 const MARKER: &str = "[concise-communication]";
 
-rig::on_both_hosts!(the_policy_reaches_turns_only, other_plugins_system_text_is_respected);
+rig::on_both_hosts!(
+    the_policy_reaches_no_title_and_limits_no_summary,
+    other_plugins_system_text_is_respected
+);
 
-fn the_policy_reaches_turns_only(version: Version) {
+fn the_policy_reaches_no_title_and_limits_no_summary(version: Version) {
     let host = Host::builder(version)
         .plugin(bundle(), json!({ "concise": { "level": "balanced", "log": true, "levle": 1 } }))
         .model(Model::new("m"))
@@ -27,12 +30,16 @@ fn the_policy_reaches_turns_only(version: Version) {
     );
 
     session.compact();
-    for kind in [Kind::Title, Kind::Summary] {
-        let request = host.provider().wait_for_request(|request| request.kind == kind);
-        assert!(!request.body.to_string().contains(MARKER), "{kind:?} got the policy");
-    }
+    let sent = |kind| host.provider().wait_for_request(|request| request.kind == kind);
+    assert!(!sent(Kind::Title).body.to_string().contains(MARKER));
+    // V2's summary extends the turn, system text included.
+    let summary = sent(Kind::Summary);
+    assert_eq!(summary.system().contains(MARKER), version == Version::V2);
+    assert!(summary.contains("not apply to this summary"), "{summary:?}");
     let entry = "[concise-plugin] injected policy (level=balanced)";
-    rig::wait_until("an entry for each injection", || host.log().matches(entry).count() == 2);
+    rig::wait_until("an entry for each injection", || {
+        host.log().matches(entry).count() == version.pick(2, 3)
+    });
 
     // Anthropic's format shows the blocks apart.
     let other = host.session();

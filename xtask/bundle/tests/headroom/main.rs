@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod descriptions;
+mod first_send;
 mod folds;
+mod full_window;
 mod lifetime;
+mod old_calls;
 mod schedule;
 mod shell;
 mod shortening;
@@ -22,9 +26,12 @@ const MARKER: &str = "Retrieve original: hash=";
 rig::on_both_hosts!(without_a_cache, with_a_cache_that_is_nearly_free);
 
 fn without_a_cache(version: Version) {
-    let host = host(version, json!({})).start();
+    let host = uncached_host(version, json!({})).with_search().start();
     shortening::old_results_are_shortened_and_retrievable(&host);
     troubles::an_odd_history_stays_valid(&host);
+    first_send::new_results_are_lean_and_edits_still_match(&host);
+    first_send::a_repeated_result_is_a_pointer(&host);
+    old_calls::a_marker_is_never_written_into_a_file(&host);
     folds::folds_follow_restarts_forks_undo_and_compaction(&host);
 }
 
@@ -33,7 +40,17 @@ fn with_a_cache_that_is_nearly_free(version: Version) {
     let claude = model("claude-sonnet-5-1").wire(Wire::Anthropic);
     let host = host(version, json!({})).model(model("m")).model(model("other")).model(claude).start();
     lifetime::a_short_form_outlives_crashes_restarts_and_forks(&host);
-    schedule::rewrites_wait_for_pressure_or_a_cold_cache(&host);
+    first_send::plan_mode_costs_no_cache(&host);
+    schedule::rewrites_wait_until_they_pay_or_the_cache_is_cold(&host);
+}
+
+/// A host whose provider bills every token in full, so that every rewrite is made at once.
+fn uncached_host(version: Version, options: Value) -> Builder {
+    host(version, options).model(priced("m"))
+}
+
+fn priced(id: &str) -> Model {
+    Model::new(id).prices(3.0, 15.0, 0.3, 3.0)
 }
 
 /// A host with headroom alone. Its provider reports no cache, unless a test gives it a meter.
@@ -54,10 +71,11 @@ fn cut_line(name: &str) -> String {
     format!("test {name}::case_150 ... ok")
 }
 
-/// A call that prints [`test_log`].
+/// A call that prints [`test_log`]. It runs a script, since a plain `cat` would show a file.
 fn run_tests(host: &Host, name: &str) -> Reply {
     host.write(&format!("{name}.log"), test_log(name));
-    Reply::shell(format!("cat {name}.log"))
+    host.write("check", "cat \"$1.log\"\n");
+    Reply::shell(format!("sh check {name}"))
 }
 
 /// One turn that runs the tests.

@@ -1,6 +1,6 @@
-use rig::{Host, Prompt, Reply, Session, Usage};
+use rig::{Host, Model, Prompt, Reply, Session, Usage, Version, Wire, json};
 
-use crate::{run_tests, shortened, test_turn};
+use crate::{host, run_tests, shortened, test_turn};
 
 const REMINDER: &str = "fold them with acp_compress";
 
@@ -14,15 +14,15 @@ fn after_filling(session: &Session, percent: u64) -> (Vec<bool>, usize) {
     (shortened(&request), request.count(REMINDER))
 }
 
-pub fn rewrites_wait_for_pressure_or_a_cold_cache(host: &Host) {
+pub fn rewrites_wait_until_they_pay_or_the_cache_is_cold(host: &Host) {
     host.provider().meter(|_| Usage::prompt(20_000, 19_900));
 
     let session = host.session();
     test_turn(host, &session, "parser");
     assert_eq!(after_filling(&session, 44), (vec![false], 0), "the cache is worth more");
-    session.expect_rewrites(1);
-    assert_eq!(after_filling(&session, 46), (vec![true], 1));
-    assert_eq!(after_filling(&session, 50), (vec![true], 1), "one reminder for a tier");
+    assert_eq!(after_filling(&session, 46), (vec![false], 1), "a tier forces no rewrite");
+    assert_eq!(after_filling(&session, 50), (vec![false], 1), "one reminder for a tier");
+    assert_eq!(after_filling(&session, 76), (vec![false], 2), "nor does one that averts no compaction");
 
     let session = host.session();
     test_turn(host, &session, "lexer");
@@ -38,6 +38,28 @@ pub fn rewrites_wait_for_pressure_or_a_cold_cache(host: &Host) {
     assert_eq!(after_filling(&session, 60), (vec![false], 0), "signed reasoning outranks 45%");
     session.command("headroom-status", "");
     host.wait_for_notice("signed reasoning");
-    session.expect_rewrites(1);
-    assert_eq!(after_filling(&session, 76), (vec![true], 1));
+}
+
+rig::on_both_hosts!(the_hosts_cache_lifetime_is_used);
+fn the_hosts_cache_lifetime_is_used(version: Version) {
+    let model = |id| Model::new(id).prices(3.0, 15.0, 0.001, 3.75);
+    // V1 takes it among a model's options, and V2 among its provider's.
+    let brief = model("brief")
+        .wire(version.pick(Wire::Chat, Wire::Anthropic))
+        .with(version.pick(json!({ "options": { "cacheControl": { "ttl": "1ms" } } }), json!({})));
+    let provider = json!({ "provider": { "mock-anthropic": { "options": { "cache": { "ttl": "1ms" } } } } });
+    let host = host(version, json!({}))
+        .model(model("m"))
+        .model(brief)
+        .config(version.pick(json!({}), provider))
+        .start();
+    host.provider().meter(|_| Usage::prompt(20_000, 19_900));
+    for (model, is_cold) in [("m", false), ("brief", true)] {
+        let session = host.session();
+        session.script([run_tests(&host, model), Reply::text("It fails.")]);
+        session.ask(Prompt::new("Test.").model(model));
+        session.expect_rewrites(is_cold.into());
+        session.ask(Prompt::new("Go on.").model(model));
+        assert_eq!(shortened(&session.last_request()), [is_cold]);
+    }
 }

@@ -1,7 +1,7 @@
 use rig::{Host, Reply, Version};
 use serde_json::json;
 
-use crate::{MARKER, call, cli, cut_line, hash_in, host, run_tests, shortened, test_log};
+use crate::{MARKER, call, cli, cut_line, hash_in, run_tests, shortened, test_log, uncached_host};
 
 pub fn old_results_are_shortened_and_retrievable(host: &Host) {
     // Longer than either host lets a tool's result be.
@@ -63,7 +63,7 @@ rig::on_both_hosts!(trimming_shortens_one_long_turn);
 fn trimming_shortens_one_long_turn(version: Version) {
     let source: String =
         (1..=150).map(|n| format!("fn step_{n}() -> u32 {{\n    {n} * 2 + 1\n}}\n")).collect();
-    let host = host(version, json!({ "currentTurn": "trim", "keepRecent": 2 })).start();
+    let host = uncached_host(version, json!({ "currentTurn": "trim", "keepRecent": 2 })).start();
     let [edited, other] = ["edited.rs", "other.rs"].map(|name| host.write(name, &source));
     let session = host.session();
     session.script([

@@ -3,11 +3,13 @@ use std::fs;
 use rig::{Gate, Host, Prompt, Reply, Version};
 use serde_json::json;
 
-use crate::{MARKER, call, cut_line, hash_in, host, run_tests, shortened, store_path, test_log, test_turn};
+use crate::{
+    MARKER, call, cut_line, hash_in, run_tests, shortened, store_path, test_log, test_turn, uncached_host,
+};
 
 rig::on_both_hosts!(a_broken_store_costs_no_turn_and_is_reported_once);
 fn a_broken_store_costs_no_turn_and_is_reported_once(version: Version) {
-    let host = host(version, json!({}))
+    let host = uncached_host(version, json!({}))
         .file("~/.local/share/frugal/headroom", "a file in the folder's place")
         .start();
     let told = |text: &str| {

@@ -26,7 +26,7 @@ fn two_projects_have_their_own_prompt_and_retry_cap(version: Version) {
     let summary = host.provider().wait_for_request(|request| request.kind == Kind::Summary).body.to_string();
     assert_eq!(
         (summary.matches(MARKER).count(), summary.matches("List all unfinished work").count()),
-        (1, 1)
+        (version.pick(1, 2), 1)
     );
 
     assert_eq!(markers(&asked(&host, Prompt::new("Plan it.").agent("plan"), [])), 0);

@@ -115,7 +115,7 @@ pub fn added_tokens(bench: &Bench, version: Version) -> Vec<Value> {
         .chain([("all five", bench.options.clone())]);
     let row = |(name, options)| {
         let [tools, system] = preamble(name, bench.subject.with_bundle(version, options));
-        let (tools, system) = (tools - bare[0], system - bare[1]);
+        let (tools, system) = (tools as i64 - bare[0] as i64, system as i64 - bare[1] as i64);
         json!({"host": version.to_string(), "plugin": name, "system": system, "tools": tools, "total": system + tools})
     };
     bundles.map(row).collect()

@@ -61,7 +61,9 @@ impl Audit {
             let original = self.originals.entry(id.clone()).or_insert_with(|| text.clone());
             let key = (request.session.clone(), id.clone());
             if let Some(short) = self.shortened.get(&key) {
-                assert!(short == text, "the short form of {id} changed from\n{short}\nto\n{text}");
+                let is_stub =
+                    text.len() < short.len() && text.contains("all cut") && hash_in(text) == hash_in(short);
+                assert!(short == text || is_stub, "the short form of {id} changed from\n{short}\nto\n{text}");
             } else if text != original {
                 assert!(hash_in(text).is_some(), "{id} was changed and cannot be retrieved:\n{text}");
                 self.shortened.insert(key, text.clone());

@@ -59,7 +59,7 @@ fn history_is_projected_and_edited(version: Version) {
     (0..4).for_each(|turn| short.ask(format!("Turn {turn}")));
     short.compact();
     let summary = host.provider().requests_of(Kind::Summary)[0].body.to_string();
-    assert!(summary.contains("probe's note") && !summary.contains("probe: agent"));
+    assert!(summary.contains("probe's note") && summary.contains("probe: agent") == (version == Version::V2));
     assert!(summary.contains("cut echo long three"), "the summariser must get what fits the window");
 }
 

@@ -108,6 +108,13 @@ impl Builder {
         self
     }
 
+    /// Puts ripgrep on the host's `PATH`. Without it the grep and glob tools would try to download one.
+    pub fn with_search(self) -> Self {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = std::env::split_paths(&path).chain([crate::version::ripgrep_folder()]);
+        self.env("PATH", std::env::join_paths(folders).expect("a usable PATH"))
+    }
+
     /// Writes a file first. The path is relative to the project, or to the home if it starts with `~/`.
     pub fn file(mut self, path: &str, content: impl AsRef<[u8]>) -> Self {
         self.files.push((path.into(), content.as_ref().into()));

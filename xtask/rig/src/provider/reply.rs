@@ -96,6 +96,17 @@ impl Reply {
         Self::host_call(("edit", arguments("filePath")), ("edit", arguments("path")))
     }
 
+    /// Writes a file with the host's write tool.
+    pub fn write(path: impl AsRef<Path>, content: &str) -> Self {
+        let arguments = |key: &str| json!({key: path.as_ref(), "content": content});
+        Self::host_call(("write", arguments("filePath")), ("write", arguments("path")))
+    }
+
+    /// Applies a patch, with the tool that the hosts offer GPT models in place of write and edit.
+    pub fn patch(text: &str) -> Self {
+        Self::host_call(("apply_patch", json!({"patchText": text})), ("patch", json!({"patchText": text})))
+    }
+
     /// Hands a prompt to the `general` subagent, which has a session of its own.
     pub fn subagent(prompt: &str) -> Self {
         let arguments =

@@ -127,8 +127,8 @@ fn date(system: &str) -> Option<&str> {
 
 /// Parts are compared, not messages, because some formats merge neighbouring messages of one role.
 fn first_rewrite(previous: &Request, request: &Request) -> Option<String> {
-    let mut now = lasting_parts(request);
-    lasting_parts(previous).find_map(|(number, role, part)| match now.next() {
+    let mut now = parts(request);
+    parts(previous).find_map(|(number, role, part)| match now.next() {
         Some((_, new_role, new_part)) if (new_role, new_part) == (role, part) => None,
         Some((_, new_role, new_part)) => difference(
             &format!("message {number}"),
@@ -139,16 +139,9 @@ fn first_rewrite(previous: &Request, request: &Request) -> Option<String> {
     })
 }
 
-/// V1 moves its plan-mode reminder to the newest prompt at every turn, so that is left out.
-fn lasting_parts(request: &Request) -> impl Iterator<Item = (usize, Role, &Part)> {
-    let is_reminder = |part: &Part| {
-        matches!(part, Part::Text(text) if text.starts_with("<system-reminder>")
-            && (text.contains("Plan Mode") || text.contains("from plan to build")))
-    };
+fn parts(request: &Request) -> impl Iterator<Item = (usize, Role, &Part)> {
     let numbered = request.messages.iter().zip(1..);
-    numbered
-        .flat_map(|(message, number)| message.parts.iter().map(move |part| (number, message.role, part)))
-        .filter(move |(_, _, part)| !is_reminder(part))
+    numbered.flat_map(|(message, number)| message.parts.iter().map(move |part| (number, message.role, part)))
 }
 
 fn difference(what: &str, before: &str, after: &str) -> Option<String> {

@@ -11,6 +11,11 @@ use crate::{Model, Usage};
 const BEYOND_BREAKPOINTS: usize = 40;
 /// A prefix smaller than this is lost in the error of our estimates.
 const TELLING_PREFIX: f64 = 2000.0;
+const TELLING_MISSES: u32 = 3;
+/// One pause in four loses a cache that mostly outlasts it, so a single miss does not show its lifetime.
+const TELLING_EXPIRIES: u32 = 2;
+/// No provider is known to keep a cache for less.
+const SHORTEST_LIFETIME: Duration = Duration::from_mins(5);
 const LONGEST_LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +28,8 @@ pub(crate) struct Cache {
     /// How many blocks from the end an edit may be, and still keep the prefix before it.
     reach: Option<usize>,
     lifetime: Option<Duration>,
+    /// Pauses in a row that the cache should have outlasted, and did not.
+    early_expiries: u32,
 }
 
 /// What one request offered the cache, in provider tokens.
@@ -37,8 +44,12 @@ pub(crate) struct Offer {
 
 impl Cache {
     /// One miss is no proof against a cache that has worked: requests get routed to other machines.
-    pub fn is_in_use(&self) -> bool {
-        self.misses < if self.has_hit { 3 } else { 1 }
+    /// And a local server may have a cache without saying so, where a rewrite costs time in place of money.
+    pub fn is_in_use(&self, model: &Model) -> bool {
+        match self.has_hit {
+            true => self.misses < TELLING_MISSES,
+            false => self.misses == 0 || !model.has_prices(),
+        }
     }
 
     pub fn has_expired(&self, idle: Duration, assumed: Duration) -> bool {
@@ -47,7 +58,7 @@ impl Cache {
 
     pub fn keeps_prefix(&self, model: &Model, depth: usize) -> bool {
         // A breakpoint near the edit may have expired, so none is counted on until one has been seen to hold.
-        let breakpoints = self.reports_writes || model.charges_for_writes();
+        let breakpoints = (self.reports_writes || model.charges_for_writes()) && !model.caches_at_any_depth();
         depth <= self.reach.unwrap_or(if breakpoints { 0 } else { usize::MAX })
     }
 
@@ -60,22 +71,29 @@ impl Cache {
         }
         let Some(offer) = offer else { return };
         let expired = self.has_expired(offer.idle, assumed);
-        if usage.cache_read == 0 && !expired && offer.depth.is_none() {
+        let follows_pause = offer.idle > SHORTEST_LIFETIME.min(assumed);
+        if usage.cache_read == 0 && !expired && !follows_pause && offer.depth.is_none() {
             self.misses = self.misses.saturating_add(1);
         }
-        if offer.kept < TELLING_PREFIX {
+        if offer.kept < TELLING_PREFIX || !self.has_hit {
             return;
         }
         let uncached = (usage.prompt() - usage.cache_read) as f64;
         let was_kept = usage.cache_read > 0 && uncached < offer.changed + offer.kept / 2.0;
         match (was_kept, offer.depth) {
             (true, _) if expired => self.lifetime = Some(offer.idle.saturating_mul(2).min(LONGEST_LIFETIME)),
-            (false, None) if !expired && offer.idle > assumed => {
-                self.lifetime = Some(assumed.max(offer.idle / 2))
+            (true, None) if follows_pause => self.early_expiries = 0,
+            (false, None) if !expired && follows_pause => {
+                self.early_expiries += 1;
+                if self.early_expiries >= TELLING_EXPIRIES {
+                    self.lifetime = Some(SHORTEST_LIFETIME.min(assumed).max(offer.idle / 2));
+                }
             }
             (true, Some(depth)) if depth > BEYOND_BREAKPOINTS => self.reach = Some(usize::MAX),
             (true, Some(depth)) if !self.keeps_prefix(model, depth) => self.reach = Some(depth),
-            (false, Some(depth)) if !expired && self.keeps_prefix(model, depth) => self.reach = Some(0),
+            (false, Some(depth)) if !expired && !follows_pause && self.keeps_prefix(model, depth) => {
+                self.reach = Some(0)
+            }
             _ => {}
         }
     }

@@ -1,0 +1,101 @@
+//! A call that has an outcome, with what is worked out about it once.
+
+use std::sync::Arc;
+
+use super::{Call, Key, Outcome};
+use crate::{ChangeKind, Config, Frame, Hash, Output, ToolKind, protect::Protection, text};
+
+/// What a provider adds around each message and call.
+pub(super) const FRAMING_TOKENS: u64 = 4;
+
+pub(crate) struct ToolResult {
+    pub message: usize,
+    pub part: usize,
+    pub call: Arc<Call>,
+    /// Its output, or its error.
+    pub text: Arc<str>,
+    pub has_failed: bool,
+    /// Where it came from, in one short line.
+    pub label: String,
+    pub key: Key,
+    /// Names the call, arguments included, in a step that changes files.
+    pub call_key: Option<Key>,
+    pub hash: Hash,
+    pub chars: usize,
+    pub tokens: u64,
+    pub argument_tokens: u64,
+    pub kind: ToolKind,
+    pub frame: Frame,
+    pub protection: Protection,
+    /// The files that it shows or changes.
+    pub files: Vec<FileUse>,
+}
+
+pub(crate) struct FileUse {
+    pub path: String,
+    /// Whether this makes needless all that earlier calls showed of the file.
+    pub is_complete: bool,
+}
+
+impl ToolResult {
+    /// `place` is the index of the message and of the part.
+    pub(super) fn measure(
+        call: &Arc<Call>,
+        place: (usize, usize),
+        step_changes_files: bool,
+        config: &Config,
+    ) -> Option<Self> {
+        let text = call.outcome.text()?;
+        let has_failed = matches!(call.outcome, Outcome::Failed(_));
+        let (kind, frame) = (config.dialect.kind(&call.tool), config.dialect.frame(text));
+        let changes = config.dialect.changes(&call.tool, &call.input);
+        let protection = Protection::of(call, kind, &changes, &config.policy.protected_tools);
+
+        let changed = changes.into_iter().map(|change| FileUse {
+            is_complete: !has_failed && matches!(change.kind, ChangeKind::Write | ChangeKind::Delete),
+            path: change.path,
+        });
+        let mut files: Vec<_> = changed.collect();
+        if kind == ToolKind::Read && !has_failed {
+            let view = frame.file.as_ref();
+            files.push(FileUse {
+                path: view.map_or(&call.subject, |view| &view.path).clone(),
+                is_complete: view.is_some_and(|view| view.lines.start == 1 && view.reaches_end),
+            });
+        }
+
+        let hash = Hash::of(text);
+        Some(Self {
+            message: place.0,
+            part: place.1,
+            call: Arc::clone(call),
+            text: Arc::clone(text),
+            has_failed,
+            label: text::one_line(&format!("{} {}", call.tool, call.subject)),
+            key: Key::of(&format!("{}\0{hash}{}", call.id, if has_failed { "\0failed" } else { "" })),
+            call_key: step_changes_files
+                .then(|| Key::of(&format!("{}\0{hash}\0{}\0{}", call.id, call.tool, call.input))),
+            hash,
+            chars: text.chars().count(),
+            tokens: text::tokens(text),
+            argument_tokens: argument_tokens(call),
+            kind,
+            frame,
+            protection,
+            files,
+        })
+    }
+
+    pub fn output(&self) -> Output<'_> {
+        Output { text: &self.text, kind: self.kind, subject: &self.call.subject, frame: &self.frame }
+    }
+
+    /// Whether a short form may stand for its output.
+    pub fn may_be_shortened(&self) -> bool {
+        !self.has_failed && self.protection == Protection::None
+    }
+}
+
+pub(super) fn argument_tokens(call: &Call) -> u64 {
+    2 * FRAMING_TOKENS + text::tokens(&call.input)
+}

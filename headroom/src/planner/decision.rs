@@ -1,0 +1,141 @@
+//! Decides what one request is sent with.
+
+use super::{
+    drafts::Drafts,
+    first_send,
+    forms::FormChanges,
+    ledger::{Rewrite, Sent},
+    originals::Originals,
+    pending::{self, Pending},
+    pressure::Pressure,
+    reminder,
+    scene::{Scene, must_spare_reasoning},
+    schedule::{Outlook, Verdict},
+    state::State,
+    view::{Shown, View},
+};
+use crate::{Edit, Hold, folds::Folds, own_tools};
+
+/// What to store, what to send once it is stored, and what the planner then remembers.
+pub(crate) struct Decision<'a> {
+    pub originals: Originals<'a>,
+    pub outcome: Outcome,
+}
+
+/// The part of a [`Decision`] that outlives it.
+pub(crate) struct Outcome {
+    pub forms: FormChanges,
+    pub state: State,
+    /// Whether `state` says something that a restart must not forget.
+    pub must_save_state: bool,
+    pub(super) edits: Vec<Edit>,
+    pub(super) folds: Folds,
+    pub(super) sent: Sent,
+}
+
+/// With `can_store` off, it changes only what needs nothing stored.
+pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool) -> Decision<'a> {
+    let conversation = scene.conversation;
+    let mut originals = Originals::default();
+    let cut = first_send::shape_new_results(&mut scene);
+    first_send::pin_reminder(&mut scene);
+    if can_store {
+        cut.into_iter().for_each(|at| originals.add_result(&conversation.results[at]));
+    } else {
+        scene.forms.changes.values_mut().for_each(|form| *form = None);
+    }
+
+    if scene.state.pressure() == Pressure::Critical {
+        scene.folds.shrink();
+    }
+    let first_folded = scene.folds.first_unsent();
+    scene.folds.mark_sent(conversation);
+
+    let mut view = scene.view();
+    let taken = take_pending(&mut scene, &view, drafts, first_folded.is_some(), can_store);
+    let first_edit = taken.first().map(|change| change.message).into_iter().chain(first_folded).min();
+    for change in taken {
+        change.outputs.iter().for_each(|at| originals.add_result(&conversation.results[*at]));
+        for result in change.calls.iter().map(|at| &conversation.results[*at]) {
+            originals.add_text(&result.label, conversation.call_transcript(result));
+        }
+        change.forms.into_iter().for_each(|(key, form)| scene.forms.set(key, form));
+    }
+    let has_reminded = reminder::remind(&mut scene, first_edit);
+    let must_save_state = first_edit.is_some() || has_reminded;
+    if must_save_state {
+        view = scene.view();
+    }
+
+    let counts = &mut scene.state.counts;
+    counts.rewrites += u64::from(first_edit.is_some());
+    counts.shortened =
+        [Shown::Trimmed, Shown::Short, Shown::Stub].map(|shown| view.count(shown)).iter().sum();
+    counts.calls_left_out = view.records;
+    counts.folds = scene.folds.applied().len();
+    let sent = describe_request(&scene, &view, first_edit);
+    let Scene { state, folds, forms, .. } = scene;
+    Decision {
+        originals,
+        outcome: Outcome { forms: forms.changes, state, must_save_state, edits: view.edits, folds, sent },
+    }
+}
+
+/// The pending changes that this request makes. The rest are counted, with the reason why they wait.
+fn take_pending(
+    scene: &mut Scene,
+    view: &View,
+    drafts: &Drafts,
+    is_folding: bool,
+    can_store: bool,
+) -> Vec<Pending> {
+    let outlook = Outlook::of(scene, view);
+    let mut pending = pending::collect(scene, view, drafts, &outlook);
+    let (mut taken, mut hold) = (Vec::new(), None);
+    if must_spare_reasoning(&scene.state, scene.conversation) {
+        hold = Some(Hold::SignedReasoning);
+    } else if can_store && !pending.is_empty() {
+        match if is_folding { Verdict::Rewrite(0) } else { outlook.judge(scene, view, &pending) } {
+            Verdict::Rewrite(first) => {
+                taken = pending.split_off(first);
+                scene.state.forgone = 0.0;
+            }
+            Verdict::Wait(cost) => scene.state.forgone += cost,
+        }
+        hold = (!pending.is_empty()).then_some(Hold::WarmCache);
+    }
+    let counts = &mut scene.state.counts;
+    (counts.pending, counts.hold) = (pending.len(), hold);
+    counts.pending_tokens = pending.iter().map(|change| change.gain).sum();
+    taken
+}
+
+fn describe_request(scene: &Scene, view: &View, first_edit: Option<usize>) -> Sent {
+    let conversation = scene.conversation;
+    let (entries, messages) = (&conversation.entries, conversation.entries.len());
+    let bare =
+        |start: usize| entries[start..].iter().map(|entry| (entry.tokens - entry.own_tokens) as f64).sum();
+    let newest = conversation.unanswered_start()..messages;
+    let mut calls = conversation.calls(newest.clone()).peekable();
+
+    // The bare host takes its reminder off the last prompt, and so sends that turn anew.
+    let is_reminded =
+        |start: &usize| entries[*start].reminder_key.is_some_and(|key| scene.forms.get(key).is_some());
+    let last_turn = conversation.finished_turns().last().map(|turn| turn.messages.start);
+    let moves_reminder = conversation.is_at_prompt() && conversation.reminded().is_some();
+    Sent {
+        messages,
+        tokens: view.tokens(conversation.all()) as f64,
+        bare_tokens: bare(0),
+        bare_resends: last_turn.filter(|start| moves_reminder && is_reminded(start)).map(bare),
+        idle: scene.continuity.idle,
+        was_warm: scene.continuity.is_warm,
+        rewrite: first_edit.map(|first| Rewrite {
+            kept: view.tokens(0..first) as f64,
+            depth: conversation.blocks(first..messages),
+        }),
+        own_written: entries[newest].iter().map(|entry| entry.own_written as f64).sum(),
+        is_extra: calls.peek().is_some() && calls.all(|call| own_tools::includes(&call.tool)),
+        ..Sent::default()
+    }
+}

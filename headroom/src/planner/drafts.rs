@@ -1,0 +1,140 @@
+//! Short forms, stubs and records that wait for a rewrite. Making them is the slow part of planning, so it is done
+//! once for each, and in bounded batches.
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    forms::{Form, FormKind},
+    originals::Originals,
+    records,
+    scene::{Scene, is_large, is_storable},
+    view::{Shown, View},
+};
+use crate::{
+    BuiltIn, OldEdits, Shortened, Shortener, ToolKind,
+    conversation::{Key, ToolResult},
+    names, text,
+};
+
+/// One batch compresses and indexes about this much, which takes some tens of milliseconds.
+pub(crate) const BYTES_PER_BATCH: usize = 512 << 10;
+/// What may be spent on the names that a form leaves out: a share of the original's tokens, up to a most.
+const NAMES_IN_SHORT_FORM: (f64, u64) = (0.05, 200);
+const NAMES_IN_STUB: (f64, u64) = (0.03, 60);
+
+/// `None` where there is nothing to gain.
+pub(crate) type Drafts = FxHashMap<(Key, FormKind), Option<Form>>;
+
+/// New drafts, which may be used once their originals are stored.
+#[derive(Default)]
+pub(crate) struct Batch<'a> {
+    pub drafts: Drafts,
+    pub originals: Originals<'a>,
+    pub is_unfinished: bool,
+    bytes: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn make(
+        scene: &Scene<'a>,
+        view: &View,
+        known: &Drafts,
+        shortener: &mut dyn Shortener,
+    ) -> Self {
+        let mut batch = Self::default();
+        let (older, stale) = (scene.first_recent_result(view), scene.first_fresh_result());
+        for (at, (result, (shown, _))) in
+            scene.conversation.results[..older].iter().zip(&view.results).enumerate()
+        {
+            let is_open = |kind| is_large(result, scene.config) && !known.contains_key(&(result.key, kind));
+            let needs_stub = at < stale && may_become_stub(result, *shown) && is_open(FormKind::Stub);
+            let needs_short_form = matches!(shown, Shown::Whole | Shown::Trimmed)
+                && is_open(FormKind::Short)
+                && is_open(FormKind::Stub);
+            let records_calls = scene.config.policy.old_edits == OldEdits::Record && *shown != Shown::Gone;
+            let record_key =
+                result.call_key.filter(|key| records_calls && !known.contains_key(&(*key, FormKind::Record)));
+            if batch.bytes >= BYTES_PER_BATCH && (needs_stub || needs_short_form || record_key.is_some()) {
+                batch.is_unfinished = true;
+                break;
+            }
+            if needs_stub {
+                batch.add_stub(result);
+            } else if needs_short_form {
+                batch.add_short_form(result, shortener);
+            }
+            if let Some(key) = record_key {
+                batch.add_record(scene, result, key);
+            }
+        }
+        batch
+    }
+
+    fn add_stub(&mut self, result: &'a ToolResult) {
+        let extent = match &result.frame.file {
+            Some(file) => format!("lines {}-{}", file.lines.start, file.lines.end - 1),
+            None => text::counted(result.text.lines().count(), "line"),
+        };
+        let stub = with_names(stub_marker(&format!("{extent}, all cut"), result), result, NAMES_IN_STUB);
+        self.originals.add_result(result);
+        self.bytes += result.text.len();
+        self.drafts.insert((result.key, FormKind::Stub), Some(Form::new(FormKind::Stub, &stub)));
+    }
+
+    fn add_short_form(&mut self, result: &'a ToolResult, shortener: &mut dyn Shortener) {
+        let form = match shortener.shorten(&result.call.tool, result.output(), result.hash) {
+            Shortened::To(short) => Some(short_form(short, result)),
+            Shortened::Declined => None,
+            Shortened::Waiting => return self.is_unfinished = true,
+            Shortened::Unavailable => return,
+        };
+        if form.is_some() {
+            self.originals.add_result(result);
+        }
+        self.bytes += result.text.len();
+        self.drafts.insert((result.key, FormKind::Short), form);
+    }
+
+    fn add_record(&mut self, scene: &Scene<'a>, result: &'a ToolResult, key: Key) {
+        let transcript = scene.conversation.call_transcript(result);
+        self.bytes += transcript.len();
+        let form = match is_storable(&transcript, scene.config) {
+            true => records::describe(result, &transcript, scene.config),
+            false => None,
+        };
+        if form.is_some() {
+            self.originals.add_text(&result.label, transcript);
+        }
+        self.drafts.insert((key, FormKind::Record), form);
+    }
+}
+
+pub(super) fn built_in_short_form(result: &ToolResult) -> Option<Form> {
+    match BuiltIn.shorten(&result.call.tool, result.output(), result.hash) {
+        Shortened::To(short) => Some(short_form(short, result)),
+        _ => None,
+    }
+}
+
+/// A marker with nothing after it. `reason` says why.
+pub(super) fn stub_marker(reason: &str, result: &ToolResult) -> String {
+    text::marker(&format!("Only this view is shortened; {reason}"), result.hash)
+}
+
+/// What a command printed may never be seen again, but a file, a search or a page can be had afresh.
+fn may_become_stub(result: &ToolResult, shown: Shown) -> bool {
+    matches!(shown, Shown::Whole | Shown::Short)
+        && matches!(result.kind, ToolKind::Read | ToolKind::Search | ToolKind::List | ToolKind::Web)
+}
+
+fn short_form(short: String, result: &ToolResult) -> Form {
+    Form::new(FormKind::Short, &with_names(short, result, NAMES_IN_SHORT_FORM))
+}
+
+fn with_names(shown: String, result: &ToolResult, (share, most): (f64, u64)) -> String {
+    let budget = most.min((result.tokens as f64 * share) as u64);
+    match names::missing_from(&shown, &result.text, budget) {
+        Some(names) => format!("{}\n[[Some names in the cut parts: {names}]]", shown.trim_end_matches('\n')),
+        None => shown,
+    }
+}

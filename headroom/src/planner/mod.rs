@@ -1,0 +1,195 @@
+//! Plans a session's requests. It has no clock, store or host: it takes its state and a conversation, and
+//! returns edits, with the writes that must come first.
+//!
+//! For each request its driver calls [`Planner::observe`], [`Planner::draft`], [`Planner::decide`] and, once
+//! the decision's writes are stored, [`Planner::adopt`].
+
+mod cache;
+mod decision;
+mod drafts;
+mod first_send;
+mod folding;
+mod forecast;
+mod forms;
+mod ledger;
+mod needs;
+mod originals;
+mod pending;
+mod pressure;
+mod records;
+mod reminder;
+mod scene;
+mod schedule;
+mod state;
+mod view;
+
+use std::time::SystemTime;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::{
+    decision::{Decision, Outcome},
+    drafts::{BYTES_PER_BATCH, Batch, Drafts},
+    folding::FOLD_LABEL,
+    forecast::trim_would_save,
+    forms::{Form, FormChanges, FormKind, FormsByKey},
+    originals::Originals,
+    scene::is_large,
+    state::State,
+    view::View,
+};
+use self::{forms::Forms, ledger::Sent, scene::Scene, view::Sources};
+use crate::{Config, Edit, Request, Shortener, Usage, conversation::Conversation, folds::Folds, lean};
+
+/// Usage can arrive after the next request has left, but no later.
+const MOST_AWAITED: usize = 2;
+
+#[derive(Default)]
+pub(crate) struct Planner {
+    pub state: State,
+    pub forms: FormsByKey,
+    pub folds: Folds,
+    pub drafts: Drafts,
+    /// Estimated tokens that we add to each request outside its history, less those that we take off it.
+    pub overhead: f64,
+    /// Requests without usage yet, oldest first.
+    awaiting: Vec<Sent>,
+}
+
+impl Planner {
+    /// Works out what follows from a new history alone. `is_partial` says that it may lack its newest part.
+    pub fn observe(&mut self, conversation: &Conversation, is_partial: bool) {
+        match is_partial {
+            true => self.folds.place_in_part(conversation),
+            false => self.folds.place(conversation),
+        }
+        for result in &conversation.results {
+            if let Some(form) = self.forms.get_mut(&result.key)
+                && form.kind == FormKind::Lean
+                && form.text.is_empty()
+            {
+                *form = Form::new(FormKind::Lean, &lean::lay_out(result.output()).unwrap_or_default());
+            }
+        }
+    }
+
+    /// The next batch of drafts. Once its originals are stored, add them to [`Self::drafts`].
+    pub fn draft<'a>(
+        &'a self,
+        request: &Request,
+        conversation: &'a Conversation,
+        config: &'a Config,
+        shortener: &mut dyn Shortener,
+    ) -> Batch<'a> {
+        let scene = self.scene(request, conversation, config);
+        Batch::make(&scene, &scene.view(), &self.drafts, shortener)
+    }
+
+    /// What a turn's request is sent with. With `can_store` off, the decision has nothing that must be stored.
+    pub fn decide<'a>(
+        &'a self,
+        request: &Request,
+        conversation: &'a Conversation,
+        config: &'a Config,
+        can_store: bool,
+    ) -> Decision<'a> {
+        decision::decide(self.scene(request, conversation, config), &self.drafts, can_store)
+    }
+
+    /// Puts a decision in force, and returns its edits.
+    pub fn adopt(&mut self, outcome: Outcome) -> Vec<Edit> {
+        let Outcome { forms, state, edits, folds, sent, .. } = outcome;
+        for (key, form) in forms {
+            let Some(form) = form else {
+                self.forms.remove(&key);
+                continue;
+            };
+            self.drafts.remove(&(key, form.kind));
+            self.forms.insert(key, form);
+        }
+        (self.state, self.folds) = (state, folds);
+        self.await_usage(Sent { overhead: self.overhead, ..sent });
+        edits
+    }
+
+    /// The history with the edits in force, and no new ones.
+    pub fn view(&self, conversation: &Conversation, with_reminders: bool) -> View {
+        let forms = Forms { before: &self.forms, changes: FormChanges::default() };
+        let reminders = if with_reminders { &self.state.reminders[..] } else { &[] };
+        View::of(&Sources { conversation, forms: &forms, folds: &self.folds, reminders })
+    }
+
+    /// Takes a provider's report, and says whether it counts. `reply` is the position of the reply that it came
+    /// with, if that is in the history already.
+    pub fn record_usage(&mut self, reply: Option<usize>, usage: &Usage, config: &Config) -> bool {
+        let answers = |sent: &Sent| reply.is_none_or(|position| sent.messages <= position);
+        let Some(at) = self.awaiting.iter().rposition(answers) else { return false };
+        let Some(sent) = self.awaiting.drain(..=at).next_back() else { return false };
+
+        let state = &mut self.state;
+        if sent.is_replayed || usage.prompt() == 0 {
+            state.ledger.skip();
+            return false;
+        }
+        let lifetime = state.assumed_lifetime(&config.policy);
+        state.cache.observe(&state.model, usage, state.ledger.offer(&sent).as_ref(), lifetime);
+        state.ledger.record(&sent, usage, &state.model, state.cache.reports_writes);
+        state.context = usage.prompt();
+        state.reminder_latch.rearm(state.pressure());
+        true
+    }
+
+    pub fn mark_replayed(&mut self) {
+        if let Some(sent) = self.awaiting.last_mut() {
+            sent.is_replayed = true;
+        }
+    }
+
+    /// Notes a request beside the turns that has read the cache, and so kept it alive.
+    pub fn mark_cache_read(&mut self, request: &Request) {
+        if let Some(last) = self.state.last.as_mut().filter(|_| self.state.model.id == request.model.id) {
+            last.time = request.now;
+        }
+    }
+
+    pub fn mark_compacted(&mut self) {
+        self.state.start_afresh();
+        self.awaiting.clear();
+    }
+
+    pub fn last_request(&self) -> Option<SystemTime> {
+        self.state.last.map(|last| last.time)
+    }
+
+    /// Bounds the memory of a session that runs through many compactions. The store keeps the forms.
+    pub fn forget_absent(&mut self, conversation: &Conversation) {
+        let present: FxHashSet<_> = conversation.form_keys().collect();
+        self.forms.retain(|key, _| present.contains(key));
+        self.drafts.retain(|(key, _), _| present.contains(key));
+    }
+
+    fn scene<'a>(
+        &'a self,
+        request: &Request,
+        conversation: &'a Conversation,
+        config: &'a Config,
+    ) -> Scene<'a> {
+        let mut state = self.state.clone();
+        let continuity = state.follow_on(request, conversation, &config.policy);
+        let forms = Forms { before: &self.forms, changes: FormChanges::default() };
+        Scene { conversation, config, continuity, state, folds: self.folds.clone(), forms }
+    }
+
+    fn await_usage(&mut self, sent: Sent) {
+        if sent.idle.is_none() {
+            self.awaiting.clear();
+        }
+        // A retry is still the request that it repeats.
+        if sent.rewrite.is_none() && self.awaiting.last().is_some_and(|last| last.messages == sent.messages) {
+            return;
+        }
+        self.awaiting.retain(|earlier| earlier.messages < sent.messages);
+        self.awaiting.push(sent);
+        self.awaiting.drain(..self.awaiting.len().saturating_sub(MOST_AWAITED));
+    }
+}

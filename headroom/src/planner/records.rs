@@ -1,0 +1,75 @@
+//! The note that stands for a call which is left out together with its result.
+//!
+//! A call is never shown with cut arguments: models imitate that, and write the placeholder into files.
+
+use super::forms::{Form, FormKind};
+use crate::{
+    Change, ChangeKind, Config, Hash, ToolKind,
+    conversation::ToolResult,
+    names,
+    protect::Protection,
+    text::{self, counted},
+};
+
+/// The share of a change's tokens that its record may spend on names, the least and the most.
+const NAMES_SHARE: f64 = 0.06;
+const NAME_TOKENS: (f64, f64) = (16.0, 200.0);
+const LONGEST_PATH: usize = 300;
+const LONGEST_ERROR: usize = 100;
+
+/// `transcript` is the original that the record points to.
+pub(super) fn describe(result: &ToolResult, transcript: &str, config: &Config) -> Option<Form> {
+    if result.protection != Protection::None {
+        return None;
+    }
+    let tool = &result.call.tool;
+    let what = match result.kind {
+        ToolKind::Change => format!("{tool} {}", describe_changes(result, config)?),
+        _ => format!("{tool} {}", text::cropped(&result.call.subject, LONGEST_PATH)),
+    };
+    Some(Form::new(
+        FormKind::Record,
+        &text::marker(&format!("Call left out: {}", what.trim_end()), Hash::of(transcript)),
+    ))
+}
+
+/// The record of a call that goes only because its step does. Its result stays, as it would have been shown.
+pub(super) fn with_result(record: &Form, result: &str) -> Form {
+    Form::new(FormKind::Record, &format!("{}\n[[That call's result:]]\n{result}", record.text))
+}
+
+fn describe_changes(result: &ToolResult, config: &Config) -> Option<String> {
+    let changes = config.dialect.changes(&result.call.tool, &result.call.input);
+    let mut clauses: Vec<_> = changes.iter().map(describe_change).collect();
+    if clauses.is_empty() {
+        return None;
+    }
+    if result.has_failed {
+        clauses.push(format!("it FAILED: {}", text::cropped(&result.text, LONGEST_ERROR)));
+        return Some(clauses.join("; "));
+    }
+    let added: Vec<_> = changes.iter().map(|change| change.added.as_str()).collect();
+    let budget = (result.argument_tokens as f64 * NAMES_SHARE).clamp(NAME_TOKENS.0, NAME_TOKENS.1);
+    clauses.extend(
+        names::missing_from("", &added.join("\n"), budget as u64).map(|names| format!("names: {names}")),
+    );
+    // Beyond a confirmation and a line for each file, a result has something to say, such as diagnostics.
+    let result_lines = result.text.lines().count();
+    if result_lines > changes.len() + 1 {
+        clauses.push(format!("its result had {}", counted(result_lines, "line")));
+    }
+    Some(clauses.join("; "))
+}
+
+fn describe_change(change: &Change) -> String {
+    let path = text::cropped(&change.path, LONGEST_PATH);
+    let (added, removed) = (counted(change.added.lines().count(), "line"), change.removed.lines().count());
+    match &change.kind {
+        ChangeKind::Write => format!("{path} ({added})"),
+        ChangeKind::Edit => format!("{path} ({added} for {removed})"),
+        ChangeKind::Move(to) => {
+            format!("{path} (move to {}, {added} for {removed})", text::cropped(to, LONGEST_PATH))
+        }
+        ChangeKind::Delete => format!("{path} (delete)"),
+    }
+}

@@ -1,0 +1,106 @@
+//! A plan under way: the request's circumstances, and the state as the plan has changed it so far.
+
+use super::{
+    forms::Forms,
+    pressure::Pressure,
+    state::{Continuity, State},
+    view::{Sources, View},
+};
+use crate::{
+    Config, CurrentTurn, Role,
+    conversation::{Conversation, ToolResult},
+    folds::Folds,
+};
+
+/// From this share of the window the running turn's older results may go, since a compaction would lose more.
+const NEARLY_FULL: f64 = 0.75;
+/// A host that compacts a small window early brings that forward, to this share of the size at which it does.
+const NEAR_COMPACTION: f64 = 0.9;
+/// Below this many characters, a marker takes too much of what a short form would save.
+const DEFAULT_MIN_CHARS: usize = 800;
+/// After this many requests, an outline prevents too few lookups in real sessions to pay for its room.
+const FRESH_STEPS: usize = 16;
+/// A result larger than this fits no model's window, so its request fails before we could help.
+const LARGEST_RESULT: usize = 16 << 20;
+
+pub(super) struct Scene<'a> {
+    pub conversation: &'a Conversation,
+    pub config: &'a Config,
+    pub continuity: Continuity,
+    pub state: State,
+    pub folds: Folds,
+    pub forms: Forms<'a>,
+}
+
+impl Scene<'_> {
+    pub fn view(&self) -> View {
+        let Self { conversation, forms, folds, .. } = self;
+        View::of(&Sources { conversation, forms, folds, reminders: &self.state.reminders })
+    }
+
+    /// About how many tokens the provider would count for `view`.
+    pub fn prompt_size(&self, view: &View) -> f64 {
+        let estimated = view.tokens(self.conversation.all()) as f64;
+        self.state
+            .ledger
+            .project(estimated)
+            .filter(|_| self.state.context > 0)
+            .unwrap_or(estimated * self.state.scale())
+    }
+
+    pub fn is_nearly_full(&self, view: &View) -> bool {
+        let Some(limit) = self.state.model.largest_prompt() else { return false };
+        let threshold = (NEARLY_FULL * self.state.model.window as f64).min(NEAR_COMPACTION * limit);
+        self.prompt_size(view) >= threshold
+    }
+
+    /// The index of the first result that is too new to be shortened or left out.
+    pub fn first_recent_result(&self, view: &View) -> usize {
+        let (conversation, policy) = (self.conversation, &self.config.policy);
+        let before = |message| conversation.results.partition_point(|result| result.message < message);
+        let ages_running_turn = match policy.current_turn {
+            CurrentTurn::Keep => false,
+            CurrentTurn::Auto => self.is_nearly_full(view),
+            CurrentTurn::Trim => true,
+        };
+        let finished = before(conversation.current_start());
+        if !ages_running_turn || has_bound_reasoning(&self.state, conversation) {
+            return finished;
+        }
+        let older = conversation.results.len().saturating_sub(policy.keep_recent);
+        older.min(before(conversation.unanswered_start())).max(finished)
+    }
+
+    /// The index of the first result that is too new to shrink to a stub.
+    pub fn first_fresh_result(&self) -> usize {
+        let replies = self
+            .conversation
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.message.role == Role::Assistant);
+        let oldest_fresh = replies.rev().nth(FRESH_STEPS).map_or(0, |(message, _)| message);
+        self.conversation.results.partition_point(|result| result.message < oldest_fresh)
+    }
+}
+
+/// Whether the provider ties the reasoning in this history to all that comes before it.
+pub(super) fn has_bound_reasoning(state: &State, conversation: &Conversation) -> bool {
+    state.model.drops_reasoning_after_edits() && conversation.has_signed_reasoning()
+}
+
+/// Whether an edit now would cost the model its reasoning, for no pressing need.
+pub(super) fn must_spare_reasoning(state: &State, conversation: &Conversation) -> bool {
+    state.pressure() < Pressure::High && has_bound_reasoning(state, conversation)
+}
+
+/// Whether `result` is of a kind and a size to be shortened.
+pub(crate) fn is_large(result: &ToolResult, config: &Config) -> bool {
+    result.may_be_shortened()
+        && result.chars >= config.policy.min_chars.unwrap_or(DEFAULT_MIN_CHARS)
+        && is_storable(&result.text, config)
+}
+
+pub(super) fn is_storable(text: &str, config: &Config) -> bool {
+    text.len() <= LARGEST_RESULT && config.limits.admits(text)
+}
