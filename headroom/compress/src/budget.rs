@@ -11,9 +11,9 @@ const USUAL_PERCENT: usize = 10;
 const LONG_OUTPUT_PERCENT: usize = 4;
 const MAX_TOKENS: usize = 1_500;
 /// A failed run is read for its details, which a retrieval would cost a request to get.
-const MAX_FAILED_TOKENS: usize = 2_000;
+const MAX_FAILED_RUN_TOKENS: usize = 1_800;
 /// A CI job nests several tools, each with its own account of the failure.
-const MIN_FAILED_JOB_TOKENS: usize = 900;
+const MAX_FAILED_JOB_TOKENS: usize = 2_250;
 /// With this many tokens, lines need not be cropped to fit more of them.
 const AMPLE_TOKENS: usize = 800;
 
@@ -30,8 +30,8 @@ pub(crate) fn for_output(tokens: usize, outcome: Outcome) -> usize {
     let usual = percent(USUAL_PERCENT);
     let aim = match outcome {
         Outcome::Clean => usual.min(SMALL_OUTPUT_TOKENS + percent(LONG_OUTPUT_PERCENT)).min(MAX_TOKENS),
-        Outcome::FailedRun => usual.min(MAX_FAILED_TOKENS),
-        Outcome::FailedJob => usual.clamp(MIN_FAILED_JOB_TOKENS.min(2 * usual), MAX_FAILED_TOKENS),
+        Outcome::FailedRun => usual.min(MAX_FAILED_RUN_TOKENS),
+        Outcome::FailedJob => usual.min(MAX_FAILED_JOB_TOKENS),
     };
     aim.max(least)
 }

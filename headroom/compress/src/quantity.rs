@@ -39,6 +39,10 @@ fn split_number(text: &str) -> Option<(f64, &str)> {
     if !starts_with_digit(unsigned.strip_prefix('.').unwrap_or(unsigned)) {
         return None;
     }
+    // Digits that are padded with zeros are a code, and may not be decimal.
+    if unsigned.starts_with("000") {
+        return None;
+    }
     let mut rest = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     if let Some(exponent) = rest.strip_prefix(['e', 'E']) {
         let digits = exponent.strip_prefix(['-', '+']).unwrap_or(exponent);

@@ -93,7 +93,7 @@ impl<'a> Splitter<'a, '_> {
     fn split_job(&mut self, lines: Lines<'a>, failed_steps: &[FailedStep]) {
         let mut start = 0;
         for FailedStep { header, output } in failed_steps {
-            self.add_other_steps(lines.slice(start..header.start));
+            self.add_other_steps(lines.slice(start..header.start), true);
             if !header.is_empty() {
                 self.regions.push(steps::header_region(lines.slice(header.clone())));
             }
@@ -101,12 +101,12 @@ impl<'a> Splitter<'a, '_> {
             self.split(lines.slice(output.clone()), recognise::IN_JOBS, Outcome::FailedJob);
             start = output.end;
         }
-        self.add_other_steps(lines.slice(start..lines.len()));
+        self.add_other_steps(lines.slice(start..lines.len()), false);
     }
 
-    fn add_other_steps(&mut self, lines: Lines<'a>) {
+    fn add_other_steps(&mut self, lines: Lines<'a>, precedes_failure: bool) {
         if lines.len() > 0 {
-            let mut region = log::recognise_aside(lines, self.search.origin);
+            let mut region = log::recognise_aside(lines, self.search.origin, precedes_failure);
             steps::offer_names(&mut region);
             self.regions.push(region);
         }

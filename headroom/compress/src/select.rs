@@ -34,6 +34,7 @@ pub(crate) fn select<'a>(document: &'a Document<'a>, regions: &[Region<'a>]) -> 
         spent: MARKER_TOKENS,
         is_file: document.path.is_some(),
         words: FxHashSet::default(),
+        sentences: FxHashSet::default(),
     };
     Class::ALL.into_iter().for_each(|class| selector.take_class(class, regions));
     let mut view = selector.view;
@@ -65,6 +66,8 @@ struct Selector<'a> {
     is_file: bool,
     /// The words of the lines shown.
     words: FxHashSet<&'a str>,
+    /// The same, line by line.
+    sentences: FxHashSet<Vec<&'a str>>,
 }
 
 impl<'a> Selector<'a> {
@@ -92,8 +95,16 @@ impl<'a> Selector<'a> {
         if unit.only_with.is_some_and(|line| !self.view.shows(region.lines.offset + line)) {
             return false;
         }
-        !unit.must_be_new
-            || words(region.lines.text(unit.spans[0].line)).any(|word| !self.words.contains(word))
+        !unit.must_be_new || self.is_new(region.lines.text(unit.spans[0].line))
+    }
+
+    /// Where room is short, a line must have a new word. Where it is ample, a new order of words will do.
+    fn is_new(&self, text: &str) -> bool {
+        if budget::is_ample(self.budget) {
+            !self.sentences.contains(&words(text).collect::<Vec<_>>())
+        } else {
+            words(text).any(|word| !self.words.contains(word))
+        }
     }
 
     /// Shows the unit if it fits in `room` tokens.
@@ -122,7 +133,9 @@ impl<'a> Selector<'a> {
         self.spent += cost;
         for pick in picks {
             if region.log.is_some() && !self.view.shows(pick.line) {
-                self.words.extend(words(region.lines.text(pick.line - offset)));
+                let sentence: Vec<_> = words(region.lines.text(pick.line - offset)).collect();
+                self.words.extend(&sentence);
+                self.sentences.insert(sentence);
             }
             self.view.show(pick);
         }

@@ -19,6 +19,7 @@ const MAX_SCRIPT_LINES: usize = 300;
 /// The first lines of a script say what the step is for.
 const MAIN_SCRIPT_LINES: usize = 4;
 const EARLIER_STEPS: usize = 3;
+const MAX_INPUTS: usize = 8;
 const SCRIPT_CROP: Crop = Crop::Gist(240);
 
 pub(crate) struct FailedStep {
@@ -35,7 +36,8 @@ pub(crate) fn failed_steps(document: &Document<'_>) -> Vec<FailedStep> {
     for index in 0..=lines.len() {
         let mark = line::job_mark(lines.text(index));
         let is_next_step = index == lines.len()
-            || matches!(mark, Some(JobMark::Script | JobMark::Step))
+            || mark == Some(JobMark::Step)
+            || mark == Some(JobMark::Script) && has_settings(lines, index)
             || index > 0 && label(index) != label(index - 1);
         if is_next_step {
             if let Some(error) = last_error.take() {
@@ -60,10 +62,20 @@ pub(crate) fn ends_in_failure(lines: Lines<'_>) -> bool {
     lines.texts().rev().take(MAX_ERROR_LINES).any(|text| line::job_mark(text) == Some(JobMark::JobFailure))
 }
 
+/// A step's own tools may open groups with titles like a step's, but no settings follow those.
+fn has_settings(lines: Lines<'_>, title: usize) -> bool {
+    let mut marks = (title + 1..lines.len())
+        .take(MAX_SCRIPT_LINES)
+        .filter_map(|index| Some((index, line::job_mark(lines.text(index))?)));
+    marks.next().is_some_and(|(index, mark)| {
+        mark == JobMark::Settings || mark == JobMark::Output && index == title + 1
+    })
+}
+
 fn end_of_header(lines: Lines<'_>, step: Range<usize>) -> usize {
     let mark = |index: usize| line::job_mark(lines.text(index));
     match mark(step.start) {
-        Some(JobMark::Script) => {
+        Some(JobMark::Script) if has_settings(lines, step.start) => {
             let end = step.clone().take(MAX_SCRIPT_LINES).find(|&index| mark(index) == Some(JobMark::Output));
             end.unwrap_or(step.start) + 1
         }
@@ -83,6 +95,9 @@ pub(crate) fn header_region(lines: Lines<'_>) -> Region<'_> {
             region.offer(class, Unit::line(index, SCRIPT_CROP));
         }
     }
+    // An action has inputs in place of a script.
+    let inputs = (1..lines.len()).skip_while(|&index| lines.text(index) != "with:").take(MAX_INPUTS);
+    region.offer_all(Class::Filler, inputs.map(|index| Unit::line(index, SCRIPT_CROP)));
     region
 }
 

@@ -108,7 +108,7 @@ pub(crate) struct Unit {
     pub note: Option<Note>,
     /// It is taken only if this line is shown.
     pub only_with: Option<usize>,
-    /// It is passed over if the lines shown have all of its words.
+    /// It is passed over if the lines shown have said the same.
     pub must_be_new: bool,
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn rule(text: &str) -> Option<&str> {
     let tag = last
         .strip_prefix('[')
         .and_then(|tag| tag.strip_suffix(']'))
-        .or(last.strip_prefix('(').and_then(|tag| tag.strip_suffix(')')).filter(|tag| tag.contains('-')))
+        .or(last.strip_prefix('(').and_then(|tag| tag.strip_suffix(')')).filter(|tag| is_compound(tag)))
         .or(sentence.ends_with(' ').then_some(last));
     let tag = tag.filter(|tag| RULE_BYTES.contains(&tag.len()) && tag.contains(char::is_alphabetic));
     let is_path = |field: &&str| {
@@ -38,19 +38,24 @@ pub(crate) fn rule(text: &str) -> Option<&str> {
             && field.chars().all(|c| c.is_alphabetic() || "/-".contains(c))
     };
     let mut opening = message.split([' ', ':', '[', ']']).take(OPENING_FIELDS);
-    opening.clone().find(|field| is_code(field)).or(tag).or_else(|| opening.find(is_path))
+    opening
+        .clone()
+        .filter_map(|field| field.split('/').next())
+        .find(|field| is_code(field))
+        .or(tag)
+        .or_else(|| opening.find(is_path))
 }
 
 pub(super) fn message<'a>(body: &'a str, place: Option<Place<'a>>) -> Option<&'a str> {
     let rest = match place {
-        Some(place) if place.start == 0 => &body[place.end..],
+        Some(place) if matches!(&body[..place.start], "" | "file:") => &body[place.end..],
         None if is_coded(body) => body,
         _ => {
             let (position, rest) = body.split_once("  ")?;
             let (line, column) = position.split_once(':')?;
             (is_number(line)
                 && is_number(column)
-                && starts_with_any(rest.trim_start(), &["error", "warning"]))
+                && starts_with_any(rest.trim_start(), &["error", "warning", "info", "✖", "⚠"]))
             .then_some(rest)?
         }
     };
@@ -81,4 +86,10 @@ fn is_coded(body: &str) -> bool {
     body.starts_with(char::is_uppercase) && body.split_once(' ').is_some_and(opens_with_code)
         || body.starts_with('^') && body.split(' ').nth(1).is_some_and(is_code)
         || body.starts_with("^ ") && body.ends_with(')') && body.contains(" (")
+}
+
+/// A name of several words, as in `no-shadow` or `reportReturnType`.
+fn is_compound(name: &str) -> bool {
+    let is_camel_case = name.starts_with(char::is_lowercase) && name.contains(char::is_uppercase);
+    name.contains('-') || is_camel_case && name.chars().all(char::is_alphabetic)
 }

@@ -98,7 +98,9 @@ impl Traits {
         let reading = words::read(text);
         let place = place(body);
         let (role, heading_style) = roles::role(body, &reading, place);
-        let is_marked = starts_with_any(body, tools::FAIL_MARKS) && role != Role::Heading;
+        let has_mark = |marks| starts_with_any(body, marks) || starts_with_any(text, marks);
+        let is_marked = has_mark(tools::FAIL_MARKS) && role != Role::Heading
+            || role == Role::Diagnostic && body.contains(" ✖ ");
         // The word may lie in the prefix, as in `[ERROR] …`.
         let opens_with_word = reading
             .word
@@ -108,9 +110,9 @@ impl Traits {
             // A test's name may speak of errors, but a word that is shouted is more than a name.
             Role::Passing if reading.is_shouted => Level::Trouble,
             Role::Passing | Role::Skipped | Role::Announcement | Role::Advice => Level::Plain,
-            Role::Quote | Role::Frame | Role::Decoration => Level::Plain,
+            Role::Quote | Role::Frame | Role::Decoration | Role::Change => Level::Plain,
             _ if is_marked => Level::Failure,
-            Role::Text if starts_with_any(body, tools::WARNING_MARKS) => reading.level.max(Level::Warning),
+            Role::Text if has_mark(tools::WARNING_MARKS) => reading.level.max(Level::Warning),
             Role::Diagnostic => reading.level.max(Level::Warning),
             Role::Text if place.is_some_and(|place| body[place.end..].starts_with(" note:")) => Level::Plain,
             Role::Text if is_description(inner) && !starts_with_word(text, body, &reading.word) => {

@@ -74,6 +74,7 @@ fn matches(pieces: &[Piece], line: &str) -> bool {
             leading_digits(line) > 0 && matches(rest, &line[leading_digits(line)..])
         }
         [Piece::Anything] => true,
+        [Piece::Word] => !line.contains(' '),
         [Piece::Anything, .., Piece::Text(end)] if !line.ends_with(end) => false,
         [Piece::Anything, Piece::Text(_)] => true,
         [Piece::Anything, Piece::Text(text), rest @ ..] => {

@@ -37,8 +37,20 @@ pub(crate) fn place(text: &str) -> Option<Place<'_>> {
         let found = numbers.starts_with(|c: char| c.is_ascii_digit())
             && is_file(file)
             && !text[..start].ends_with("http:");
-        found.then_some(Place { file, start, end: text.len() - numbers.len() + length })
+        let whole = start_of_path(text, start);
+        found.then(|| Place {
+            file: &text[whole..start + file.len()],
+            start: whole,
+            end: text.len() - numbers.len() + length,
+        })
     })
+}
+
+/// Signs such as those of `c++/` and `@scope/` end a term, but not a path.
+fn start_of_path(text: &str, term: usize) -> usize {
+    let before = text[..term].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+@~/._-".contains(c));
+    let has_drive = before.len() == "C:".len() && before.ends_with(':') && text[term..].starts_with('\\');
+    if has_drive { 0 } else { before.len() }
 }
 
 pub(crate) fn is_file(name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! What wrappers such as Compose, BuildKit, Ant, Maven and Valgrind put before every line.
 
-use super::tools::TAGS;
+use super::tools::{LEVEL_TAGS, TAGS};
 use crate::text::{first_bytes, has_layout, is_number, leading_digits};
 
 /// A time is looked for this far into a line.
@@ -63,6 +63,9 @@ fn without_source(text: &str) -> Option<&str> {
 fn without_tag(text: &str) -> Option<&str> {
     if text == "E" {
         return Some("");
+    }
+    if let Some(rest) = LEVEL_TAGS.iter().find_map(|tag| text.strip_prefix(tag)) {
+        return Some(rest);
     }
     let rest = match text.trim_start().chars().next()? {
         '│' | '|' => without_box(text.trim_start())?,

@@ -24,6 +24,7 @@ pub(super) fn role(body: &str, reading: &Reading, place: Option<Place<'_>>) -> (
         Some((Role::Passing, _))
             if reading.has_totals && reading.level == Level::Failure && body.starts_with("PASS") => {}
         Some((Role::Step, _)) if reading.level > Level::Plain => {}
+        Some((Role::Quote, _)) if reading.is_shouted && !body.contains("\t ") => {}
         Some((Role::Title, _)) if reading.has_totals && body.ends_with(" FAILED") => {}
         Some((Role::Announcement, _)) if closing_result(body, reading).is_some() => {}
         Some(found) => return found,

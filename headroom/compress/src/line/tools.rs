@@ -16,30 +16,32 @@ pub(super) static ROLES: LazyLock<Patterns<Role>> = LazyLock::new(|| Patterns::n
     ]),
     (Role::Passing, &[
         "✓{}", "✔{}", "√{}", "ok {}", "ok\t{}", "PASS {}", "PASS: {}", "PASSED {}", "--- PASS{}", "[       OK ]{}",
-        "(pass){}", "[PASS] {}", "[gw{n}] [{}] PASSED {}", "Passed {}]",
+        "(pass){}", "[PASS] {}", "[gw{n}] [{}] PASSED {}", "Passed {}]", "TRY {n} PASS {}",
     ]),
+    (Role::Decoration, &["● Console"]),
     (Role::Title, &[
         "FAIL {}", "FAIL: {}", "FAIL\t{}", "--- FAIL{}", "=== FAIL: {}", "not ok {}", "[  FAILED  ]{}", "ERROR: test{}",
         "(fail) {}", "[FAIL] {}", "[FAILED] {}", "Failed {}]", "● {}", "__{} {}__", "_ {} _", "───{} {}───", "---- {} ----",
         "{n}) {}", "{n}.{n}) {}", "{} FAILED", "{} <<< FAILURE!", "{} <<< ERROR!", "{} *** FAILED ***",
         "FAILED {w}::{}", "FAILED {w}.py{}", "ERROR {w}.py{}", "[gw{n}] [{}] FAILED {}", "{w}::{} FAILED {}",
-        "{w}::{} ERROR {}",
+        "{w}::{} ERROR {}", "TRY {n} FAIL {}", "==> X {}", "{} ... FAILED ({w}",
     ]),
     (Role::Announcement, &[
         "Subtest: {}", "=== RUN{}", "=== CONT{}", "=== PAUSE{}", "=== NAME{}", "[ RUN {}", "Test Case '{}' started.",
-        "{w}.py::{w}[{}]",
+        "{w}.py::{w}[{}]", "{w}.py::{w}",
     ]),
     (Role::Advice, &[
         "For more information{}", "To see the{}", "Re-run {}", "note: run with{}", "note: Some details{}", "= help: for further{}",
         "= help: to override{}", "= note: `#[{}", "= note: `-{}", "Run with{}", "> Run with{}", "> Get more help{}", "See http{}",
         "Please refer{}", "Please see{}", "-> [Help{}", "[Help {}", "A complete log{}", "Some errors have{}", "(use \"{}",
-        "hint: {}", "info Visit {}", "After correcting the problems{}", "You can use '--warning-mode{}",
+        "Fix the upstream dependency{}", "For a full report see:", "This is probably not a problem{}", "{w}/_logs/{w}",
+        "To fix this you could{}", "note: This error originates from a subprocess{}", "More Info: http{}", "hint: {}", "info Visit {}", "After correcting the problems{}", "You can use '--warning-mode{}",
     ]),
     (Role::Heading, &[
         "##[group]{}", "::group::{}", "##[section]{}", "> Task :{}", "> nx run {}", "> {}@{n}.{}", "$ {}", "TASK [{}",
         "PLAY {}", "Step {n}/{n} : {}", "[{}{n}/{n}] RUN {}", "> [{}] {}:", "Running {} (target{}", "Doc-tests {}",
         "make[{n}]: Entering directory{}", "[Pipeline] { ({}", "==> {}", "Testsuite: {}",
-        "Diff in {}:", "In {w} line {n}:",
+        "Diff in {}:", "In {w} line {n}:", "# {w} will be {}", "# {w} must be {}", "# {w} is tainted{}",
     ]),
     (Role::Step, &[
         "Compiling {}", "Checking {} v{n}{}", "Fresh {}", "Downloading {}", "Downloaded {}", "Collecting {}",
@@ -47,6 +49,8 @@ pub(super) static ROLES: LazyLock<Patterns<Role>> = LazyLock::new(|| Patterns::n
         "Selecting previously {}", "Setting up {}", "Get:{n} {}", "npm http fetch GET 200{}", "npm http cache{}",
         "go: downloading {}", "Progress ({}", "[{n}/{n}] Building {}", "[{}%] Building {}",
     ]),
+    (Role::Quote, &["{n}\t{}", "~ {} -> (known after apply)"]),
+    (Role::Change, &["~ {} -> {}", "{} # forces replacement"]),
     (Role::Decoration, &["##[endgroup]", "::endgroup::", "stack backtrace:", "Stack Trace:", "Stack trace:"]),
 ]));
 
@@ -72,7 +76,7 @@ pub(crate) enum JobMark {
 pub(super) static JOB_MARKS: LazyLock<Patterns<JobMark>> = LazyLock::new(|| Patterns::new(&[
     (JobMark::Name, &["Complete job name: {}"]),
     (JobMark::Script, &["##[group]Run {}"]),
-    (JobMark::Settings, &["shell: {}", "env:"]),
+    (JobMark::Settings, &["shell: {}", "env:", "with:"]),
     (JobMark::Output, &["##[endgroup]"]),
     (JobMark::Step, &[
         "##[section]Starting: {}", "Post job cleanup.", "Cleaning up orphan processes", "Stop and remove container: {}",
@@ -86,8 +90,10 @@ pub(super) static JOB_MARKS: LazyLock<Patterns<JobMark>> = LazyLock::new(|| Patt
 
 /// A line that opens with one of these reports a failure, whatever its words.
 pub(super) const FAIL_MARKS: &[&str] =
-    &["✗", "✘", "✕", "×", "✖", "❌", "⨯", "● ", "E  ", "*** ", "##[error]", "::error"];
-pub(super) const WARNING_MARKS: &[&str] = &["⚠", "! ", "##[warning]"];
+    &["✗", "✘", "✕", "×", "✖", "❌", "⨯", "● ", "E  ", "*** ", "##[error]", "::error", "e: "];
+pub(super) const WARNING_MARKS: &[&str] = &["⚠", "! ", "##[warning]", "w: "];
+/// Marks of those kinds that stand before a message with a location of its own.
+pub(super) const LEVEL_TAGS: &[&str] = &["##[error]", "##[warning]", "e: ", "w: "];
 
 /// What wrappers put before every line, whatever it says.
 pub(super) const TAGS: &[&str] =

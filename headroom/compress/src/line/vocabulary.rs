@@ -52,7 +52,7 @@ pub(super) fn meaning(term: &str) -> Word {
         | b"expired" | b"retrying" | b"uninitialised" | b"uninitialized" | b"incompatible" | b"vulnerable"
         | b"abort" | b"aborting" | b"nan" | b"dubious" | b"differ" | b"unsupported" | b"terminated" | b"bad"
         | b"stalled" | b"malformed" | b"unmerged" | b"unrecognized" | b"insufficient" | b"race"
-        | b"degraded" | b"offline" | b"destroyed" | b"unsuccessful" | b"unknown" | b"outdated" | b"evicted" => Word::Trouble,
+        | b"degraded" | b"offline" | b"destroyed" | b"unsuccessful" | b"flaky" | b"outdated" | b"evicted" => Word::Trouble,
         b"ok" | b"pass" | b"passed" | b"passes" | b"passing" | b"success" | b"successful" | b"successfully"
         | b"succeeded" => Word::Success,
         b"skip" | b"skipped" | b"ignored" | b"todo" | b"xfail" => Word::Skip,
@@ -62,7 +62,7 @@ pub(super) fn meaning(term: &str) -> Word {
         | b"specs" => Word::Counted,
         b"listening" | b"ready" | b"started" | b"starting" | b"stopped" | b"stopping" | b"shutdown"
         | b"restart" | b"restarting" | b"reloading" | b"exited" | b"summary" | b"finished" | b"saved" | b"wrote"
-        | b"deleted" | b"removed" | b"skipping" | b"slow" | b"rollback" | b"disconnected" => Word::Event,
+        | b"delete" | b"destroy" | b"replace" | b"deleted" | b"removed" | b"skipping" | b"slow" | b"rollback" | b"disconnected" => Word::Event,
         _ if term.starts_with('E') && is_errno(term) => Word::Trouble,
         _ => Word::Other,
     }

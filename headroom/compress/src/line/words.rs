@@ -13,6 +13,9 @@ const LOOKAHEAD: usize = 120;
 /// A count further into a line than this is part of a sentence, and no total.
 const TOTALS_REACH: usize = 60;
 
+/// So many counts in a list are totals, whatever they count.
+const MIN_LISTED_COUNTS: usize = 3;
+
 /// Runs of letters and digits with their offsets. A path or a dotted name is one term.
 pub(super) fn terms(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     static IN_TERM: [bool; 256] = {
@@ -67,6 +70,7 @@ pub(super) struct Reading {
     pub is_stated: bool,
     /// A log level such as `INFO` vouches for the rest of the line.
     is_calm: bool,
+    counts: usize,
 }
 
 /// A term in its line.
@@ -89,6 +93,8 @@ pub(super) fn read(text: &str) -> Reading {
                 || awaits_exit_code && matches!(word, "with" | "code" | "status" | "value");
             awaits_status |= matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE");
             reading.read_word(&term);
+            reading.counts += usize::from(is_count_of_a_list(&term));
+            reading.has_totals |= reading.counts >= MIN_LISTED_COUNTS;
             continue;
         }
         let is_request_status = awaits_status && is_number(word) && !term.before.ends_with(['=', ':']);
@@ -96,7 +102,10 @@ pub(super) fn read(text: &str) -> Reading {
             awaits_status = false;
             reading.raise(vocabulary::http_level(word), at..at + word.len());
         }
-        reading.tells_bad_exit |= awaits_exit_code && word.parse::<u8>().is_ok_and(|code| code != 0);
+        if awaits_exit_code && word.parse::<u8>().is_ok_and(|code| code != 0) {
+            reading.tells_bad_exit = true;
+            reading.raise(Level::Trouble, term.before.rfind(term.previous).unwrap_or(at)..at + word.len());
+        }
         awaits_exit_code = false;
     }
     if reading.level < Level::Failure
@@ -185,6 +194,16 @@ impl Reading {
             _ => Level::Plain,
         }
     }
+}
+
+/// Whether a word follows a number that opens an item of a list, as in `4 upgraded, 317 newly installed`.
+fn is_count_of_a_list(term: &Term<'_>) -> bool {
+    let before = is_number(term.previous)
+        .then(|| term.before.strip_suffix(' ')?.strip_suffix(term.previous))
+        .flatten();
+    before.is_some_and(|before| {
+        before.is_empty() || before.trim_end().ends_with([',', ':']) && before.ends_with(' ')
+    })
 }
 
 /// The count or empty value in `Failures: 0`, `errors=2` or `"error": null`.

@@ -12,7 +12,7 @@ use crate::{
     quantity,
     tally::{MAX_ITEMS, tally},
     text::{counted, starts_with_any, starts_with_digit},
-    unit::{Class, List, Region, Unit},
+    unit::{Class, List, Note, Region, Unit},
     view::Style,
 };
 
@@ -56,17 +56,27 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
         return None;
     }
     let (mut entries, mut others, mut heading) = (Vec::new(), Vec::new(), None);
+    let mut odd_names = 0;
     for (line, text) in lines.texts().enumerate() {
         match entry(line, text) {
             _ if is_heading(text) => heading = text.strip_suffix(':'),
             Some(Entry { name: "." | ".." | "./" | "../", is_folder: true, .. }) => {}
             Some(entry) => entries.push(Entry { folder: heading.unwrap_or(entry.folder), ..entry }),
             None if is_block_count(text) => {}
+            // Among bare names, a line that reports nothing is a name with odd signs in it.
+            None if line::level(text) == Level::Plain
+                && !text.contains(": ")
+                && entries.last().is_some_and(|last: &Entry<'_>| last.size.is_none()) =>
+            {
+                let entry = Entry::new(line, text, None, false);
+                entries.push(Entry { folder: heading.unwrap_or(entry.folder), ..entry });
+                odd_names += 1;
+            }
             None => others.push(line),
         }
     }
     // With many other lines between them, the names are those lines' headings.
-    if entries.len() < MIN_ENTRIES.max(others.len() * MIN_ENTRIES) {
+    if entries.len() < MIN_ENTRIES.max((others.len() + odd_names) * MIN_ENTRIES) {
         return None;
     }
     let mut region = Region::new(lines, Style::Numbered);
@@ -76,7 +86,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
 }
 
 fn is_heading(text: &str) -> bool {
-    text.ends_with(':') && !text.contains(' ')
+    text.ends_with(':') && (!text.contains(' ') || starts_with_any(text, &["/", "./"]))
 }
 
 fn is_block_count(text: &str) -> bool {
@@ -89,14 +99,15 @@ fn entry(line: usize, text: &str) -> Option<Entry<'_>> {
         .filter(|mode| mode.bytes().all(|byte| b"-dlcbpsrwxtST".contains(&byte)) && mode.contains('r'));
     let (size, path) =
         if mode.is_some() { long_entry(text)? } else { sized_entry(text).or_else(|| bare_entry(text))? };
-    let (folder, name) = path.split_at(path.trim_end_matches('/').rfind(['/', '\\']).map_or(0, |at| at + 1));
-    Some(Entry {
-        line,
-        folder,
-        name,
-        size,
-        is_folder: path.ends_with('/') || mode.is_some_and(|mode| mode.starts_with('d')),
-    })
+    Some(Entry::new(line, path, size, mode.is_some_and(|mode| mode.starts_with('d'))))
+}
+
+impl<'a> Entry<'a> {
+    fn new(line: usize, path: &'a str, size: Option<f64>, is_folder: bool) -> Self {
+        let (folder, name) =
+            path.split_at(path.trim_end_matches('/').rfind(['/', '\\']).map_or(0, |at| at + 1));
+        Self { line, folder, name, size, is_folder: is_folder || path.ends_with('/') }
+    }
 }
 
 /// A line of `ls -l`. The size is the last number before the date, which takes two or three fields.
@@ -148,7 +159,8 @@ fn summarise(region: &mut Region<'_>, entries: &[Entry<'_>], budget: usize) {
         let unit = Unit::line(entry.line, CROP);
         match place {
             0 if sized.len() == entries.len() => {
-                region.offer(Class::Unusual, unit.remark("largest".to_owned()))
+                let note = Note::Footer(format!("largest: {}", crop::quoted(entry.name, MAX_PATH_BYTES)));
+                region.offer(Class::Unusual, Unit { note: Some(note), ..unit })
             }
             0 => region.offer(Class::Unusual, unit),
             _ => region.offer(

@@ -105,18 +105,17 @@ pub fn check_folders(count: usize, rest: &str, scope: &Scope<'_>) -> Check {
     same(count, folders.len(), "the number of folders")
 }
 
-pub fn check_largest(line: &str, scope: &Scope<'_>) -> Check {
-    let is_long = line.split_whitespace().count() > 2;
-    let size = |line: &str| summaries::size(line.split_whitespace().nth(if is_long { 4 } else { 0 })?);
-    let place = scope.texts().position(|own| own == line).unwrap_or(0);
-    let is_entry = |own: &&str| size(own).is_some() && !own.ends_with('.') && !own.ends_with(" total");
-    let (above, below): (Vec<_>, Vec<_>) =
-        (scope.texts().take(place).collect(), scope.texts().skip(place).collect());
-    let neighbours =
-        above.into_iter().rev().take_while(is_entry).chain(below.into_iter().take_while(is_entry));
-    neighbours
-        .into_iter()
-        .try_for_each(|own| ensure(size(own) <= size(line), || format!("{own:?} is larger")))
+pub fn check_largest(name: &str, scope: &Scope<'_>) -> Check {
+    let size = |line: &str| {
+        let is_long = line.starts_with(['-', 'd', 'l']);
+        summaries::size(line.split_whitespace().nth(if is_long { 4 } else { 0 })?)
+    };
+    let sized =
+        scope.texts().filter(|line| !line.ends_with('.')).filter_map(|line| Some((size(line)?, line)));
+    let most = sized.clone().map(|entry| entry.0).fold(0.0, f64::max);
+    ensure(sized.into_iter().any(|(size, line)| size == most && line.contains(name)), || {
+        format!("the largest has {most}")
+    })
 }
 
 pub fn check_by_folder(list: &str, scope: &Scope<'_>) -> Check {

@@ -37,7 +37,9 @@ pub fn check(note: &str, scope: &Scope<'_>) -> Check {
 
 /// Of JSON that is cut off or is not strict, only that each value occurs as often as is said.
 fn check_loosely(rest: &str, text: &str) -> Check {
-    let values = summaries::columns(rest).flat_map(|column| summaries::counts(column.1).0);
+    let values = summaries::columns(rest)
+        .filter(|column| !column.1.contains(" to "))
+        .flat_map(|column| summaries::counts(column.1).0);
     values.filter(|value| !["(empty)", "other"].contains(&value.0)).try_for_each(|(value, count)| {
         ensure(text.matches(value).count() >= count, || format!("{value} occurs less often"))
     })
@@ -71,7 +73,7 @@ fn cell(value: &Value, name: &str, outer: &str, key: &str) -> Option<String> {
         Value::Object(members) if !members.is_empty() => {
             members.iter().find_map(|(inner, value)| cell(value, name, key, inner))
         }
-        Value::Array(items) if !items.is_empty() => cell(&items[0], name, key, ""),
+        Value::Array(items) if !items.is_empty() && key.is_empty() => cell(&items[0], name, "", ""),
         scalar => {
             let own = [outer, key].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
             let text = scalar.to_string();

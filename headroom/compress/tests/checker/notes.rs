@@ -24,6 +24,7 @@ pub fn check_footer(note: &str, scope: &Scope<'_>) -> Check {
         Some((count, "message", rest)) => files::check_messages(count, rest, scope),
         Some((_, "commit" | "file", _)) => note.split("; ").try_for_each(|part| check_history(part, scope)),
         _ if note.starts_with('.') && note.contains(" items") => json::check(note, scope),
+        _ if note.starts_with("largest: ") => files::check_largest(&note["largest: ".len()..], scope),
         _ if note.starts_with("by folder: ") => files::check_by_folder(&note["by folder: ".len()..], scope),
         _ if note.starts_with("elements: ") => summaries::check_elements(&note["elements: ".len()..], scope),
         _ if note.contains(" ×") && !note.starts_with("in ") && !note.contains("named ") => {
@@ -40,6 +41,14 @@ fn has_word(text: &str, word: &str) -> bool {
     })
 }
 
+/// A label is words in any order, or a phrase in quotes.
+fn has_label(line: &str, label: &str) -> bool {
+    match label.strip_prefix('"').and_then(|label| label.strip_suffix('"')) {
+        Some(phrase) => has_word(line, phrase),
+        None => label.split(' ').all(|word| has_word(line, word)),
+    }
+}
+
 /// `149× ok, 50× skip`: each line counts under the last label whose words it has.
 pub fn check_words<'a>(note: &str, lines: impl Iterator<Item = &'a str>) -> Check {
     let parse = |part: &str| {
@@ -49,9 +58,7 @@ pub fn check_words<'a>(note: &str, lines: impl Iterator<Item = &'a str>) -> Chec
     let claims: Vec<_> = note.split(", ").map(parse).collect::<Option<_>>().ok_or("not a count of words")?;
     let mut counts = vec![0; claims.len()];
     for line in lines {
-        let Some(place) =
-            claims.iter().rposition(|(_, label)| label.split(' ').all(|word| has_word(line, word)))
-        else {
+        let Some(place) = claims.iter().rposition(|(_, label)| has_label(line, label)) else {
             continue;
         };
         counts[place] += 1;
@@ -69,9 +76,7 @@ pub fn check_words<'a>(note: &str, lines: impl Iterator<Item = &'a str>) -> Chec
 
 pub fn check_remark(note: &str, number: usize, scope: &Scope<'_>) -> Check {
     let place = scope.lines.iter().position(|line| line.0 == number).ok_or("it is beside no line")?;
-    if note == "largest" {
-        return files::check_largest(scope.lines[place].1, scope);
-    }
+
     let (count, rest) =
         note.strip_prefix('+').and_then(|note| note.split_once(' ')).ok_or("an unknown remark")?;
     let count: usize = count.parse().map_err(|_| "an unknown remark")?;

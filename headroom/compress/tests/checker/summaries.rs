@@ -32,7 +32,10 @@ pub fn check_column(summary: &str, cells: &[String]) -> Check {
             };
             let is_value = |cell: &&String| match value {
                 "(empty)" => cell.is_empty(),
-                _ => *cell == value || value.strip_suffix('…').is_some_and(|opening| opens(cell, opening)),
+                _ => {
+                    cell.split_whitespace().eq(value.split_whitespace())
+                        || value.strip_suffix('…').is_some_and(|opening| opens(cell, opening))
+                }
             };
             same(count, cells.iter().filter(is_value).count(), value)?;
         }
@@ -68,7 +71,7 @@ const UNITS: &[(&[&str], f64)] = &[
 
 /// In seconds, bytes or no unit.
 pub fn size(cell: &str) -> Option<f64> {
-    let cell = cell.trim_start_matches('$');
+    let cell = Some(cell.trim_start_matches('$')).filter(|cell| !cell.starts_with("000"))?;
     let ends = (1..=cell.len().min(40)).rev().filter(|&end| cell.is_char_boundary(end));
     let (number, rest) = ends.into_iter().find_map(|end| {
         Some((cell[..end].parse::<f64>().ok().filter(|number| number.is_finite())?, &cell[end..]))

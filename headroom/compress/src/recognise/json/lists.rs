@@ -1,6 +1,6 @@
 //! A long list as a table, and what to say about it when its items are cut.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     keys,
@@ -21,6 +21,8 @@ const MAX_NAME_BYTES: usize = 80;
 
 pub(super) struct List<'a> {
     pub node: usize,
+    /// `.data.orders: `, or nothing for the outermost list.
+    path: String,
     /// Those that are whole.
     items: Vec<usize>,
     is_cut_off: bool,
@@ -55,7 +57,7 @@ pub(super) fn is_list(tree: &Tree<'_>, node: usize, children: &[usize]) -> bool 
 }
 
 impl<'a> List<'a> {
-    pub fn new(tree: &Tree<'a>, node: usize, mut items: Vec<usize>) -> Self {
+    pub fn new(tree: &Tree<'a>, node: usize, mut items: Vec<usize>, outermost: &[usize]) -> Self {
         // An item that breaks off would seem to lack its last keys.
         let is_cut_off = items.pop_if(|last| tree.is_cut_off(*last)).is_some() || tree.is_cut_off(node);
         let fields = fields(tree, &items);
@@ -77,12 +79,12 @@ impl<'a> List<'a> {
                 columns.push((name, column));
             }
         }
-        Self { node, items, is_cut_off, columns, outliers }
+        Self { node, path: path(tree, node, outermost), items, is_cut_off, columns, outliers }
     }
 
     /// `.data: 110 items; status: shipped ×73, paid ×36`, with about `tokens` tokens for the columns.
-    pub fn describe(&self, tree: &Tree<'a>, tokens: usize) -> String {
-        let mut note = format!("{}{} items", self.path(tree), self.items.len());
+    pub fn describe(&self, tokens: usize) -> String {
+        let mut note = format!("{}{} items", self.path, self.items.len());
         if self.is_cut_off {
             note += " before the text breaks off";
         }
@@ -91,21 +93,6 @@ impl<'a> List<'a> {
                 &columns::describe(self.columns.iter().map(|(name, column)| (name.as_str(), column)), tokens);
         }
         note
-    }
-
-    /// `.data.orders: `, or nothing for the outermost list.
-    fn path(&self, tree: &Tree<'a>) -> String {
-        let step = |node: usize| match (tree.key(node), tree.parent(node)) {
-            ("", ROOT) if tree.children(ROOT).nth(1).is_none() => String::new(),
-            ("", parent) if tree.raw(parent).starts_with('"') => String::new(),
-            ("", parent) => format!("[{}]", tree.children(parent).take_while(|&child| child != node).count()),
-            (key, _) => format!(".{}", crop::quoted(key, MAX_NAME_BYTES)),
-        };
-        let steps: Vec<_> = tree.lineage(self.node).map(step).collect();
-        match steps.into_iter().rev().collect::<String>().trim_start_matches('.') {
-            "" => String::new(),
-            path => format!(".{path}: "),
-        }
     }
 
     /// The names of the items, with their versions.
@@ -128,7 +115,7 @@ impl<'a> List<'a> {
         };
         let items = self.items.iter().zip(names).map(with_version).collect();
         Some(unit::List {
-            opening: format!("{}named ", self.path(tree)),
+            opening: format!("{}named ", self.path),
             items,
             total: self.items.len(),
             max_tokens,
@@ -136,16 +123,38 @@ impl<'a> List<'a> {
     }
 }
 
+fn path(tree: &Tree<'_>, list: usize, outermost: &[usize]) -> String {
+    let step = |node: usize| match (tree.key(node), tree.parent(node)) {
+        ("", ROOT) if outermost.len() == 1 => String::new(),
+        ("", ROOT) => format!("[{}]", outermost.partition_point(|&value| value < node)),
+        ("", parent) if tree.raw(parent).starts_with('"') => String::new(),
+        ("", parent) => format!("[{}]", tree.children(parent).take_while(|&child| child != node).count()),
+        (key, _) => format!(".{}", crop::quoted(key, MAX_NAME_BYTES)),
+    };
+    let steps: Vec<_> = tree.lineage(list).map(step).collect();
+    match steps.into_iter().rev().collect::<String>().trim_start_matches('.') {
+        "" => String::new(),
+        path => format!(".{path}: "),
+    }
+}
+
 /// The items' values by key, in order of appearance. A nested key is named with the one that it is under.
 fn fields(tree: &Tree<'_>, items: &[usize]) -> Vec<(String, Field)> {
     let (mut places, mut fields, mut pending) =
         (FxHashMap::default(), Vec::<(String, Field)>::new(), Vec::new());
+    let mut containers = FxHashSet::default();
     for (row, &item) in (0..).zip(items) {
         pending.push((item, false));
         while let Some((node, is_sampled)) = pending.pop() {
+            let outer =
+                if node == item || tree.parent(node) == item { "" } else { tree.key(tree.parent(node)) };
+            let key = if node == item { "" } else { tree.key(node) };
+            if !tree.is_leaf(node) && node != item && containers.len() < MAX_MEMBERS * MAX_MEMBERS {
+                containers.insert((outer, key));
+            }
             if tree.is_object(node) && !tree.is_leaf(node) {
                 let first = pending.len();
-                pending.extend(tree.children(node).take(MAX_MEMBERS).map(|child| (child, is_sampled)));
+                pending.extend(tree.children(node).map(|child| (child, is_sampled)));
                 pending[first..].reverse();
                 continue;
             }
@@ -155,12 +164,9 @@ fn fields(tree: &Tree<'_>, items: &[usize]) -> Vec<(String, Field)> {
                 let is_tagged = node == item
                     && tree.is_string(node + 1)
                     && second.is_some_and(|second| tree.is_object(second));
-                pending.push((node + 1, is_sampled || second.is_some() && !is_tagged));
+                pending.push((node + 1, is_sampled || !is_tagged));
                 continue;
             }
-            let outer =
-                if node == item || tree.parent(node) == item { "" } else { tree.key(tree.parent(node)) };
-            let key = if node == item { "" } else { tree.key(node) };
             if fields.len() == MAX_MEMBERS && !places.contains_key(&(outer, key)) {
                 continue;
             }
@@ -177,6 +183,11 @@ fn fields(tree: &Tree<'_>, items: &[usize]) -> Vec<(String, Field)> {
                 field.cells.push((row, node as u32));
             }
         }
+    }
+    // Where other items have an object or a list, they are not without a value.
+    let has_containers = items.iter().any(|&item| !tree.is_leaf(item) && tree.is_object(item));
+    for (name, place) in places {
+        fields[place].1.is_sampled |= containers.contains(&name) || name == ("", "") && has_containers;
     }
     fields
 }

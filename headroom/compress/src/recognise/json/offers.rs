@@ -43,11 +43,11 @@ impl<'t> Offers<'_, '_, 't> {
         let nodes = values[0]
             ..(values[0]..tree.len()).find(|&node| tree.span(node).start >= bytes.end).unwrap_or(tree.len());
         self.offer_alarms(nodes.clone());
-        let (outer, mut lists) = self.walk(values);
+        let (outer, mut lists) = self.walk(&values);
         lists.sort_by_key(|list| (list.node != ROOT, Reverse(tree.span(list.node).len())));
         for (place, list) in lists.iter().enumerate().take(MAX_DESCRIBED_LISTS) {
             let is_main = place == 0 || place == 1 && tree.span(list.node).len() * 4 > bytes.len();
-            let note = list.describe(tree, if is_main { budget / 5 } else { 0 });
+            let note = list.describe(if is_main { budget / 5 } else { 0 });
             self.region.offer(if is_main { Class::Summary } else { Class::Member }, Unit::footer(note));
             let names = list.names(tree, budget / 3).filter(|_| is_main);
             self.region.offer_all(Class::Member, names.map(Unit::list));
@@ -65,10 +65,10 @@ impl<'t> Offers<'_, '_, 't> {
     }
 
     /// Goes from the outside in, and in a list only into the first item. Gives the values met and the lists.
-    fn walk(&self, values: Vec<usize>) -> (Vec<(Class, usize)>, Vec<List<'t>>) {
+    fn walk(&self, values: &[usize]) -> (Vec<(Class, usize)>, Vec<List<'t>>) {
         let tree = self.tree;
         let (mut met, mut lists) = (Vec::new(), Vec::new());
-        let mut pending = VecDeque::from([(ROOT, values, 0)]);
+        let mut pending = VecDeque::from([(ROOT, values.to_vec(), 0)]);
         while let Some((node, children, depth)) = pending.pop_front().filter(|_| met.len() < MAX_VISITED) {
             let is_list = lists::is_list(tree, node, &children);
             let visited = if is_list { 1 } else { MAX_MEMBERS };
@@ -99,7 +99,7 @@ impl<'t> Offers<'_, '_, 't> {
                 met.push((class, child));
             }
             if is_list {
-                lists.push(List::new(tree, node, children));
+                lists.push(List::new(tree, node, children, values));
             }
         }
         (met, lists)

@@ -81,7 +81,10 @@ impl Log<'_> {
         if messages.len() > MESSAGES.main && !self.text(messages[messages.len() - 1]).starts_with("E ") {
             messages[MESSAGES.main - 1..].rotate_right(1);
         }
-        if places.first().is_some_and(|&line| self.is_innermost_last(line)) {
+        let is_above_marked_message = |line: usize| {
+            first_message.is_some_and(|message| line < message && self.text(message).starts_with("E "))
+        };
+        if places.first().is_some_and(|&line| self.is_innermost_last(line) || is_above_marked_message(line)) {
             places.reverse();
         }
         // The outermost of the program's own frames says what it was doing.
@@ -185,6 +188,15 @@ impl Log<'_> {
     /// The line that a message cannot be shown without, if it does not say where it arose.
     pub(super) fn location_of(&self, report: &Report) -> Option<usize> {
         let head = report.head;
+        let is_place = |&line: &usize| self.traits[line].is_located && !self.traits[line].is_in_library;
+        if self.traits[head].is_in_library && self.role(head) == Role::Diagnostic {
+            // What led into the library is traced above its message.
+            return (0..head)
+                .rev()
+                .take(PARAGRAPH_REACH)
+                .take_while(|&line| self.traits[line].is_located)
+                .find(is_place);
+        }
         if self.traits[head].is_located || matches!(self.role(head), Role::Title | Role::Heading) {
             return None;
         }
@@ -192,7 +204,6 @@ impl Log<'_> {
             // A caret points into the line above.
             return Some(head - 1);
         }
-        let is_place = |&line: &usize| self.traits[line].is_located && !self.traits[line].is_in_library;
         let below = (head + 1..report.lines.end)
             .take(LOCATION_REACH)
             .find(is_place)
@@ -238,6 +249,7 @@ impl Log<'_> {
                 && self.traits[failure].level == Level::Failure
                 && !self.text(failure).starts_with("E ")
                 && traits.role == Role::Text
+                && !traits.is_in_library
                 && (traits.indent <= self.traits[failure].indent || floor > 0)
                 && !(self.is_routine(line) && (traits.is_timed || self.traits[failure].is_located))
         };

@@ -47,7 +47,9 @@ impl Offers<'_, '_> {
                 && !log.text(line).ends_with(" 0")
                 && (is_total || is_rare && back < RESULT_REACH && traits.role != Role::Diagnostic);
             let is_last_word = back == 0 && (is_total || is_rare && traits.indent == 0);
-            let unit = if is_total { Unit::line(line, self.wide) } else { self.headed(line, self.wide) };
+            let is_of_whole_run = is_total && log.messages.peers(line).len() == 1;
+            let unit =
+                if is_of_whole_run { Unit::line(line, self.wide) } else { self.headed(line, self.wide) };
             if (is_result || traits.tells_bad_exit) && verdicts < MAX_VERDICTS + usize::from(is_total)
                 || is_last_word
             {
@@ -102,12 +104,37 @@ impl Offers<'_, '_> {
             let earlier = repeats.entry(log.messages.id(line)).or_default();
             *earlier += 1;
             let is_repeat = *earlier > TAIL_REPEATS || !is_job && log.is_routine(line);
-            if place > 0 && (is_noise || is_repeat) {
+            // What a job was doing when it was stopped may be any line.
+            if (is_noise || is_repeat) && place > if is_job { RUN_TAIL_LINES } else { 0 } {
                 continue;
             }
             let class = if is_job && place < LAST_WORDS { Class::LastWords } else { Class::Context };
             self.region.offer(class, self.headed(line, self.narrow).if_new());
             place += 1;
+        }
+        if is_job {
+            self.tail(Class::Sample, JOB_TAIL_LINES);
+        }
+    }
+
+    /// The last lines as they come, quoted code and frames too, since a reader of a job's log starts there.
+    pub(super) fn tail(&mut self, class: Class, count: usize) {
+        let log = self.log;
+        let says_little = |line: usize| {
+            matches!(
+                log.role(line),
+                Role::Passing
+                    | Role::Skipped
+                    | Role::Announcement
+                    | Role::Step
+                    | Role::Progress
+                    | Role::Decoration
+            ) || log.traits[line].is_in_library
+                || log.lines.line(line).is_overwritten
+                || log.messages.peers(line).len() > count
+        };
+        for line in (0..log.len()).rev().filter(|&line| !says_little(line)).take(count) {
+            self.region.offer(class, self.headed(line, self.narrow).if_new());
         }
     }
 

@@ -14,6 +14,8 @@ const FILE_STYLE: u16 = u16::MAX;
 const RECURRING_STYLE: u16 = u16::MAX - 1;
 /// The style of what the command itself echoed between its parts.
 pub(super) const LABEL_STYLE: u16 = u16::MAX - 2;
+/// The style of lines at the margin that each have their details indented below.
+pub(super) const PARENT_STYLE: u16 = u16::MAX - 3;
 const MIN_RECURRENCES: usize = 3;
 /// Headings come no more often than one line in this many.
 const MIN_SECTION_LINES: usize = 3;
@@ -39,6 +41,14 @@ impl Headings {
             .collect::<Vec<_>>()
         {
             members.iter().for_each(|&line| make_heading(&mut traits[line as usize], RECURRING_STYLE));
+        }
+        for &line in
+            messages.all().find(|members| open_each_round(lines, traits, members)).unwrap_or_default()
+        {
+            make_heading(&mut traits[line as usize], RECURRING_STYLE);
+        }
+        for line in parents_at_margin(traits) {
+            make_heading(&mut traits[line], PARENT_STYLE);
         }
         for line in 0..traits.len() {
             if command.is_label(lines.text(line)) && traits[line].role != Role::Decoration {
@@ -87,6 +97,40 @@ fn are_recurring_headings(lines: Lines<'_>, traits: &[Traits], members: &[u32]) 
             && lines.text(pair[0] as usize) != lines.text(pair[1] as usize)
     };
     members.windows(2).all(are_apart) && members.iter().all(opens_part)
+}
+
+/// Lines that come round with a new name each time, with nothing to set them apart. Only those that come first
+/// can be headings: any others may as well close their part.
+fn open_each_round(lines: Lines<'_>, traits: &[Traits], members: &[u32]) -> bool {
+    let (first, last) = (members[0] as usize, members[members.len() - 1] as usize);
+    let is_apart = |pair: &[u32]| {
+        pair[1] as usize > pair[0] as usize + MIN_SECTION_LINES
+            && lines.text(pair[0] as usize) != lines.text(pair[1] as usize)
+    };
+    members.len() >= MIN_RECURRENCES
+        && first * members.len() < last - first
+        && last + MIN_SECTION_LINES < lines.len()
+        && matches!(
+            traits[first],
+            Traits { role: Role::Text, level: Level::Plain, indent: 0, is_timed: false, .. }
+        )
+        && lines.text(first).len() < MAX_HEADING_BYTES / 2
+        && members.windows(2).all(is_apart)
+}
+
+/// The lines at the margin that have others indented below, if most at the margin do.
+fn parents_at_margin(traits: &[Traits]) -> Vec<usize> {
+    let is_at_margin = |&line: &usize| traits[line].indent == 0 && traits[line].role != Role::Decoration;
+    let is_parent = |&line: &usize| {
+        let (own, next) = (traits[line], traits.get(line + 1));
+        own.role == Role::Text
+            && own.level == Level::Plain
+            && !own.is_timed
+            && next.is_some_and(|next| next.indent > 0 && next.role != Role::Frame)
+    };
+    let parents: Vec<_> = (0..traits.len()).filter(is_at_margin).filter(is_parent).collect();
+    let are_most = parents.len() * 2 >= (0..traits.len()).filter(is_at_margin).count();
+    if parents.len() >= MIN_RECURRENCES && are_most { parents } else { Vec::new() }
 }
 
 /// A file's name or a location, above messages that lack one.

@@ -30,6 +30,7 @@ use crate::{
 /// Wide enough for nearly any message that a person is meant to read.
 const MESSAGE_BYTES: usize = 220;
 const OTHER_BYTES: usize = 150;
+const EARLIER_TAIL_LINES: usize = 12;
 
 pub(crate) struct Log<'a> {
     pub lines: Lines<'a>,
@@ -60,12 +61,21 @@ pub(crate) fn recognise<'a>(lines: Lines<'a>, origin: &Origin, known: Outcome) -
 }
 
 /// Reads the steps of a failed job that did not fail. Their failures may explain it, but more often are noise.
-pub(crate) fn recognise_aside<'a>(lines: Lines<'a>, origin: &Origin) -> Region<'a> {
+pub(crate) fn recognise_aside<'a>(lines: Lines<'a>, origin: &Origin, precedes_failure: bool) -> Region<'a> {
     let log = Log::new(lines, origin);
     let mut offers = Offers::new(&log, Outcome::Clean, origin.budget(Outcome::FailedJob));
     offers.reports(&reports::find(&log));
+    if precedes_failure {
+        // One step may print a result that the next only fails on.
+        offers.tail(Class::LastWords, EARLIER_TAIL_LINES);
+    }
     let mut region = Region::new(lines, Style::Gaps);
-    for (class, lower) in [(Class::Failure, Class::Sample), (Class::Cause, Class::Filler)] {
+    for (class, lower) in [
+        (Class::Failure, Class::Sample),
+        (Class::Cause, Class::Sample),
+        (Class::LastWords, Class::Filler),
+        (Class::FurtherFailure, Class::Filler),
+    ] {
         region.offer_all(lower, std::mem::take(&mut offers.region.units[class as usize]));
     }
     region

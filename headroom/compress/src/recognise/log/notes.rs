@@ -137,7 +137,7 @@ fn is_final(log: &Log<'_>, line: usize) -> bool {
     !log.lines.line(line).is_overwritten
 }
 
-/// Words that a line must all have.
+/// Words that a line must all have, or one phrase.
 type Label<'a> = Vec<&'a str>;
 
 fn describe(log: &Log<'_>, gap: Range<usize>, min_lines: usize) -> Option<String> {
@@ -250,11 +250,7 @@ fn alarm_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize>) -> Vec<La
         rule.or_else(|| line::trouble_word(text))
             .filter(|word| word.len() <= MAX_WORD_BYTES && !word.contains(','))
     };
-    tally(lines.filter_map(word))
-        .iter()
-        .take(MAX_ALARM_LABELS)
-        .map(|word| word.0.split_ascii_whitespace().collect())
-        .collect()
+    tally(lines.filter_map(word)).iter().take(MAX_ALARM_LABELS).map(|word| vec![word.0]).collect()
 }
 
 fn count(log: &Log<'_>, lines: impl Iterator<Item = usize>, labels: &[Label<'_>]) -> Vec<usize> {
@@ -280,6 +276,11 @@ fn has_word(text: &str, word: &str) -> bool {
 
 fn write(labels: &[Label<'_>], counts: &[usize]) -> Option<String> {
     let parts = labels.iter().zip(counts).filter(|part| *part.1 > 0);
-    let parts: Vec<_> = parts.map(|(label, count)| format!("{count}× {}", label.join(" "))).collect();
+    let parts: Vec<_> = parts
+        .map(|(label, count)| match label[..] {
+            [phrase] if phrase.contains(' ') => format!("{count}× \"{phrase}\""),
+            _ => format!("{count}× {}", label.join(" ")),
+        })
+        .collect();
     (!parts.is_empty()).then(|| parts.join(", "))
 }

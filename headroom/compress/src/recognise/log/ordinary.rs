@@ -1,17 +1,19 @@
 //! What is offered of the lines that report nothing: headings, what is rare, and examples of the routine.
 
+use std::net::Ipv4Addr;
+
 use rustc_hash::FxHashSet;
 
 use super::{
     Offers,
-    headings::LABEL_STYLE,
+    headings::{LABEL_STYLE, PARENT_STYLE},
     reports::{Report, from_both_ends},
     templates,
 };
 use crate::{
     budget::Outcome,
     columns::Contrast,
-    line::{self, Level, Role},
+    line::{self, Level, Role, Traits},
     tally::in_turns,
     text::is_share,
     unit::{Class, Unit},
@@ -22,6 +24,9 @@ use crate::{
 const ROUTINE_PERCENT: usize = 60;
 const MAX_EVENTS: usize = 24;
 const MAX_CLEAR_OUTLIERS: usize = 12;
+const FAINT_OUTLIERS: usize = 2;
+/// So few lines are a remark on the regions beside them, and each counts.
+const FEW_LINES: usize = 8;
 /// A family with this share of the lines is what the output is about.
 const MAIN_FAMILY_PERCENT: usize = 15;
 /// A repeated line of this many words is a remark in its own right.
@@ -42,7 +47,8 @@ impl Offers<'_, '_> {
         let outliers = log.outliers();
         let are_few =
             outliers.iter().filter(|outlier| outlier.0 == Contrast::Clear).count() <= MAX_CLEAR_OUTLIERS;
-        for (contrast, line) in outliers.into_iter().take(MAX_OFFERED) {
+        let firm = outliers.iter().filter(|outlier| outlier.0 != Contrast::Faint).count();
+        for (contrast, line) in outliers.into_iter().take(firm.min(2 * MAX_CLEAR_OUTLIERS) + FAINT_OUTLIERS) {
             let class = match contrast {
                 Contrast::Clear if are_few => Class::Unusual,
                 Contrast::Clear | Contrast::Repeated => Class::Context,
@@ -75,16 +81,19 @@ impl Offers<'_, '_> {
         let are_few = headings.len() <= MAX_HEADINGS_WITH_GAPS;
         headings
             .sort_by_key(|&line| (log.traits[line].level == Level::Plain, log.headings.above(line).count()));
-        let subject = |&line: &usize| line::place(log.text(line)).map_or(log.text(line), |place| place.file);
+        let subject =
+            |&line: &usize| (log.messages.id(line), line::place(log.text(line)).map(|place| place.file));
         let is_short = headings.len() <= MAX_HEADINGS_WITH_GAPS / 2;
-        for (_, line) in in_turns(headings, subject).into_iter().take(MAX_OFFERED) {
+        for (turn, line) in in_turns(headings, subject).into_iter().take(MAX_OFFERED) {
             let (own, opening) = match (log.traits[line].level, is_clean) {
                 _ if log.traits[line].heading_style == LABEL_STYLE => (Class::Heading, Class::Context),
                 (Level::Trouble, true) => (Class::Outline, Class::Filler),
                 (Level::Trouble | Level::Failure, _) => (Class::Context, Class::Filler),
-                (_, true) if are_few => (Class::Heading, Class::Context),
+                (_, true) if are_few || turn == 0 && log.traits[line].heading_style != PARENT_STYLE => {
+                    (Class::Heading, Class::Context)
+                }
                 (_, true) => (Class::Context, Class::Filler),
-                (_, false) if is_short => (Class::Context, Class::Sample),
+                (_, false) if is_short => (Class::Unusual, Class::Context),
                 (_, false) => (Class::Filler, Class::Filler),
             };
             self.offer_line(own, line);
@@ -127,7 +136,27 @@ impl Offers<'_, '_> {
     fn examples(&mut self) {
         let log = self.log;
         if !matches!(log.role(0), Role::Decoration | Role::Passing) {
-            self.offer_line(Class::Context, 0);
+            self.offer_line(
+                if self.region.outcome == Outcome::Clean { Class::Heading } else { Class::Context },
+                0,
+            );
+        }
+        // Where the first line's key recurs, it opens each record of several.
+        let key = log
+            .text(0)
+            .split_once(": ")
+            .map(|(key, _)| key)
+            .filter(|_| self.region.outcome == Outcome::Clean);
+        let opens_record =
+            |&line: &usize| log.text(line).split_once(": ").is_some_and(|(own, _)| Some(own) == key);
+        let openings: Vec<_> = (1..log.len()).filter(|_| key.is_some()).filter(opens_record).collect();
+        if openings.len() * FEW_LINES < log.len() {
+            self.region.offer_all(
+                Class::Context,
+                openings
+                    .into_iter()
+                    .map(|line| Unit::lines(line..log.len().min(line + OPENING_LINES), self.narrow)),
+            );
         }
         for members in
             log.families.all().filter(|members| log.is_routine(members[0] as usize)).take(MAX_OFFERED)
@@ -161,7 +190,12 @@ impl Offers<'_, '_> {
             .filter(|report| report.is_failure)
             .for_each(|report| is_detail[report.lines.clone()].fill(true));
         let is_event = |line: usize| {
-            log.traits[line].tells_event && log.traits[line].is_timed && log.messages.peers(line).len() <= 2
+            match log.traits[line] {
+                Traits { tells_event: false, .. } => false,
+                Traits { is_timed: true, .. } => log.messages.peers(line).len() <= 2,
+                // Such as the few rows of a plan that delete something.
+                _ => log.families.peers(line).len() <= MAX_EVENTS.min(log.len() / 4),
+            }
         };
         let is_plain = |&line: &usize| {
             matches!(log.role(line), Role::Text | Role::Skipped | Role::Change | Role::Comparison)
@@ -172,20 +206,28 @@ impl Offers<'_, '_> {
         let (routine, rare): (Vec<_>, Vec<_>) =
             (0..log.len()).filter(is_plain).partition(|&line| log.is_routine(line) && !is_event(line));
         let all_routine = (0..log.len()).filter(|&line| log.is_routine(line)).count();
-        let are_events = rare.len() <= MAX_EVENTS && is_share(all_routine, log.len(), ROUTINE_PERCENT);
+        let are_events = rare.len() <= MAX_EVENTS && is_share(all_routine, log.len(), ROUTINE_PERCENT)
+            || log.len() <= FEW_LINES;
         let is_clean = self.region.outcome == Outcome::Clean;
         let mut turns = in_turns(from_both_ends(rare), |&line| log.messages.id(line));
         turns.sort_by_key(|&(turn, line)| {
             let traits = log.traits[line];
             (
                 turn,
-                !(traits.tells_event || traits.tells_success || traits.is_located),
+                !(traits.tells_event
+                    || traits.tells_success
+                    || traits.is_located
+                    || traits.role == Role::Change
+                    || has_address(log.text(line))),
+                has_no_value(log.text(line)),
                 traits.indent > 0,
                 !log.lines.follows_blank(line),
             )
         });
-        for (turn, line) in turns.into_iter().take(MAX_OFFERED) {
-            let class = match (are_events && turn < 2, is_clean) {
+        for (place, (turn, line)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
+            let is_telling =
+                place < FEW_LINES / 2 && (has_address(log.text(line)) || log.role(line) == Role::Change);
+            let class = match (are_events && turn < 2 || is_telling, is_clean) {
                 (true, true) => Class::Unusual,
                 (true, false) => Class::Context,
                 (false, true) => Class::Sample,
@@ -207,4 +249,19 @@ impl Offers<'_, '_> {
             self.region.offer(Class::Filler, self.headed(line, self.narrow).if_new());
         }
     }
+}
+
+/// Whether a line gives an IPv4 address, which is what most reports on a network are asked for.
+fn has_address(text: &str) -> bool {
+    let is_address = |word: &str| {
+        word.parse::<Ipv4Addr>().is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
+    };
+    text.matches('.').nth(2).is_some() && text.split([' ', '/', ':', '=', '(']).any(is_address)
+}
+
+/// Whether a line is a setting that is empty or left at its default.
+fn has_no_value(text: &str) -> bool {
+    [" --", " N/A", " no", " none", " 0", "(default)", " \"\"", " null"]
+        .iter()
+        .any(|ending| text.ends_with(ending))
 }

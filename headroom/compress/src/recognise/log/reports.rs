@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::{Log, Offers, details::Need};
+use super::{Log, Offers, details::Need, templates};
 use crate::{
-    budget,
+    budget::{self, Outcome},
     line::{self, Level, Role},
     tally::in_turns,
     text::is_wordless,
@@ -25,6 +25,7 @@ const TOKENS_PER_FAILURE: usize = 70;
 const MIN_LEADING: usize = 6;
 /// So few repeats of one message are each likely to need their own fix.
 const FEW_REPEATS: usize = 3;
+const OPENING_WORDS: usize = 4;
 /// Beyond this many tests that fail alike, their count says more than their names.
 const MANY_REPEATS: usize = 16;
 /// No budget holds the details of more reports.
@@ -107,7 +108,13 @@ impl Log<'_> {
                     && top.level == Level::Warning
                     && !traits.is_located
                     && traits.role != Role::Diagnostic;
-                explains_warning || traits.level < top.level.min(Level::Warning) && !is_next_entry
+                let continues_message = is_nested
+                    && top.role == Role::Diagnostic
+                    && traits.role == Role::Text
+                    && !traits.is_located;
+                explains_warning
+                    || continues_message
+                    || traits.level < top.level.min(Level::Warning) && !is_next_entry
             }
             Role::Text if is_next_entry && self.is_routine(line) => false,
             Role::Text => !self.opens_next_paragraph(head, line),
@@ -129,25 +136,23 @@ impl Log<'_> {
             && traits.is_located == text.ends_with(':')
     }
 
-    /// Sets apart the bare results of tests that are named again further down, where their names stand together.
-    fn without_echoes<'r>(&self, failures: Vec<&'r Report>) -> (Vec<&'r Report>, Vec<&'r Report>) {
-        let mut named_below = FxHashSet::default();
-        let (mut echoes, mut others): (Vec<_>, Vec<_>) = failures.into_iter().rev().partition(|report| {
-            let is_new =
-                self.role(report.head) != Role::Title || named_below.insert(self.test_name(report.head));
-            !is_new && report.lines.len() == 1
-        });
-        echoes.reverse();
-        others.reverse();
-        (others, echoes)
+    /// The last title of each failed test. Runners name a test as it runs, in its report and in a closing list.
+    fn last_mentions(&self, failures: &[&Report]) -> FxHashMap<&str, usize> {
+        let titles = failures.iter().map(|report| report.head).filter(|&head| self.role(head) == Role::Title);
+        titles.map(|title| (self.test_name(title), title)).collect()
     }
 
-    /// A title's longest word, which is the test's name or the most telling part of it.
+    /// The most telling part of a title: its longest word if that is a name, and otherwise all of it.
     fn test_name(&self, title: usize) -> &str {
         let body = line::body(self.text(title));
+        let subject = body.split(" - ").next().filter(|_| body.contains("::")).unwrap_or(body);
         let longest =
-            body.split_ascii_whitespace().filter(|word| !is_wordless(word)).max_by_key(|word| word.len());
-        longest.filter(|word| word.contains([':', '_', '/', '.'])).unwrap_or(body)
+            subject.split_ascii_whitespace().filter(|word| !is_wordless(word)).max_by_key(|word| word.len());
+        let Some(name) = longest.filter(|word| word.contains([':', '_', '/', '.'])) else { return body };
+        // Python's runners give a test's file and class in one place, and not in another.
+        name.rfind("test_")
+            .filter(|_| name.contains('.') && !name.ends_with(".py"))
+            .map_or(name, |at| &name[at..])
     }
 
     /// The line under a title that names the test again and says where it failed, which makes the title needless.
@@ -192,18 +197,30 @@ impl Offers<'_, '_> {
 
     fn failures(&mut self, failures: Vec<&Report>) {
         let log = self.log;
-        let (failures, echoes) = log.without_echoes(failures);
+        let last_mentions = log.last_mentions(&failures);
+        let is_named_again = |report: &Report| {
+            log.role(report.head) == Role::Title && last_mentions[log.test_name(report.head)] > report.head
+        };
+        // A bare result adds nothing to a later mention, where the names stand together.
+        let (echoes, failures): (Vec<&Report>, _) =
+            failures.into_iter().partition(|report| report.lines.len() == 1 && is_named_again(report));
         // Programs shrug off many errors. A test, a compiler, a trace or the end of the run vouches for one.
         let is_vouched_for = |(_, report): &(usize, &Report)| {
             matches!(log.role(report.head), Role::Title | Role::Diagnostic)
                 || report.head + NEAR_THE_END >= log.len()
                 || report.lines.clone().any(|line| log.traits[line].is_located)
         };
+        let is_job = self.region.outcome == Outcome::FailedJob;
         let mut ordered = Vec::new();
         for round in self.in_turns_by_kind(failures).chunk_by(|a, b| a.0 == b.0) {
             let (vouched, others): (Vec<(usize, &Report)>, _) =
                 round.iter().copied().partition(is_vouched_for);
-            ordered.extend(from_both_ends(vouched).chain(from_both_ends(others)));
+            if is_job {
+                ordered.extend(from_both_ends(vouched).chain(from_both_ends(others)));
+            } else {
+                // In one tool's output, later errors tend to follow from the first.
+                ordered.extend(vouched.into_iter().chain(others));
+            }
         }
         let leading = MIN_LEADING.max(self.budget / TOKENS_PER_FAILURE);
         for (place, (turn, report)) in ordered.into_iter().enumerate().take(MAX_OFFERED) {
@@ -215,13 +232,24 @@ impl Offers<'_, '_> {
                 _ if traits.is_timed => (1, FEW_REPEATS),
                 _ => (2, 2 * FEW_REPEATS),
             };
-            let classes = if turn < leading_turns && place < leading {
+
+            let classes = if traits.role == Role::Diagnostic && turn == 0 && place >= FEW_REPEATS {
+                // Such a line is whole in itself, so the variety of them says more than the details of one.
+                [
+                    if place < 2 * leading { Class::Failure } else { Class::FurtherFailure },
+                    Class::FurtherCause,
+                    Class::Context,
+                    Class::Sample,
+                ]
+            } else if turn < leading_turns && place < leading {
                 [Class::Failure, Class::Cause, Class::FurtherCause, Class::Context]
+            } else if turn > 0 && is_named_again(report) {
+                [Class::Context, Class::Context, Class::Filler, Class::Filler]
             } else if turn < further_turns && turn > 0 && traits.role == Role::Diagnostic {
                 [Class::FurtherCause, Class::Context, Class::Filler, Class::Filler]
             } else if turn < further_turns {
                 [Class::FurtherFailure, Class::FurtherCause, Class::Sample, Class::Filler]
-            } else if traits.is_timed {
+            } else if traits.is_timed || traits.role == Role::Diagnostic && !is_job {
                 [Class::Filler; 4]
             } else {
                 [Class::Context, Class::Filler, Class::Filler, Class::Filler]
@@ -229,7 +257,7 @@ impl Offers<'_, '_> {
             self.report(report, classes, turn, place < MAX_DETAILED);
         }
         for echo in echoes.into_iter().take(MAX_DETAILED) {
-            self.region.offer(Class::FurtherCause, self.headed(echo.head, self.wide).if_new());
+            self.region.offer(Class::Sample, self.headed(echo.head, self.wide).if_new());
         }
     }
 
@@ -274,6 +302,21 @@ impl Offers<'_, '_> {
             .into_iter()
             .map(|(turn, (_, report))| (turn, report))
             .collect();
+        // Messages that quote names in plain words look like many kinds, but still open alike.
+        let mut openings = FxHashMap::<Vec<&str>, usize>::default();
+        for (turn, report) in
+            turns.iter_mut().filter(|(turn, report)| *turn == 0 && log.role(report.head) != Role::Title)
+        {
+            let text = log.text(report.head);
+            let opening: Vec<_> = templates::words(line::diagnostic_message(text).unwrap_or(text))
+                .take(OPENING_WORDS)
+                .collect();
+            if opening.len() == OPENING_WORDS {
+                let earlier = openings.entry(opening).or_default();
+                *turn = *earlier / FEW_REPEATS;
+                *earlier += 1;
+            }
+        }
         turns.sort_by_key(|&(turn, report)| (turn, report.head));
         turns
     }

@@ -24,6 +24,8 @@ const COMMON_COUNT: (usize, usize) = (4, 50);
 const OWN_WORDS: usize = 3;
 /// Test names vary, so among passes only a few that differ mean anything.
 const MAX_UNUSUAL_PASSES: usize = 3;
+const MAX_UNUSUAL_LINES: usize = 4;
+const MAX_UNUSUAL_ENTRIES: usize = 24;
 /// Beyond this many, a family's lines are compared in batches, which bounds memory.
 const BATCH_LINES: usize = 20_000;
 
@@ -179,8 +181,13 @@ pub(super) fn families(lines: Lines<'_>, traits: &[Traits], messages: &Groups) -
         (first.level, first.role, first.indent > 0, first.is_timed).hash(&mut hasher);
         let shared = example(members).take(FAMILY_REACH).filter(is_common).take(FAMILY_WORDS);
         if shared.inspect(|word| word.hash(&mut hasher)).count() == 0 {
-            // Nothing ties it to other messages.
-            members[0].hash(&mut hasher);
+            // Without common words, only a first field that is no word can tie it to other messages.
+            let field = lines.text(members[0] as usize).split_ascii_whitespace().next().unwrap_or("");
+            if is_word(field) || !field.starts_with(char::is_alphabetic) || field.contains(['/', '.']) {
+                members[0].hash(&mut hasher);
+            } else {
+                field.hash(&mut hasher);
+            }
         }
         (example(members).filter(|word| !is_common(word)).count() >= OWN_WORDS).hash(&mut hasher);
         hasher.finish()
@@ -200,13 +207,25 @@ pub(super) fn outliers(lines: Lines<'_>, traits: &[Traits], families: &Groups) -
         let first = traits[members[0] as usize];
         let texts = members.iter().map(|&line| lines.text(line as usize));
         let rows = match first.role {
-            Role::Text | Role::Totals if first.level <= Level::Trouble => outliers_by_field(texts),
+            Role::Text | Role::Totals if first.level <= Level::Trouble => {
+                unusual_lines(texts, first.is_timed)
+            }
             Role::Passing => unusual_passes(texts),
             _ => continue,
         };
         found.extend(rows.into_iter().map(|(contrast, row)| (contrast, members[row] as usize)));
     }
     columns::merge_outliers(found)
+}
+
+/// Where many lines differ, the fields are probably not columns. In a timed log they more often are.
+fn unusual_lines<'a>(texts: impl Iterator<Item = &'a str>, is_timed: bool) -> Vec<(Contrast, usize)> {
+    let mut found = outliers_by_field(texts);
+    let clear = found.iter().filter(|outlier| outlier.0 == Contrast::Clear).count();
+    if clear > if is_timed { MAX_UNUSUAL_ENTRIES } else { MAX_UNUSUAL_LINES } {
+        found.iter_mut().for_each(|outlier| outlier.0 = Contrast::Faint);
+    }
+    found
 }
 
 fn outliers_by_field<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<(Contrast, usize)> {

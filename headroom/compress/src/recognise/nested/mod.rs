@@ -213,8 +213,10 @@ impl Outline<'_> {
                     .is_some_and(|at| at <= ALARM_REACH || !is_sentence(said(line)))
         };
         let alarms = (0..self.lines.len()).filter(is_alarm).take(KEY_SAMPLE);
-        for (turn, line) in in_turns(alarms, |&line| said(line)) {
-            region.offer(if turn < FEW_REPEATS { Class::Unusual } else { Class::Sample }, self.unit(line));
+        for (turn, line) in
+            in_turns(alarms, |&line| (key(self.lines.text(line)), line::trouble_word(said(line))))
+        {
+            region.offer(if turn < FEW_REPEATS { Class::Unusual } else { Class::Filler }, self.unit(line));
         }
         for setting in settings {
             let clear = setting.column.outliers.iter().filter(|outlier| outlier.0 != Contrast::Faint);

@@ -233,6 +233,7 @@ fn aligned(lines: Lines<'_>, header: usize) -> Option<Table> {
     let split = |row| str::split_ascii_whitespace(row).collect();
     if names.len() < 2
         || text.contains(" | ")
+        || text.contains('\t')
         || words.len() > MAX_COLUMNS
         || !is_header(lines, header, &words, split, is_unlike_data)
     {

@@ -47,9 +47,22 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     for (turn, (alarm, _)) in in_turns(study.alarms, |alarm| alarm.1) {
         region.offer(if turn < LEADING_ALARMS { Class::FurtherFailure } else { Class::Context }, row(alarm));
     }
-    let outliers = study.columns.iter().flat_map(|column| column.outliers.iter().copied());
-    for (contrast, outlier) in columns::merge_outliers(outliers.collect()) {
-        region.offer(if contrast == Contrast::Faint { Class::Sample } else { Class::Unusual }, row(outlier));
+    // Columns take turns, so that one with many rare values cannot hide another's one.
+    let outliers = study
+        .columns
+        .iter()
+        .enumerate()
+        .flat_map(|(place, column)| column.outliers.iter().map(move |&outlier| (outlier, place)));
+    let mut outliers = Vec::from_iter(outliers);
+    outliers.sort_by_key(|&((contrast, _), _)| contrast);
+    let are_few = outliers.len() <= 2 * TOP_ROWS;
+    for (turn, ((contrast, outlier), _)) in in_turns(outliers, |outlier| outlier.1) {
+        let class = match contrast {
+            Contrast::Faint => Class::Filler,
+            _ if are_few || contrast == Contrast::Clear && turn < LEADING_ALARMS => Class::Unusual,
+            _ => Class::Filler,
+        };
+        region.offer(class, row(outlier));
     }
     if study.columns.iter().any(|column| column.is_ranking) {
         region.offer_all(Class::Context, (0..TOP_ROWS).map(row));
