@@ -15,7 +15,7 @@ const ALWAYS_STUDIED: usize = 20_000;
 /// What a thinned document retains of each end.
 const END_LINES: usize = 1_000;
 /// How many lines `Lines::percent` looks at.
-const SAMPLE: usize = 120;
+const SAMPLE: usize = 60;
 
 /// A line that is not blank, or one state of a line that was redrawn with `\r`.
 #[derive(Clone, Copy)]
@@ -195,8 +195,10 @@ impl<'a> Lines<'a> {
 
     /// The percentage of lines that pass `test`, judged from a sample.
     pub fn percent(self, test: impl Fn(&'a str) -> bool) -> usize {
-        // An odd step does not fall in with output that comes in pairs of lines.
-        let sample = self.texts().step_by((self.len() / SAMPLE) | 1);
+        // One line of each stretch, at a place that varies, so as not to fall in with output that comes in rounds.
+        let stretches = self.lines.chunks(self.len() / SAMPLE + 1).enumerate();
+        let sample =
+            stretches.map(|(place, stretch)| stretch[(place + place / stretch.len()) % stretch.len()].text);
         100 * sample.clone().filter(|text| test(text)).count() / sample.len().max(1)
     }
 

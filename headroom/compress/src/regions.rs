@@ -107,7 +107,9 @@ impl<'a> Splitter<'a, '_> {
     fn add_other_steps(&mut self, lines: Lines<'a>, precedes_failure: bool) {
         if lines.len() > 0 {
             let mut region = log::recognise_aside(lines, self.search.origin, precedes_failure);
-            steps::offer_names(&mut region);
+            if precedes_failure {
+                steps::offer_names(&mut region);
+            }
             self.regions.push(region);
         }
     }

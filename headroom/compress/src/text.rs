@@ -9,10 +9,13 @@ pub(crate) fn indent(text: &str) -> usize {
     padding.map(|byte| if byte == b'\t' { TAB_WIDTH } else { 1 }).sum()
 }
 
+/// As `str::starts_with`, but quicker where most prefixes differ in their first bytes.
+pub(crate) fn opens_with(text: &str, prefix: &str) -> bool {
+    text.len() >= prefix.len() && text.bytes().zip(prefix.bytes()).all(|(own, wanted)| own == wanted)
+}
+
 pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes
-        .iter()
-        .any(|prefix| text.as_bytes().first() == prefix.as_bytes().first() && text.starts_with(prefix))
+    prefixes.iter().any(|prefix| opens_with(text, prefix))
 }
 
 pub(crate) fn starts_with_digit(text: &str) -> bool {

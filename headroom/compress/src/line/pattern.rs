@@ -1,6 +1,6 @@
 //! Matches lines against the patterns in `tools`.
 
-use crate::text::leading_digits;
+use crate::text::{leading_digits, opens_with};
 
 /// How many places are tried for the text after a `{}`, which keeps matching linear.
 const MAX_TRIES: usize = 6;
@@ -8,8 +8,8 @@ const MAX_TRIES: usize = 6;
 /// Patterns with what each stands for. The first that matches a whole line wins.
 pub(super) struct Patterns<T> {
     patterns: Vec<(Vec<Piece>, T)>,
-    /// For each first byte of a line, the patterns that may match it.
-    by_first_byte: Vec<Vec<u16>>,
+    /// For each first byte of a line, the patterns that may match it, each with the last byte that it needs.
+    by_first_byte: Vec<Vec<(u16, Option<u8>)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,15 +34,21 @@ impl<T: Copy> Patterns<T> {
                 Piece::Number => b'0'..=b'9',
                 Piece::Anything | Piece::Word => 0..=u8::MAX,
             };
-            bytes.for_each(|byte| by_first_byte[byte as usize].push(index));
+            let ending = if let Some(Piece::Text(text)) = pieces.last() { text.bytes().last() } else { None };
+            bytes.for_each(|byte| by_first_byte[byte as usize].push((index, ending)));
         }
         Self { patterns, by_first_byte }
     }
 
     /// What the line stands for, and the number of the pattern that says so.
     pub fn find(&self, line: &str) -> Option<(T, u16)> {
-        let candidates = &self.by_first_byte[*line.as_bytes().first()? as usize];
-        let index = *candidates.iter().find(|&&index| matches(&self.patterns[index as usize].0, line))?;
+        let (&first, &last) = line.as_bytes().first().zip(line.as_bytes().last())?;
+        let candidates = self.by_first_byte[first as usize]
+            .iter()
+            .filter(|(_, ending)| ending.is_none_or(|ending| ending == last));
+        let index = candidates
+            .map(|candidate| candidate.0)
+            .find(|&index| matches(&self.patterns[index as usize].0, line))?;
         Some((self.patterns[index as usize].1, index))
     }
 }
@@ -69,28 +75,29 @@ fn parse(mut pattern: &'static str) -> Vec<Piece> {
 fn matches(pieces: &[Piece], line: &str) -> bool {
     match pieces {
         [] => line.is_empty(),
-        [Piece::Text(text), rest @ ..] => line.strip_prefix(text).is_some_and(|line| matches(rest, line)),
+        [Piece::Text(text), rest @ ..] => opens_with(line, text) && matches(rest, &line[text.len()..]),
         [Piece::Number, rest @ ..] => {
             leading_digits(line) > 0 && matches(rest, &line[leading_digits(line)..])
         }
         [Piece::Anything] => true,
         [Piece::Word] => !line.contains(' '),
-        [Piece::Anything, .., Piece::Text(end)] if !line.ends_with(end) => false,
-        [Piece::Anything, Piece::Text(_)] => true,
-        [Piece::Anything, Piece::Text(text), rest @ ..] => {
-            line.contains(text)
-                && line
-                    .match_indices(text)
-                    .take(MAX_TRIES)
-                    .any(|(at, _)| matches(rest, &line[at + text.len()..]))
+
+        [Piece::Anything, Piece::Text(end)] => line.ends_with(end),
+        [gap, Piece::Text(text), rest @ ..] => {
+            let (is_word, mut tries) = (matches!(gap, Piece::Word), 0);
+            for (at, byte) in line.bytes().enumerate() {
+                if byte == text.as_bytes()[0] && opens_with(&line[at..], text) {
+                    if matches(rest, &line[at + text.len()..]) {
+                        return true;
+                    }
+                    tries += 1;
+                }
+                if is_word && byte == b' ' || tries == MAX_TRIES {
+                    break;
+                }
+            }
+            false
         }
-        [Piece::Word, Piece::Text(text), rest @ ..] => {
-            let word = line.bytes().position(|byte| byte == b' ').unwrap_or(line.len());
-            let mut starts =
-                memchr::memchr_iter(text.as_bytes()[0], &line.as_bytes()[..line.len().min(word + 1)])
-                    .take(MAX_TRIES);
-            starts.any(|at| line[at..].strip_prefix(text).is_some_and(|line| matches(rest, line)))
-        }
-        [Piece::Anything | Piece::Word, ..] => false,
+        _ => false,
     }
 }

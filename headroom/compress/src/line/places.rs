@@ -1,5 +1,9 @@
 //! Source locations and stack frames.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::{
     tools::{LIBRARY_PACKAGES, LIBRARY_PATHS},
     words::terms,
@@ -104,7 +108,9 @@ pub(super) fn is_frame(body: &str, has_place: bool) -> bool {
 }
 
 pub(super) fn is_library(body: &str) -> bool {
-    LIBRARY_PATHS.iter().any(|path| body.contains(path))
+    static LIBRARY_FINDER: LazyLock<Option<AhoCorasick>> =
+        LazyLock::new(|| AhoCorasick::new(LIBRARY_PATHS).ok());
+    LIBRARY_FINDER.as_ref().is_some_and(|finder| finder.is_match(body))
         || body
             .strip_prefix("at ")
             .is_some_and(|name| starts_with_any(name.trim_start_matches("app//"), LIBRARY_PACKAGES))

@@ -1,7 +1,7 @@
 //! What wrappers such as Compose, BuildKit, Ant, Maven and Valgrind put before every line.
 
 use super::tools::{LEVEL_TAGS, TAGS};
-use crate::text::{first_bytes, has_layout, is_number, leading_digits};
+use crate::text::{first_bytes, has_layout, is_number, leading_digits, opens_with};
 
 /// A time is looked for this far into a line.
 const TIME_REACH: usize = 48;
@@ -39,33 +39,33 @@ fn without_source(text: &str) -> Option<&str> {
             first.split_once('.').is_some_and(|(whole, part)| is_number(whole) && is_number(part));
         return if is_seconds { Some(after) } else { rest.starts_with('[').then_some(rest) };
     }
-    let trimmed = text.trim_start_matches(' ');
-    let (name, rest) =
-        trimmed.split_at(first_bytes(trimmed, MAX_NAME_BYTES).find(' ').unwrap_or(trimmed.len()));
-    let task = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
-    let is_ant_task = trimmed.len() < text.len()
-        && task.is_some_and(|task| task.bytes().all(|byte| byte.is_ascii_lowercase()));
-    // As in `@shop/web:test: …`.
-    let is_package_task =
-        name.strip_suffix(':').and_then(|name| name.split_once(':')).is_some_and(|(package, task)| {
-            !package.contains('.')
-                && task.starts_with(char::is_lowercase)
-                && !task.contains('.')
-                && trimmed.len() == text.len()
-        });
-    if is_ant_task || is_package_task {
+    let trimmed = text.trim_ascii_start();
+    let name_end =
+        trimmed.bytes().take(MAX_NAME_BYTES).position(|byte| byte == b' ').unwrap_or(trimmed.len());
+    let (name, rest) = trimmed.split_at(name_end);
+    let is_indented = trimmed.len() < text.len();
+    let is_task = match name.as_bytes() {
+        [b'[', task @ .., b']'] => is_indented && task.iter().all(u8::is_ascii_lowercase),
+        [.., b':'] => !is_indented && is_package_task(name),
+        _ => false,
+    };
+    if is_task {
         return Some(rest.strip_prefix(' ').unwrap_or(rest));
     }
-    let service = rest.trim_start_matches(' ').strip_prefix("| ");
-    service.filter(|_| text.starts_with(char::is_alphabetic))
+    rest.trim_ascii_start().strip_prefix("| ").filter(|_| text.starts_with(char::is_alphabetic))
+}
+
+/// As in `@shop/web:test:`.
+fn is_package_task(name: &str) -> bool {
+    !name.contains('.') && name.split_once(':').is_some_and(|(_, task)| task.starts_with(char::is_lowercase))
 }
 
 fn without_tag(text: &str) -> Option<&str> {
     if text == "E" {
         return Some("");
     }
-    if let Some(rest) = LEVEL_TAGS.iter().find_map(|tag| text.strip_prefix(tag)) {
-        return Some(rest);
+    if let Some(tag) = LEVEL_TAGS.iter().find(|tag| opens_with(text, tag)) {
+        return Some(&text[tag.len()..]);
     }
     let rest = match text.trim_start().chars().next()? {
         '│' | '|' => without_box(text.trim_start())?,

@@ -94,9 +94,9 @@ fn is_block_count(text: &str) -> bool {
 }
 
 fn entry(line: usize, text: &str) -> Option<Entry<'_>> {
-    let mode = text
-        .get(.."-rw-r--r--".len())
-        .filter(|mode| mode.bytes().all(|byte| b"-dlcbpsrwxtST".contains(&byte)) && mode.contains('r'));
+    let mode = text.get(.."-rw-r--r--".len()).filter(|mode| {
+        mode.bytes().all(|byte| b"-dlcbpsrwxtST".contains(&byte)) && mode.contains(['r', 'w', 'x'])
+    });
     let (size, path) =
         if mode.is_some() { long_entry(text)? } else { sized_entry(text).or_else(|| bare_entry(text))? };
     Some(Entry::new(line, path, size, mode.is_some_and(|mode| mode.starts_with('d'))))

@@ -55,7 +55,14 @@ pub(super) fn content<'a>(
     }
     let is_near_an_end = |line: usize| line < END_LINES || line + END_LINES >= lines.len();
     let may_report = |line: usize| !search.origin.only_shows_files() || is_near_an_end(line);
-    let run = lines.longest_run(|line| !(may_report(line) && is_report(lines.text(line))));
+    let breaks = |line: usize| may_report(line) && is_report(lines.text(line));
+    // One report far from both ends settles it, which saves reading most of a run.
+    let margin = lines.len() - lines.len() * UNNAMED_PERCENT / 100;
+    if !is_named && (margin..lines.len() - margin).rev().any(breaks) {
+        return None;
+    }
+    let run = lines
+        .longest_run(|line| (!is_named && (margin..lines.len() - margin).contains(&line)) || !breaks(line));
     // Code under a failed test's title is part of its report.
     let is_quoted = run.start > 0 && Traits::of(lines.text(run.start - 1)).role == Role::Title;
     let content = lines.slice(run);

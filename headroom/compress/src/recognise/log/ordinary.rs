@@ -96,7 +96,7 @@ impl Offers<'_, '_> {
                 (_, false) if is_short => (Class::Unusual, Class::Context),
                 (_, false) => (Class::Filler, Class::Filler),
             };
-            self.offer_line(own, line);
+            self.region.offer(own, self.headed(line, self.narrow).if_new());
             let is_label = log.traits[line].heading_style == LABEL_STYLE;
             let is_opening = |&below: &usize| {
                 matches!(log.role(below), Role::Text | Role::Totals) && (is_label || !log.is_routine(below))

@@ -279,10 +279,13 @@ impl Offers<'_, '_> {
         for (place, (turn, report)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
             let classes = match turn {
                 0 => [Class::Warning, Class::Context, Class::Sample, Class::Filler],
-                _ if turn < FEW_REPEATS || log.role(report.head) == Role::Diagnostic => {
+                _ if turn < FEW_REPEATS
+                    || log.role(report.head) == Role::Diagnostic && turn < MANY_REPEATS =>
+                {
                     [Class::Sample, Class::Filler, Class::Filler, Class::Filler]
                 }
-                _ => [Class::Filler; 4],
+                _ if turn < 2 * FEW_REPEATS => [Class::Filler; 4],
+                _ => break,
             };
             self.report(report, classes, turn, place < MAX_DETAILED && turn < FEW_REPEATS);
         }

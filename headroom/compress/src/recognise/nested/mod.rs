@@ -45,7 +45,10 @@ const CROP: Crop = Crop::Lean(140);
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {
     let is_named = search.origin.shows(EXTENSIONS);
     let is_file = is_named && search.origin.is_content;
-    if lines.len() < MIN_LINES || !is_named && lines.percent(is_nested) < NAMED_PERCENT {
+    let percent = lines.percent(is_nested);
+    let is_unlikely =
+        || percent < NAMED_PERCENT || percent < UNNAMED_PERCENT * 3 / 4 && records(lines).is_none();
+    if lines.len() < MIN_LINES || !is_named && is_unlikely() {
         return None;
     }
     // `make: *** Error 2` looks like a setting, but only one that recurs is.
