@@ -118,7 +118,10 @@ fn a_line_that_looks_like_a_pass_can_stand_out() {
 #[test]
 fn a_key_with_a_list_in_some_records_is_not_called_empty_there() {
     let record = |n: usize| {
-        format!(r#"{{"id":{n},"state":"open","members":[{}]}}"#, if n % 9 == 0 { "\"ann\"" } else { "" })
+        format!(
+            r#"{{"id":{n},"state":"open","members":[{}]}}"#,
+            if n.is_multiple_of(9) { "\"ann\"" } else { "" }
+        )
     };
     let shown = short("./groups", &lines(90, record));
     assert!(shown.contains("state: all open") && !shown.contains("members: "), "{shown}");
