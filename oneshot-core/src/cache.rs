@@ -36,6 +36,13 @@ impl ReplyCache {
         Self { entries: LruCache::unbounded(), bytes: 0, max_entries, ttl_ms }
     }
 
+    /// Whether [`Self::replay`] would give a reply.
+    pub(crate) fn has_reply(&self, digest: &str, session: &str, now: u64) -> bool {
+        self.entries
+            .peek(digest)
+            .is_some_and(|entry| now < entry.expires_at && !entry.answered.contains(session))
+    }
+
     /// The stored reply, unless it is too old or `session` has had an answer already.
     pub(crate) fn replay(&mut self, digest: &str, session: &str, now: u64) -> Option<Arc<str>> {
         let mut entry = self.take(digest).filter(|entry| now < entry.expires_at)?;

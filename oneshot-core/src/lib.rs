@@ -39,6 +39,6 @@ pub use metrics::{Metrics, Report};
 #[cfg(feature = "plugin")]
 pub use plugin::OneShot;
 pub use retry::RetryCap;
-pub use settings::Settings;
+pub use settings::{Replay, Settings};
 pub use stream::Recording;
 pub use traffic::{Decision, Decisions, MAX_SILENCE_MS, MAX_WAIT_MS, Request, RequestId, Traffic};

@@ -1,5 +1,6 @@
 //! The plugin: the library's decisions as a host's hooks.
 
+mod inquiries;
 mod repeats;
 mod status;
 
@@ -12,9 +13,10 @@ use host_adapter::{
     Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, Ticket,
 };
 
+use self::inquiries::{Inquiries, Inquiry};
 use self::repeats::Repeats;
 use self::status::Status;
-use crate::{Decision, Decisions, Request, RequestId, RetryCap, Settings, Traffic, prompt};
+use crate::{Decision, Decisions, Replay, Request, RequestId, RetryCap, Settings, Traffic, prompt};
 
 const SETTINGS_FILE: &str = "opencode-oneshot.json";
 /// OpenCode V1 retries an error that sounds like a provider's, so this has no figure and no such words.
@@ -30,6 +32,7 @@ pub struct OneShot {
     retries: RetryCap,
     repeats: Repeats,
     status: Status,
+    inquiries: Inquiries,
     waiting: HashMap<RequestId, (SessionId, Ticket<RequestVerdict>)>,
     /// What the provider last said to each stopped session. It is shown after the host's own error,
     /// whose toast would otherwise replace it.
@@ -37,11 +40,40 @@ pub struct OneShot {
 }
 
 impl OneShot {
+    /// Decides on a top-level session's request. `None` means that its circumstances have to be looked up.
+    fn admit(&mut self, asked: &ModelRequest, now: Millis) -> Option<Decisions> {
+        let (id, session) = (asked.id, &asked.session.id);
+        let request = Request { id, session: session.as_str(), digest: asked.digest.as_deref() };
+        let inquiry = self.inquiries.take(session, id);
+        let Some(circumstances) = asked.circumstances else {
+            if self.settings.replay == Replay::Announced && self.traffic.is_repeat(request, now) {
+                self.inquiries.note_arrival(session, id, now);
+                return None;
+            }
+            return Some(self.traffic.request(request, now));
+        };
+        let may_reuse = circumstances.is_shown || circumstances.has_zero_temperature;
+        Some(match inquiry.filter(|_| may_reuse) {
+            Some(Inquiry::Arrived(arrived_at)) => self.traffic.request(request, arrived_at),
+            Some(Inquiry::Offered(offer)) => {
+                vec![(id, Decision::Share(self.inquiries.accept(offer, self.traffic.metrics_mut())))]
+            }
+            None => self.traffic.request_fresh(request, now),
+        })
+    }
+
     /// Lets the waiting requests among `decisions` go on.
     fn release(&mut self, cx: &mut Context, decisions: Decisions) -> Result<()> {
         for (id, decision) in decisions {
             let Some((session, ticket)) = self.waiting.remove(&id) else { continue };
-            match self.verdict(cx, &session, decision) {
+            let verdict = match decision {
+                Decision::Share(stream) if self.settings.replay == Replay::Announced => {
+                    self.inquiries.offer(&session, id, stream, self.traffic.metrics_mut());
+                    Some(RequestVerdict::NeedsCircumstances)
+                }
+                decision => self.verdict(cx, &session, decision),
+            };
+            match verdict {
                 Some(verdict) => cx.resolve(ticket, verdict),
                 None => cx.pass(ticket),
             }
@@ -104,17 +136,18 @@ impl Plugin for OneShot {
     }
 
     fn request(&mut self, cx: &mut Context, request: &ModelRequest) -> Result<Answer<RequestVerdict>> {
-        let ModelRequest { id, session: Session { id: session, parent, .. }, kind, retry, digest } = request;
+        let ModelRequest { id, session: Session { id: session, parent, .. }, kind, retry, .. } = request;
         if *kind == RequestKind::Conversation && !retry {
             self.retries.reset(session.as_str());
             self.quote_provider(cx, session);
         }
         let (mut answer, mut decisions) = (Answer::Pass, Decisions::new());
-        let digest = digest.as_deref();
         match (kind, parent) {
             (RequestKind::Conversation, None) => {
-                decisions =
-                    self.traffic.request(Request { id: *id, session: session.as_str(), digest }, cx.now());
+                match self.admit(request, cx.now()) {
+                    Some(admitted) => decisions = admitted,
+                    None => return Ok(Answer::Now(RequestVerdict::NeedsCircumstances)),
+                }
                 if let Some((_, decision)) = decisions.pop_if(|(decided, _)| decided == id) {
                     answer = self.verdict(cx, session, decision).map_or(Answer::Pass, Answer::Now);
                 } else {
@@ -172,6 +205,7 @@ impl Plugin for OneShot {
                     self.status.went_idle(cx, session)?;
                 }
                 self.quote_provider(cx, session);
+                self.inquiries.forget(session);
                 let decisions = self.traffic.leave(session.as_str(), cx.now());
                 self.release(cx, decisions)?;
             }
@@ -212,6 +246,7 @@ impl Definition for OneShot {
             files: folders.map(|folder| folder.join(SETTINGS_FILE)).into(),
             variables: &[
                 ("maxRetries", "ONESHOT_MAX_RETRIES"),
+                ("replay", "ONESHOT_REPLAY"),
                 ("batchWindowMs", "ONESHOT_BATCH_WINDOW_MS"),
                 ("maxBatchSize", "ONESHOT_MAX_BATCH_SIZE"),
                 ("cacheMaxSize", "ONESHOT_CACHE_MAX_SIZE"),
@@ -231,6 +266,7 @@ impl Definition for OneShot {
             status,
             retries: RetryCap::new(settings.max_retries),
             repeats: Repeats::default(),
+            inquiries: Inquiries::default(),
             waiting: HashMap::new(),
             last_words: HashMap::new(),
             settings,

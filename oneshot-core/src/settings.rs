@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Settings {
     /// Retries in a row that a session may make. 0 allows none.
     pub max_retries: u32,
+    /// When a session may be given another's reply, whether replayed or shared.
+    pub replay: Replay,
     /// Identical requests this soon after the first share its call. 0 turns sharing off.
     pub batch_window_ms: u64,
     /// The most requests that share one call, the first included.
@@ -25,10 +27,23 @@ pub struct Settings {
     pub exclude_agents: Vec<String>,
 }
 
+/// When a session may be given another's reply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Replay {
+    /// Only when a TUI shows the session and so can say so, or the request's temperature is 0.
+    #[default]
+    Announced,
+    /// Whenever the requests are identical.
+    Always,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             max_retries: 1,
+            replay: Replay::default(),
             batch_window_ms: 75,
             max_batch_size: 10,
             cache_max_size: 1000,

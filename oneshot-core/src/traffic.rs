@@ -58,6 +58,14 @@ struct Call {
 }
 
 impl Call {
+    fn admits(&self, request: Request<'_>, limits: BatchLimits, now: u64) -> bool {
+        self.open
+            && request.digest.is_some()
+            && self.digest.as_deref() == request.digest
+            && self.session != request.session
+            && limits.admit(self.started_at, self.followers.len() + 1, now)
+    }
+
     fn patience_ends_at(&self) -> Option<u64> {
         let end = (self.heard_at + MAX_SILENCE_MS).min(self.started_at + MAX_WAIT_MS);
         (!self.followers.is_empty()).then_some(end)
@@ -73,11 +81,34 @@ struct EarlyReply {
     reply: Arc<str>,
 }
 
+impl EarlyReply {
+    fn admits(&self, request: Request<'_>, limits: BatchLimits, now: u64) -> bool {
+        request.digest == Some(&self.digest)
+            && self.sessions.iter().all(|session| session != request.session)
+            && limits.admit(self.started_at, self.sessions.len(), now)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct BatchLimits {
+    window_ms: u64,
+    max_size: usize,
+}
+
+impl BatchLimits {
+    fn is_in_window(self, started_at: u64, now: u64) -> bool {
+        now < started_at.saturating_add(self.window_ms)
+    }
+
+    fn admit(self, started_at: u64, size: usize, now: u64) -> bool {
+        self.is_in_window(started_at, now) && size < self.max_size
+    }
+}
+
 /// The replay cache and the calls under way. Times are milliseconds from any fixed moment.
 #[derive(Debug)]
 pub struct Traffic {
-    window_ms: u64,
-    max_batch_size: usize,
+    limits: BatchLimits,
     cache: ReplyCache,
     calls: BTreeMap<RequestId, Call>,
     early_replies: Vec<EarlyReply>,
@@ -88,8 +119,7 @@ impl Traffic {
     /// Starts with nothing stored.
     pub fn new(settings: &Settings) -> Self {
         Self {
-            window_ms: settings.batch_window_ms,
-            max_batch_size: settings.max_batch_size,
+            limits: BatchLimits { window_ms: settings.batch_window_ms, max_size: settings.max_batch_size },
             cache: ReplyCache::new(settings.cache_max_size, settings.cache_ttl_ms),
             calls: BTreeMap::new(),
             early_replies: Vec::new(),
@@ -107,11 +137,28 @@ impl Traffic {
         &mut self.metrics
     }
 
+    /// Whether [`request`](Self::request) would give this one another session's reply, at once or after a wait.
+    pub fn is_repeat(&self, request: Request<'_>, now: u64) -> bool {
+        request.digest.is_some_and(|digest| self.cache.has_reply(digest, request.session, now))
+            || self.early_replies.iter().any(|early| early.admits(request, self.limits, now))
+            || self.calls.values().any(|call| call.admits(request, self.limits, now))
+    }
+
+    /// Takes a request that must have a reply of its own. That reply may still serve others.
+    pub fn request_fresh(&mut self, request: Request<'_>, now: u64) -> Decisions {
+        let mut decisions = self.end_last_request(request.session, now);
+        decisions.extend(self.make_room(now));
+        decisions.push(self.send(request, true, now));
+        decisions
+    }
+
     /// Takes a request. If the decisions leave it out, it waits for a shared call.
+    ///
+    /// [`Settings::replay`] is for the caller to apply, with [`is_repeat`](Self::is_repeat) and
+    /// [`request_fresh`](Self::request_fresh): only it knows who is looking.
     pub fn request(&mut self, request: Request<'_>, now: u64) -> Decisions {
         let Request { id, session, digest } = request;
-        let mut decisions = self.leave(session, now);
-        self.calls.retain(|_, call| call.session != session);
+        let mut decisions = self.end_last_request(session, now);
 
         if let Some(reply) = digest.and_then(|digest| self.cache.replay(digest, session, now)) {
             self.metrics.requests += 1;
@@ -120,11 +167,7 @@ impl Traffic {
         } else if let Some(reply) = self.join_ended_call(request, now) {
             decisions.push(self.share(id, &reply));
         } else if !self.join_running_call(request, now) {
-            if self.calls.len() >= MAX_CALLS
-                && let Some((&quietest, _)) = self.calls.iter().min_by_key(|(_, call)| call.heard_at)
-            {
-                decisions.extend(self.failed(quietest, now));
-            }
+            decisions.extend(self.make_room(now));
             decisions.push(self.send(request, true, now));
         }
         decisions
@@ -160,7 +203,7 @@ impl Traffic {
         self.metrics.batches_merged += u64::from(!waiting.is_empty());
         self.cache.store(&digest, Arc::clone(&reply), &sessions, now);
         let decisions = waiting.into_iter().map(|id| self.share(id, &reply)).collect();
-        if open && now < started_at.saturating_add(self.window_ms) {
+        if open && self.limits.is_in_window(started_at, now) {
             self.early_replies.push(EarlyReply { digest, started_at, sessions, reply });
         }
         decisions
@@ -191,26 +234,30 @@ impl Traffic {
         self.disband_where(|call| call.patience_ends_at().is_some_and(|end| end <= now), now)
     }
 
+    fn end_last_request(&mut self, session: &str, now: u64) -> Decisions {
+        let decisions = self.leave(session, now);
+        self.calls.retain(|_, call| call.session != session);
+        self.early_replies.retain(|early| self.limits.is_in_window(early.started_at, now));
+        decisions
+    }
+
+    fn make_room(&mut self, now: u64) -> Decisions {
+        if self.calls.len() < MAX_CALLS {
+            return Vec::new();
+        }
+        let quietest = self.calls.iter().min_by_key(|(_, call)| call.heard_at).map(|(&id, _)| id);
+        quietest.map(|id| self.failed(id, now)).unwrap_or_default()
+    }
+
     fn join_ended_call(&mut self, request: Request<'_>, now: u64) -> Option<Arc<str>> {
-        self.early_replies.retain(|early| now < early.started_at.saturating_add(self.window_ms));
-        let early = self.early_replies.iter_mut().find(|early| {
-            request.digest == Some(&early.digest)
-                && early.sessions.len() < self.max_batch_size
-                && early.sessions.iter().all(|session| session != request.session)
-        })?;
+        let early = self.early_replies.iter_mut().find(|early| early.admits(request, self.limits, now))?;
         self.metrics.batches_merged += u64::from(early.sessions.len() == 1);
         early.sessions.push(request.session.to_owned());
         Some(Arc::clone(&early.reply))
     }
 
     fn join_running_call(&mut self, request: Request<'_>, now: u64) -> bool {
-        let call = self.calls.values_mut().find(|call| {
-            call.open
-                && request.digest.is_some()
-                && call.digest.as_deref() == request.digest
-                && now < call.started_at.saturating_add(self.window_ms)
-                && call.followers.len() + 1 < self.max_batch_size
-        });
+        let call = self.calls.values_mut().find(|call| call.admits(request, self.limits, now));
         call.map(|call| call.followers.push((request.id, request.session.to_owned()))).is_some()
     }
 

@@ -8,9 +8,12 @@ export type ToTui =
   /** Forget the panels and ask again: the engine stopped or started, or the TUI has yet to hear from it. */
   | { type: "reset" }
   | { type: "inbox"; session: SessionId; action: InboxAction }
+  /** A TUI that shows this session now answers with `shown`. */
+  | { type: "isShown"; session: SessionId }
 
 export type FromTui =
   /** A TUI is there, and shows this session if any. Until it has heard something, messages to it may be lost. */
   | { type: "watch"; session?: SessionId; hasHeard: boolean }
+  | { type: "shown"; session: SessionId }
   | { type: "input"; session: SessionId }
   | { type: "inbox"; session: SessionId; event: InboxEvent }

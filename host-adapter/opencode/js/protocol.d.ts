@@ -4,6 +4,8 @@ export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history
 
 export type Cell = { "text": string } | { "since": number } | { "until": number };
 
+export type Circumstances = { isShown: boolean, hasZeroTemperature: boolean, };
+
 export type CommandCall = { session: Session, name: string, arguments: string, };
 
 export type CommandOutput = { "report": Notice } | { "prompt": string };
@@ -48,7 +50,7 @@ export type ModeSwitch = { project: string, hold: boolean, at: number, };
 
 export type Model = { provider: string, id: string, wireId: string, package: string, contextLimit?: number, inputLimit?: number, prices: Array<Prices>, cacheTtlMs?: number, needsReasoning: boolean, compaction?: Compaction, };
 
-export type ModelRequest = { id: number, session: Session, kind: RequestKind, retry: boolean, digest?: string, };
+export type ModelRequest = { id: number, session: Session, kind: RequestKind, retry: boolean, digest?: string, circumstances?: Circumstances, };
 
 export type ModelResponse = { id: number, text: string, state: ResponseState, digest?: string, };
 
@@ -90,7 +92,7 @@ export type Replies = { hello: Manifest, system: Array<Instruction>, history: Hi
 
 export type RequestKind = "conversation" | "aside";
 
-export type RequestVerdict = { "type": "send", watch: boolean, lastTry: boolean, } | { "type": "reply", stream: string, };
+export type RequestVerdict = { "type": "send", watch: boolean, lastTry: boolean, } | { "type": "reply", stream: string, } | { "type": "needsCircumstances" };
 
 export type ResponseState = "streaming" | "closed" | "failed";
 

@@ -5,7 +5,7 @@ import { Recent } from "./recent.js"
 import { Watch } from "./watch.js"
 
 /** @import { Head } from "./digest.js" */
-/** @import { RequestKind, SessionId } from "./protocol.js" */
+/** @import { Circumstances, RequestKind, SessionId } from "./protocol.js" */
 /** @import { Shim } from "./shim.js" */
 
 /** From this size on, hashing a body would noticeably delay it. */
@@ -47,9 +47,13 @@ export class Requests {
 
     const withdraw = () => watch.fail()
     outgoing.signal?.addEventListener("abort", withdraw)
-    const verdict = outgoing.signal?.aborted
-      ? undefined
-      : await engine.ask("request", { id, session, kind, retry, digest })
+    const ask = async (/** @type {Circumstances | undefined} */ circumstances) =>
+      outgoing.signal?.aborted
+        ? undefined
+        : engine.ask("request", { id, session, kind, retry, digest, circumstances })
+    let verdict = await ask(undefined)
+    while (verdict?.type === "needsCircumstances")
+      verdict = await ask(await this.#circumstances(sessionId, outgoing))
     outgoing.signal?.removeEventListener("abort", withdraw)
     // Without a verdict no report will follow, and a deferred digest would hold on to the body.
     if (!verdict) watch.deferDigest(undefined)
@@ -73,6 +77,16 @@ export class Requests {
   }
 
   /**
+   * @param {SessionId} session
+   * @param {Outgoing} outgoing
+   * @returns {Promise<Circumstances>}
+   */
+  async #circumstances(session, outgoing) {
+    const hasZeroTemperature = temperatureIn(await outgoing.body()) === 0
+    return { hasZeroTemperature, isShown: await this.#shim.isShown(session) }
+  }
+
+  /**
    * A body of a new size repeats nothing, so a large one goes out first and is hashed while its reply comes.
    * @param {SessionId} session
    * @param {Outgoing} outgoing
@@ -89,5 +103,19 @@ export class Requests {
     if (first === watch) return void watch.deferDigest(digest)
     await first.reportDigest()
     return digest()
+  }
+}
+
+/**
+ * Gemini has it in `generationConfig`; OpenAI's two formats and Anthropic's have it at the top.
+ * @param {Buffer | undefined} body
+ * @returns {unknown}
+ */
+function temperatureIn(body) {
+  try {
+    const fields = JSON.parse(String(body))
+    return (fields.generationConfig ?? fields).temperature
+  } catch {
+    return undefined
   }
 }

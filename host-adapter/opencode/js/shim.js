@@ -1,6 +1,7 @@
 // The part of the server half that is the same on both hosts.
 
 import { randomUUID } from "node:crypto"
+import { Audience } from "./audience.js"
 import bundle from "./bundle.js"
 import { Engine } from "./engine.js"
 import { kept } from "./kept.js"
@@ -46,6 +47,7 @@ export class Shim {
   #cleanups = []
   /** @type {Map<string, ((data: never, event: Envelope) => Promise<void>)[]>} */
   #eventHandlers = new Map()
+  #audience = new Audience((session) => this.toTui({ type: "isShown", session }))
   #host
 
   /** @param {Host} host */
@@ -162,7 +164,13 @@ export class Shim {
     this.showUnseen()
     if (message.type === "input") this.sessions.emit(message.session, "input")
     else if (message.type === "inbox") this.sessions.emit(message.session, { inbox: message.event })
+    else if (message.type === "shown") this.#audience.confirm(message.session)
     else if (message.session) this.engine.ask("watch", message.session)
+  }
+
+  /** @param {SessionId} session */
+  async isShown(session) {
+    return this.hasSeenTui && this.#audience.isShown(session)
   }
 
   /** @param {() => void} cleanup Runs before the engine is closed. */

@@ -23,6 +23,18 @@ pub struct ModelRequest {
     /// Absent for asides and subagents, if the body cannot be read, or if it is left to
     /// [`ModelResponse::digest`] because no earlier request was of this size.
     pub digest: Option<String>,
+    /// Present after [`RequestVerdict::NeedsCircumstances`].
+    pub circumstances: Option<Circumstances>,
+}
+
+/// Facts about a request that take time to find out, and so are looked up only on demand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Circumstances {
+    /// Whether a terminal interface has just said that it shows the session.
+    pub is_shown: bool,
+    /// Whether the body sets the temperature to 0.
+    pub has_zero_temperature: bool,
 }
 
 /// What the host wants from the model.
@@ -51,6 +63,8 @@ pub enum RequestVerdict {
         /// Server-sent events in the provider's format.
         stream: Arc<str>,
     },
+    /// Ask again, with the [`ModelRequest::circumstances`] as they are now.
+    NeedsCircumstances,
 }
 
 /// The next piece of the reply to a watched request.

@@ -1,6 +1,6 @@
 use host_adapter::{
-    Answer, Environment, Event, FakeHost, ModelRequest, ModelResponse, Outcome, RequestKind, RequestVerdict,
-    ResponseState, Retry, Session, settings,
+    Answer, Circumstances, Environment, Event, FakeHost, ModelRequest, ModelResponse, Outcome, RequestKind,
+    RequestVerdict, ResponseState, Retry, Session, settings,
 };
 use oneshot_core::{MAX_SILENCE_MS, OneShot, Settings, prompt};
 use serde_json::{Value, json};
@@ -13,7 +13,14 @@ fn host(options: Value) -> FakeHost {
 
 fn request(id: u64, session: &str) -> ModelRequest {
     let digest = Some("same".into());
-    ModelRequest { id, session: session.into(), kind: RequestKind::Conversation, retry: false, digest }
+    ModelRequest {
+        id,
+        session: session.into(),
+        kind: RequestKind::Conversation,
+        retry: false,
+        digest,
+        circumstances: None,
+    }
 }
 
 fn is_allowed(host: &mut FakeHost, number: u32) -> bool {
@@ -49,7 +56,7 @@ fn a_repeated_conversation_is_logged_unless_it_is_too_long_to_hash() {
 
 #[test]
 fn subagents_and_titles_are_only_counted() {
-    let mut host = host(json!({}));
+    let mut host = host(json!({"replay": "always"}));
     host.request(&request(1, "a"));
     host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed, digest: None });
     let child = Session { parent: Some("a".into()), ..Session::from("b") };
@@ -61,8 +68,43 @@ fn subagents_and_titles_are_only_counted() {
 }
 
 #[test]
+fn a_call_is_shared_only_with_sessions_that_are_shown_when_it_ends() {
+    let look_up = |id, session, is_shown| ModelRequest {
+        circumstances: Some(Circumstances { is_shown, has_zero_temperature: false }),
+        ..request(id, session)
+    };
+    let sent = Answer::Now(RequestVerdict::Send { watch: true, last_try: false });
+    for (shown_at_the_end, figures) in [
+        ([true, true], r#""requests":4,"preventedRequests":2,"retriesPrevented":0,"batchesMerged":1,"#),
+        ([false, true], r#""requests":4,"preventedRequests":1,"retriesPrevented":0,"batchesMerged":1,"#),
+        ([false, false], r#""requests":4,"preventedRequests":0,"retriesPrevented":0,"batchesMerged":0,"#),
+    ] {
+        let mut host = host(json!({}));
+        assert_eq!(host.request(&request(1, "first")), sent);
+        let followers = [(2, "b"), (3, "c")];
+        for (id, session) in [followers[0], followers[1], (4, "unseen")] {
+            assert_eq!(host.request(&request(id, session)), Answer::Now(RequestVerdict::NeedsCircumstances));
+        }
+        // The time that the look-up takes does not count against the batch window.
+        host.wait(500);
+        let waits = followers.map(|(id, session)| host.request(&look_up(id, session, true)));
+        assert_eq!(host.request(&look_up(4, "unseen", false)), sent);
+
+        host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed, digest: None });
+        for (((id, session), wait), is_shown) in followers.into_iter().zip(waits).zip(shown_at_the_end) {
+            let Answer::Later(ticket) = wait else { panic!("it should wait") };
+            assert_eq!(host.resolved(ticket), Some(json!({"type": "needsCircumstances"})));
+            let verdict = host.request(&look_up(id, session, is_shown));
+            assert_eq!(matches!(verdict, Answer::Now(RequestVerdict::Reply { .. })), is_shown);
+        }
+        host.wait(60_000);
+        assert!(metrics_lines(&mut host)[0].contains(figures), "{:?}", metrics_lines(&mut host));
+    }
+}
+
+#[test]
 fn a_stalled_call_lets_its_followers_go() {
-    let mut host = host(json!({}));
+    let mut host = host(json!({"replay": "always"}));
     host.request(&request(1, "a"));
     let Answer::Later(ticket) = host.request(&request(2, "b")) else { panic!("it should wait") };
     host.wait(MAX_SILENCE_MS - 1);

@@ -19,7 +19,9 @@ import { createView } from "./view.js"
 
 /** @param {Api} api */
 export async function showInV1(api) {
+  const shownSession = () => api.route.current.params?.sessionID
   const view = createView({
+    shownSession,
     send: (message) => api.client.tui.publish({ body: asCommand("server", message) }),
     colours() {
       const { text, textMuted, success, warning } = api.theme.current
@@ -40,7 +42,7 @@ export async function showInV1(api) {
     slots: {
       sidebar_content: () => view.draw("sidebar"),
       app_bottom() {
-        view.follow(() => api.route.current.params?.sessionID)
+        view.follow(shownSession)
         return view.draw("composer")
       },
     },

@@ -32,14 +32,16 @@ import { createView } from "./view.js"
 /** @param {Ctx} ctx */
 export function showInV2(ctx) {
   const rpc = ctx.client.rpc(RPC)
+  const shownSession = () => ctx.ui.router.current().sessionID
   /** Each directory has its own engine, and the open session need not be in the TUI's. */
-  const location = (session = ctx.ui.router.current().sessionID) =>
+  const location = (session = shownSession()) =>
     (session && ctx.data.session.get(session)?.location) || ctx.location
   const send = async (/** @type {FromTui} */ message) =>
     rpc.message(message, { location: location(message.session) })
 
   const view = createView({
     send,
+    shownSession,
     colours() {
       const { base, muted, feedback } = ctx.theme.text
       return { plain: base, muted, good: feedback.success.base, warning: feedback.warning.base }

@@ -21,6 +21,7 @@ const CLICK = /\[<[012];\d+;\d+M/
 /**
  * @typedef {object} Terminal
  * @property {(message: FromTui) => Promise<unknown>} send
+ * @property {() => SessionId | undefined} shownSession
  * @property {() => Colours} colours
  * @property {Renderer} renderer
  * @property {(notice: Notice, duration: number) => void} toast
@@ -73,6 +74,8 @@ export function createView(terminal) {
         skew = message.now - Date.now()
         setPanels(message.panels)
       }
+      if (message.type === "isShown" && message.session === terminal.shownSession())
+        send({ type: "shown", session: message.session })
       if (message.type === "notice") {
         const duration = toastDuration(message.text)
         if (duration) terminal.toast(message, duration)

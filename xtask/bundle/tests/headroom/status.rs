@@ -6,7 +6,8 @@ use crate::{FRUGAL, cli, test_turn};
 rig::on_both_hosts!(the_status_shows_reported_usage_and_leaves_replays_out);
 fn the_status_shows_reported_usage_and_leaves_replays_out(version: Version) {
     let model = Model::new("m").prices(3.0, 15.0, 0.3, 3.75).context(100_000);
-    let host = Host::builder(version).plugin(Bundle::from_binary(FRUGAL), json!({})).model(model).start();
+    let options = json!({"oneshot": {"replay": "always"}});
+    let host = Host::builder(version).plugin(Bundle::from_binary(FRUGAL), options).model(model).start();
     host.provider().meter(|_| Usage::prompt(10_000, 0));
     let session = host.session();
     test_turn(&host, &session, "parser");

@@ -34,7 +34,11 @@ fn assert_followers_went_alone(sessions: &[Session; 3]) {
 }
 
 fn host(version: Version) -> Host {
-    builder(version, json!({"batchWindowMs": 600_000, "maxBatchSize": 3, "cacheMaxSize": 0})).start()
+    builder(
+        version,
+        json!({"replay": "always", "batchWindowMs": 600_000, "maxBatchSize": 3, "cacheMaxSize": 0}),
+    )
+    .start()
 }
 
 rig::on_both_hosts!(identical_requests_share_a_call, followers_survive_whatever_befalls_the_first);

@@ -1,6 +1,7 @@
 //! oneshot on real hosts.
 #![cfg(feature = "oneshot")]
 
+mod announced;
 mod batching;
 mod prompt;
 mod replay;

@@ -23,8 +23,11 @@ rig::on_both_hosts!(whole_replies_are_replayed_free_in_every_format, accounts_an
 
 fn whole_replies_are_replayed_free_in_every_format(version: Version) {
     let model = |wire: Wire| Model::new(wire.provider_id()).wire(wire).prices(3.0, 15.0, 0.3, 3.75);
-    let host =
-        Wire::ALL.map(model).into_iter().fold(builder(version, json!({})), rig::Builder::model).start();
+    let host = Wire::ALL
+        .map(model)
+        .into_iter()
+        .fold(builder(version, json!({"replay": "always"})), rig::Builder::model)
+        .start();
 
     for wire in Wire::ALL {
         let prompt = |text: &str| Prompt::new(text).model(wire.provider_id());
@@ -66,7 +69,10 @@ fn whole_replies_are_replayed_free_in_every_format(version: Version) {
 fn accounts_and_connections_are_respected(version: Version) {
     let host = Host::builder(version)
         .plugin_source("auth", include_str!("auth-plugin.js"))
-        .plugin(bundle(), json!({"oneshot": {"maxRetries": 0, "periodicMetricsIntervalMs": 100}}))
+        .plugin(
+            bundle(),
+            json!({"oneshot": {"replay": "always", "maxRetries": 0, "periodicMetricsIntervalMs": 100}}),
+        )
         .plugin_source("late", LATE_PLUGIN)
         .plugin_source("lingering", LINGERING_PLUGIN)
         .file("~/.local/share/opencode/auth.json", r#"{"mock": {"type": "api", "key": "stored"}}"#)

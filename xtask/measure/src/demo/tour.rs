@@ -5,7 +5,9 @@ use rig::{Gate, Host, Reply, Version, json};
 use crate::Subject;
 
 pub fn run(subject: &Subject, version: Version) {
-    let host = subject.with_bundle(version, json!({"smart-questions": {"timeoutMs": 2000}})).start();
+    // The tour has no TUI, and by default only a session that is on screen gets a replay.
+    let options = json!({"oneshot": {"replay": "always"}, "smart-questions": {"timeoutMs": 2000}});
+    let host = subject.with_bundle(version, options).start();
     concise(&host);
     host.assert_no_warnings();
     oneshot(&host);
@@ -27,7 +29,7 @@ fn concise(host: &Host) {
 }
 
 fn oneshot(host: &Host) {
-    println!("\n== oneshot ==\nTwo sessions ask the same question.");
+    println!("\n== oneshot ==\nTwo sessions ask the same question, with replay set to \"always\".");
     let sessions = [host.session(), host.session()];
     sessions[0].script([Reply::text("MIT.")]);
     for (session, name) in sessions.iter().zip(["first", "second"]) {
