@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -12,7 +12,7 @@ use crate::{
     Event, History, InboxAction, Level, LogEntry, Millis, Notice, Result, SessionId, Ticket, TicketId,
 };
 
-/// Plugins word their own notices, so the set of those already shown needs a bound.
+/// Plugins word their own notices, so beyond this many the least recent is forgotten, and may show again.
 const MAX_REMEMBERED_NOTICES: usize = 256;
 
 /// Something that a plugin asked the host to do.
@@ -76,7 +76,7 @@ pub(crate) struct Shared {
     pub announced: VecDeque<(&'static str, SessionId, Event)>,
     pub open_tickets: HashMap<TicketId, &'static str>,
     pub last_ticket: u64,
-    pub told: HashSet<String>,
+    pub told: VecDeque<String>,
 }
 
 /// A plugin's way to the clock, the user and the host, during one call.
@@ -120,11 +120,17 @@ impl<'a> Context<'a> {
         self.shared.effects.push(Effect::Notice(Notice::new(level, self.plugin, text)));
     }
 
-    /// Tells the user and logs, unless this plugin already did so about `topic`.
+    /// Tells the user, unless this plugin already did so about `topic`. A warning or an error is logged every time.
     pub fn notify_once(&mut self, topic: &str, level: Level, text: &str) {
-        let told = &mut self.shared.told;
-        if told.len() < MAX_REMEMBERED_NOTICES && told.insert(format!("{}/{topic}", self.plugin)) {
+        let (told, topic) = (&mut self.shared.told, format!("{}/{topic}", self.plugin));
+        let is_new = !told.contains(&topic);
+        told.retain(|other| *other != topic);
+        told.push_front(topic);
+        told.truncate(MAX_REMEMBERED_NOTICES);
+        if is_new || level != Level::Info {
             self.log(level, format!("[{}] {text}", self.log_service));
+        }
+        if is_new {
             self.notify(level, text);
         }
     }

@@ -23,7 +23,7 @@ impl<const FIRST: bool> Plugin for Actor<FIRST> {
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
-        let names = ["wait", "panic", "announce", "recall"];
+        let names = ["wait", "panic", "announce", "recall", "warn"];
         if FIRST { names.map(|name| ToolSpec::new(name, "", Value::Null)).into() } else { Vec::new() }
     }
 
@@ -49,6 +49,7 @@ impl<const FIRST: bool> Plugin for Actor<FIRST> {
         match call.name.as_str() {
             "wait" => return Ok(Answer::Later(self.alarm.insert((cx.now() + 100, cx.ticket())).1)),
             "announce" => cx.announce(&call.session.id, Event::Replayed),
+            "warn" => cx.notify_once(&call.input.to_string(), Level::Warning, &call.input.to_string()),
             "recall" => cx.remember(&(cx.recall::<u32>().unwrap_or_default() + 1))?,
             _ => panic!("the user's secret"),
         }
@@ -123,6 +124,16 @@ fn a_failing_hook_keeps_its_last_text_and_is_reported_once() {
     assert_eq!(host.instructions(&[""]), ["one", "two"]);
     assert_eq!(host.instructions(&["fail"]), ["one", "two"]);
     assert_eq!(texts(&mut host), ["one: one failed: no luck. Work goes on without that step."]);
+    assert_eq!(host.log().iter().filter(|entry| entry.message.contains("no luck")).count(), 2);
+}
+
+#[test]
+fn a_new_topic_is_told_however_many_came_before() {
+    let mut host = host(Value::Null);
+    for topic in (0..1000).flat_map(|number| [number, 0]) {
+        host.tool(&ToolCall { session: "s".into(), name: "warn".into(), input: topic.into() });
+    }
+    assert_eq!(texts(&mut host), (0..1000).map(|topic| format!("one: {topic}")).collect::<Vec<_>>());
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 import bundle from "./bundle.js"
 import { launch } from "./process.js"
+import { Restarts } from "./restarts.js"
 
 /** @import { EngineProcess } from "./process.js" */
 /** @import { Call, Hello, Manifest, Output, Replies } from "./protocol.js" */
+/** @import { Restart } from "./restarts.js" */
 
 const DEADLINE_MS = 2000
 /** An engine that has megabytes to read is not hanging, and the next one would be sent them again. */
@@ -13,8 +15,6 @@ const EXTRA_MS_PER_MB = 500
 const FIRST_START_MS = 10_000
 /** Deadlines are counted in ticks, so that the engine is not blamed while the host is too busy to read. */
 const TICK_MS = 100
-const MAX_STARTS = 5
-const STARTS_WINDOW_MS = 300_000
 
 /** @typedef {Call extends infer Each ? (Each extends Call ? keyof Each : never) : never} CallName */
 /**
@@ -25,7 +25,8 @@ const STARTS_WINDOW_MS = 300_000
  * @typedef {object} Listener
  * @property {(output: Output) => void} [output] Anything but a reply.
  * @property {() => void} [started] Calls made here reach a new engine before any other.
- * @property {(cause: string, willRestart: boolean) => void} [stopped] Its open calls have been settled.
+ * @property {(text: string) => void} [complained] It wrote to its standard error.
+ * @property {(cause: string, restart: Restart | undefined) => void} [stopped] Its open calls have been settled.
  */
 
 export class Engine {
@@ -35,8 +36,9 @@ export class Engine {
   #open = new Map()
   /** @type {Listener[]} */
   #listeners = []
-  /** @type {number[]} */
-  #starts = []
+  #restarts = new Restarts()
+  /** @type {NodeJS.Timeout | undefined} */
+  #pause
   #lastId = 0
   #hasAnswered = false
   #isClosed = false
@@ -53,16 +55,19 @@ export class Engine {
   }
 
   /**
-   * Starts the program, unless it has failed too often of late.
+   * Starts the program. Once it has answered, it is restarted whenever it stops.
    * @returns {Promise<Manifest | undefined>}
    */
   async start() {
-    if (!this.#mayStart()) return undefined
-    this.#starts = [...this.#starts.slice(1 - MAX_STARTS), Date.now()]
+    if (this.#isClosed) return undefined
+    this.#restarts.noteStart()
     try {
       const started = launch(
         (output) => this.#process === started && this.#receive(output),
         (cause) => this.#process === started && this.#stop(cause),
+        (text) => {
+          for (const listener of this.#listeners) listener.complained?.(text)
+        },
       )
       this.#process = started
     } catch (error) {
@@ -91,7 +96,6 @@ export class Engine {
    * @returns {Promise<(Name extends keyof Replies ? Replies[Name] : never) | undefined>}
    */
   ask(name, args, reread = 0) {
-    if (!this.#process) this.start()
     const call = /** @type {Call} */ (/** @type {unknown} */ ({ [name]: args }))
     return /** @type {Promise<never>} */ (this.#send(call, DEADLINE_MS, reread))
   }
@@ -104,6 +108,7 @@ export class Engine {
   /** Ends the engine for good. */
   close() {
     this.#isClosed = true
+    clearTimeout(this.#pause)
     this.#process?.close()
     this.#abandon()
   }
@@ -112,11 +117,6 @@ export class Engine {
   #greet() {
     const hello = { ...this.#greeting(), protocol: bundle.protocol, restarted: this.#hasAnswered }
     return this.#send({ hello }, this.#hasAnswered ? DEADLINE_MS : FIRST_START_MS)
-  }
-
-  #mayStart() {
-    const recent = this.#starts.filter((time) => Date.now() - time < STARTS_WINDOW_MS)
-    return !this.#isClosed && recent.length < MAX_STARTS
   }
 
   /**
@@ -132,7 +132,7 @@ export class Engine {
     let patience = deadline + (backlog / 1e6) * EXTRA_MS_PER_MB
     const timer = setInterval(() => {
       patience -= TICK_MS
-      if (patience <= 0) this.#stop("did not answer in time")
+      if (patience <= 0) this.#stop(`did not answer in time (${Object.keys(call)})`)
     }, TICK_MS)
     return new Promise((settle) => this.#open.set(id, { settle, timer, size }))
   }
@@ -160,9 +160,10 @@ export class Engine {
   #stop(cause) {
     this.#process?.kill()
     this.#abandon()
-    const willRestart = this.#hasAnswered && this.#mayStart()
-    for (const listener of this.#listeners) listener.stopped?.(cause, willRestart)
-    if (willRestart && !this.#process) this.start()
+    const restart = this.#hasAnswered && !this.#isClosed ? this.#restarts.afterStop() : undefined
+    for (const listener of this.#listeners) listener.stopped?.(cause, restart)
+    if (restart?.pauseMs) this.#pause = setTimeout(() => this.start(), restart.pauseMs).unref()
+    else if (restart) this.start()
   }
 
   #abandon() {

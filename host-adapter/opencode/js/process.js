@@ -22,18 +22,19 @@ const LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g
  * Starts the program. It may throw, or report the failure through `onEnd`, perhaps more than once.
  * @param {(output: Output) => void} onOutput
  * @param {(cause: string) => void} onEnd
+ * @param {(text: string) => void} onStderr
  * @returns {EngineProcess}
  */
-export function launch(onOutput, onEnd) {
+export function launch(onOutput, onEnd, onStderr) {
   // In a process group of its own it is spared the terminal's signals, and ends when its input closes.
   const detached = process.platform !== "win32"
-  const child = spawn(BINARY, ["engine"], { stdio: ["pipe", "pipe", "ignore"], detached, windowsHide: true })
+  const child = spawn(BINARY, ["engine"], { stdio: "pipe", detached, windowsHide: true })
   child.on("error", (error) => onEnd(`could not start (${error.message})`))
   child.on("close", (status, signal) => onEnd(`stopped (${signal ?? `status ${status}`})`))
-  child.stdin.on("error", () => {})
-  child.stdout.on("error", () => {})
-  for (const handle of /** @type {{ unref?: () => void }[]} */ ([child, child.stdin, child.stdout]))
-    handle.unref?.()
+  const pipes = [child.stdin, child.stdout, child.stderr]
+  for (const pipe of pipes) pipe.on("error", () => {})
+  for (const handle of /** @type {{ unref?: () => void }[]} */ ([child, ...pipes])) handle.unref?.()
+  child.stderr.setEncoding("utf8").on("data", onStderr)
 
   // Not readline, which also ends a line at U+2028.
   let unfinished = ""

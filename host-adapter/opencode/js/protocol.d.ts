@@ -1,6 +1,6 @@
 // Generated from src/protocol by `UPDATE_TYPES=1 cargo test -p host-adapter-opencode`.
 
-export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history": HistoryUpdate } | { "describe": Array<ToolSpec> } | { "veto": ToolCall } | { "compactionNotes": Session } | { "request": ModelRequest } | { "response": ModelResponse } | { "retry": Retry } | { "prompt": Prompt } | { "question": QuestionRequest } | { "tool": ToolCall } | { "command": CommandCall } | { "event": { session: SessionId, event: Event, } } | { "watch": SessionId } | { "log": LogEntry };
+export type Call = { "hello": Hello } | { "system": SystemRequest } | { "history": HistoryUpdate } | { "describe": Array<ToolSpec> } | { "veto": ToolCall } | { "compactionNotes": Session } | { "request": ModelRequest } | { "response": ModelResponse } | { "retry": Retry } | { "prompt": Prompt } | { "question": QuestionRequest } | { "tool": ToolCall } | { "command": CommandCall } | { "event": { session: SessionId, event: Event, } } | { "watch": SessionId };
 
 export type Cell = { "text": string } | { "since": number } | { "until": number };
 
@@ -20,7 +20,7 @@ export type Edit = { "type": "output", message: number, part: number, text: stri
 
 export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
 
-export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, hostHasLog: boolean, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
+export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
 
 export type HistoryReply = { "type": "edits", keep: number, edits: Array<Edit>, } | { "type": "repeat" } | { "type": "resend" };
 

@@ -4,12 +4,16 @@ import { randomUUID } from "node:crypto"
 import { Audience } from "./audience.js"
 import bundle from "./bundle.js"
 import { Engine } from "./engine.js"
+import { describeError, kindOf } from "./errors.js"
 import { kept } from "./kept.js"
+import { logToFile, logWritten } from "./log.js"
 import { BINARY } from "./process.js"
+import { LONGEST_PAUSE_MS } from "./restarts.js"
 import { Sessions } from "./sessions.js"
 
 /** @import { FromTui, ToTui } from "./channel-messages.js" */
 /** @import { Hook, LogEntry, Manifest, Notice, SessionId } from "./protocol.js" */
+/** @import { Restart } from "./restarts.js" */
 
 const MAX_UNSEEN_NOTICES = 8
 
@@ -21,7 +25,7 @@ const MAX_UNSEEN_NOTICES = 8
  * @property {(session: SessionId) => Promise<SessionId | undefined>} parentOf
  * @property {(message: ToTui) => Promise<unknown>} toTui
  * @property {(notice: Notice) => Promise<unknown>} show
- * @property {(entry: LogEntry) => Promise<unknown>} [log] Without it, the engine keeps a file.
+ * @property {(entry: LogEntry) => Promise<unknown>} [log] Without it, everything goes to our own file.
  */
 
 /** @typedef {{ type: string, location?: { directory: string } }} Envelope */
@@ -60,7 +64,6 @@ export class Shim {
       directory,
       options: options ?? null,
       host: { pid: process.pid, id: kept("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
-      hostHasLog: Boolean(host.log),
       memory,
       busy: this.sessions.busy(),
     }))
@@ -70,7 +73,8 @@ export class Shim {
     })
     this.engine.listen({
       started: () => this.toTui({ type: "reset" }),
-      stopped: (cause, willRestart) => this.#reportStop(cause, willRestart),
+      complained: (text) => this.#logError(`The engine wrote: ${text.trim()}`),
+      stopped: (cause, restart) => this.#reportStop(cause, restart),
       output: (output) => {
         if (output.type === "notice") this.notify(output)
         else if (output.type === "log") this.log(output)
@@ -104,13 +108,18 @@ export class Shim {
         await hook(...args)
       } catch (error) {
         if (error instanceof Deliberate) throw error.thrown
-        // The message may quote a prompt; the kind of error and the hook are enough to find the fault.
-        this.#reportOnce(
-          "hook",
-          `The ${name} hook failed (${error instanceof Error ? error.name : "error"}). Work goes on without it.`,
-        )
+        this.logFailure(`The ${name} hook`)(error)
+        this.#tellOnce("hook", `The ${name} hook failed (${kindOf(error)}). Work goes on without it.`)
       }
     }
+  }
+
+  /**
+   * A handler that logs an error and swallows it.
+   * @param {string} what
+   */
+  logFailure(what) {
+    return (/** @type {unknown} */ error) => this.#logError(`${what} failed: ${describeError(error)}`)
   }
 
   /**
@@ -133,7 +142,7 @@ export class Shim {
 
   /** @param {Notice} notice */
   notify({ level, title, text }) {
-    if (!this.#unseen) this.#host.show({ level, title, text }).catch(() => {})
+    if (!this.#unseen) this.#host.show({ level, title, text }).catch(this.logFailure("Showing a notice"))
     else if (this.#unseen.length < MAX_UNSEEN_NOTICES) this.#unseen.push({ level, title, text })
   }
 
@@ -146,15 +155,18 @@ export class Shim {
       this.notify(unseen.length === 1 ? unseen[0] : { level: "warning", title: bundle.name, text })
   }
 
-  /** @param {LogEntry} entry */
+  /**
+   * Failures go to our own file on both hosts, where `doctor` finds them.
+   * @param {LogEntry} entry
+   */
   log({ service, level, message }) {
-    if (this.#host.log) this.#host.log({ service, level, message }).catch(() => {})
-    else this.engine.ask("log", { service, level, message })
+    this.#host.log?.({ service, level, message }).catch(() => {})
+    if (!this.#host.log || level !== "info") logToFile({ service, level, message })
   }
 
   /** @param {ToTui} message */
   toTui(message) {
-    this.#host.toTui(message).catch(() => {})
+    this.#host.toTui(message).catch(this.logFailure("Reaching the TUI"))
   }
 
   /** @param {FromTui} message */
@@ -178,33 +190,51 @@ export class Shim {
     this.#cleanups.push(cleanup)
   }
 
+  /** Resolves once the log is written. */
   dispose() {
     for (const cleanup of this.#cleanups.splice(0)) cleanup()
     this.engine.close()
+    return logWritten()
   }
 
   /**
    * @param {string} cause
-   * @param {boolean} willRestart
+   * @param {Restart | undefined} restart
    */
-  #reportStop(cause, willRestart) {
-    if (willRestart) return this.#reportOnce("restart", `The engine ${cause} and was restarted.`)
+  #reportStop(cause, restart) {
+    const text = `The engine ${cause}${sequelOf(restart)}`
+    this.#logError(text)
+    if (restart?.pauseMs === 0) return this.#tellOnce("restart", text)
     this.toTui({ type: "reset" })
-    const advice = `OpenCode works on without it. Restart OpenCode, and if this recurs run: ${BINARY} doctor`
-    this.#reportOnce("down", `The engine ${cause}. ${advice}`)
+    // The first pause's notice speaks for those that follow.
+    if (restart && !restart.isFirstPause) return
+    const advice = restart
+      ? `If it keeps failing, the pauses grow to ${LONGEST_PAUSE_MS / 60_000} minutes. For the causes run`
+      : "Restart OpenCode, and if this recurs run"
+    this.notify({ level: "error", title: bundle.name, text: `${text} ${advice}: ${BINARY} doctor` })
   }
 
   /**
    * @param {string} topic
    * @param {string} text
    */
-  #reportOnce(topic, text) {
-    if (this.#told.has(topic)) return
+  #tellOnce(topic, text) {
+    if (!this.#told.has(topic)) this.notify({ level: "error", title: bundle.name, text })
     this.#told.add(topic)
-    this.notify({ level: "error", title: bundle.name, text })
-    // Later, so that an engine that is restarting can write it.
-    queueMicrotask(() =>
-      this.log({ service: bundle.name, level: "error", message: `[${bundle.name}] ${text}` }),
-    )
   }
+
+  /** @param {string} text */
+  #logError(text) {
+    this.log({ service: bundle.name, level: "error", message: `[${bundle.name}] ${text}` })
+  }
+}
+
+/**
+ * The rest of the sentence that says why the engine stopped.
+ * @param {Restart | undefined} restart
+ */
+function sequelOf(restart) {
+  if (!restart) return ". OpenCode works on without it."
+  if (restart.pauseMs === 0) return " and was restarted."
+  return `. OpenCode works on without it, and starts it again in ${restart.pauseMs / 1000} s.`
 }

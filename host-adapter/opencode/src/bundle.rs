@@ -50,7 +50,7 @@ impl Bundle {
         env.directory.join(env.data_dir()).join(self.package_name())
     }
 
-    /// Where the engine logs on a host that offers plugins no log.
+    /// The file that `js/log.js` writes.
     pub(crate) fn log_path(&self, env: &Environment) -> PathBuf {
         env.data_dir().join("logs").join(format!("{}.log", self.name))
     }

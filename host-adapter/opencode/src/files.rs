@@ -1,6 +1,6 @@
 //! Writing files that other processes may be reading.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -25,13 +25,4 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
-}
-
-/// Opens a file for appending, creating it for this user alone.
-pub(crate) fn append_privately(path: &Path) -> io::Result<File> {
-    path.parent().map_or(Ok(()), create_private_folder)?;
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)
 }

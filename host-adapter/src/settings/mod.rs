@@ -6,6 +6,7 @@
 mod file;
 mod options;
 mod schema;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -21,6 +22,7 @@ pub use options::{Options, options_schema};
 pub use schema::schema_of;
 
 use crate::Environment;
+use unknown::UnknownKeys;
 
 /// A struct of settings. It needs `#[serde(default)]`, as does any struct inside it.
 pub trait Settings: Default + Serialize + DeserializeOwned + JsonSchema {}
@@ -88,6 +90,8 @@ pub struct Loaded<T> {
     pub value: T,
     /// What was ignored.
     pub problems: Vec<Problem>,
+    /// How many unknown keys were ignored beyond those in `problems`.
+    pub unreported_keys: usize,
     sources: BTreeMap<String, Source>,
 }
 
@@ -117,7 +121,11 @@ impl<T: Settings> Loaded<T> {
 /// Merges a plugin's settings from all their sources.
 pub fn load<T: Settings>(sources: &Sources, options: &Layer, env: &Environment) -> Loaded<T> {
     let schema = schema_of::<T>();
-    let mut merge = Merge { document: Value::Object(Map::new()), loaded: Loaded::default() };
+    let mut merge = Merge {
+        document: Value::Object(Map::new()),
+        loaded: Loaded::default(),
+        unknown: UnknownKeys::default(),
+    };
     for (index, path) in sources.files.iter().enumerate() {
         if sources.files[index + 1..].contains(path) {
             continue;
@@ -135,6 +143,7 @@ pub fn load<T: Settings>(sources: &Sources, options: &Layer, env: &Environment) 
             merge.value(&Source::Variable(name), key, text.trim().into(), field);
         }
     }
+    merge.loaded.unreported_keys = merge.unknown.finish(&mut merge.loaded.problems);
     merge.loaded
 }
 
@@ -142,6 +151,7 @@ struct Merge<T> {
     /// Every value accepted so far.
     document: Value,
     loaded: Loaded<T>,
+    unknown: UnknownKeys,
 }
 
 impl<T: Settings> Merge<T> {
@@ -153,7 +163,11 @@ impl<T: Settings> Merge<T> {
                     self.object(source, &key, inner, field);
                 }
                 (Some(field), value) => self.value(source, &key, value.clone(), field),
-                (None, _) => self.reject(source, key, schema::unknown_key(name, schema::keys(schema))),
+                (None, _) => self.unknown.note(&mut self.loaded.problems, || Problem {
+                    source: source.clone(),
+                    key: Some(key),
+                    message: schema::unknown_key(name, schema::keys(schema)),
+                }),
             }
         }
     }

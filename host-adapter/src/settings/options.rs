@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
+use super::unknown::UnknownKeys;
 use super::{Layer, Problem, Source, schema};
 use crate::Registration;
 
@@ -21,12 +22,11 @@ impl Options {
         let source = Source::Options(file.into());
         let empty = Layer { source: source.clone(), values: Map::new() };
         let mut enabled: BTreeMap<_, _> = plugins.iter().map(|plugin| (plugin.name, empty.clone())).collect();
-        let mut problems = Vec::new();
-        let mut reject = |key: Option<&String>, message| {
-            problems.push(Problem { source: source.clone(), key: key.cloned(), message });
-        };
+        let (mut problems, mut unknown) = (Vec::new(), UnknownKeys::default());
+        let problem =
+            |key: Option<&String>, message| Problem { source: source.clone(), key: key.cloned(), message };
         if !options.is_object() && !options.is_null() {
-            reject(None, schema::mismatch("the plugin's options to be an object", options));
+            problems.push(problem(None, schema::mismatch("the plugin's options to be an object", options)));
         }
         for (key, value) in options.as_object().into_iter().flatten().filter(|(key, _)| *key != "$schema") {
             let named = plugins.iter().any(|plugin| plugin.name == key);
@@ -45,10 +45,12 @@ impl Options {
                         layer.values.entry(key).or_insert_with(|| value.clone());
                     }
                 }
-                _ if named => reject(Some(key), schema::mismatch("an object of options, or false", value)),
-                _ => reject(Some(key), misplaced(key, plugins)),
+                _ if named => problems
+                    .push(problem(Some(key), schema::mismatch("an object of options, or false", value))),
+                _ => unknown.note(&mut problems, || problem(Some(key), misplaced(key, plugins))),
             }
         }
+        unknown.finish(&mut problems);
         Self { enabled, problems }
     }
 

@@ -100,6 +100,9 @@ pub(super) fn check(env: &Environment, loaded: &Loaded<Settings>) -> Result<Chec
         let key = key.as_ref().map(|key| format!("{key:?}: ")).unwrap_or_default();
         return Err(format!("{source}: {key}{message}"));
     }
+    if loaded.unreported_keys > 0 {
+        return Err("Its settings have too many unknown keys to tell whether one is misspelt".into());
+    }
     let settings = &loaded.value;
     let (key, markers) = match (&settings.recommended_marker, loaded.source("recommendedMarkers")) {
         (Some(marker), Source::Default) => ("recommendedMarker", std::slice::from_ref(marker)),

@@ -22,7 +22,12 @@ impl Probe {
             std::fs::remove_file(&self.fault_file)?;
         }
         match fault {
-            "panic" => panic!("as ordered"),
+            "panic" => panic!("the user's secret"),
+            "error" => return Err("as ordered".into()),
+            "complain" => {
+                std::io::Write::write_all(&mut std::io::stderr(), b"last \x1b[2Jwords\n")?;
+                std::process::exit(7)
+            }
             "hang" => std::thread::sleep(std::time::Duration::MAX),
             "garbage" => std::io::Write::write_all(&mut std::io::stdout(), b"\xff not JSON\n")?,
             _ => std::process::exit(9),

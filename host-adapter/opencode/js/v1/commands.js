@@ -95,7 +95,7 @@ function idleAnnouncer(shim) {
     // A message that the command released gets to say so first.
     await setImmediate()
     if (sessions.isBusy(id) || starting.has(id) || sessions.hasBusyChild(id)) return
-    aborting = shim.client.session.abort({ path: { id } }).catch(() => {})
+    aborting = shim.client.session.abort({ path: { id } }).catch(shim.logFailure("Ending a command"))
     await aborting
   }
 }

@@ -64,8 +64,9 @@ class Inbox {
     })
     shim.engine.listen({
       started: () => this.#reportWaiting(),
-      stopped: (_, willRestart) => {
-        if (!willRestart) for (const session of this.#parked.keys()) this.#sendWithoutEngine(session)
+      stopped: (_, restart) => {
+        if (restart?.pauseMs !== 0)
+          for (const session of this.#parked.keys()) this.#sendWithoutEngine(session)
       },
     })
     // They are on disk, and the next instance brings them back.
@@ -177,7 +178,7 @@ class Inbox {
     const { engine, sessions } = this.#shim
     const [next] = this.#parked.get(session)?.keys() ?? []
     if (next && !engine.isRunning && !sessions.isBusy(session) && this.#link.flowing.has(session))
-      this.#send(session, next).catch(() => {})
+      this.#send(session, next).catch(this.#shim.logFailure("Sending a held message"))
   }
 
   #reportWaiting() {

@@ -19,6 +19,7 @@ export async function serveV2(ctx) {
     if (shim.uses("prompt")) await servePrompts(shim)
     if (shim.uses("question")) await serveQuestions(shim)
   } catch (error) {
+    shim.logFailure("Setting up")(error)
     shim.dispose()
     throw error
   }

@@ -33,7 +33,9 @@ export async function servePrompts(shim) {
     if ("wake" in action) {
       // A prompt with the id of a waiting message adds nothing, and starts the inbox.
       waking.add(action.wake)
-      await ctx.session.prompt({ sessionID, id: action.wake, text: "", delivery: "queue" }).catch(() => {})
+      await ctx.session
+        .prompt({ sessionID, id: action.wake, text: "", delivery: "queue" })
+        .catch(shim.logFailure("Resuming the queue"))
       waking.delete(action.wake)
     } else if ("check" in action) {
       const transcripts = /** @type {Transcripts} */ (/** @type {unknown} */ (ctx.session))

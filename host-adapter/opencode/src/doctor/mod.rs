@@ -1,5 +1,6 @@
 //! `doctor`: what is installed, which settings apply, and what is wrong.
 
+mod failures;
 mod health;
 mod opencode;
 mod registration;
@@ -7,6 +8,7 @@ mod registration;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use host_adapter::Environment;
@@ -16,6 +18,7 @@ use serde_json::Value;
 
 use crate::Bundle;
 use crate::config::Host;
+use failures::Failure;
 pub(crate) use health::Health;
 use opencode::OpenCode;
 
@@ -27,6 +30,8 @@ struct Report {
     paths: Paths,
     #[serde(flatten)]
     health: Health,
+    /// They are past, so they do not count as problems.
+    failures: Vec<Failure>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +53,9 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, json: bool, out: &mut dyn 
         log_v1: env.data_home().join("opencode/log/opencode.log"),
         log_v2: bundle.log_path(env),
     };
-    let report = Report { package: bundle.package_name(), version: bundle.version, opencode, paths, health };
+    let failures = failures::recent(&bundle.log_path(env), SystemTime::now());
+    let (package, version) = (bundle.package_name(), bundle.version);
+    let report = Report { package, version, opencode, paths, health, failures };
     if json {
         writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?;
     } else {
@@ -91,6 +98,10 @@ impl Report {
             }));
             lines.extend(plugin.notes.iter().map(|note| format!("  {note}")));
         }
+        let heading =
+            if self.failures.is_empty() { "No recent failures" } else { "Recent failures, in any project" };
+        lines.extend([String::new(), heading.into()]);
+        lines.extend(self.failures.iter().map(|failure| format!("  {failure}")));
         lines.extend([
             String::new(),
             if health.problems.is_empty() { "No problems" } else { "Problems" }.into(),

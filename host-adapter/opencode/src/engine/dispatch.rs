@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use host_adapter::settings::Options;
@@ -15,7 +14,6 @@ use lru::LruCache;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::log_file;
 use super::screens::Screens;
 use crate::protocol::{self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
 use crate::{Bundle, OpenCode, config};
@@ -40,13 +38,12 @@ pub(super) struct Engine<'a> {
     ready: VecDeque<SessionId>,
     /// The edits that the shim holds, so that only new ones are sent.
     sent_edits: LruCache<SessionId, Vec<Edit>>,
-    log_path: Option<PathBuf>,
     outputs: Vec<Output>,
 }
 
 impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
-        let Hello { directory, options, host, host_has_log, restarted, memory, busy, .. } = hello;
+        let Hello { directory, options, host, restarted, memory, busy, .. } = hello;
         let env = Environment::of_process(directory)?.with_dialect(&OpenCode);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
@@ -59,7 +56,6 @@ impl<'a> Engine<'a> {
             held_histories: HashMap::new(),
             ready: VecDeque::new(),
             sent_edits: LruCache::new(MAX_EDITED_SESSIONS),
-            log_path: (!host_has_log).then(|| bundle.log_path(&env)),
             outputs: Vec::new(),
         };
         busy.iter().for_each(|session| engine.runtime.event(session, &Event::Busy));
@@ -128,10 +124,6 @@ impl<'a> Engine<'a> {
                 self.screens.watch(session, runtime.now());
                 self.reply(id, ());
             }
-            Call::Log(entry) => {
-                self.log(entry);
-                self.reply(id, ());
-            }
         }
     }
 
@@ -140,7 +132,11 @@ impl<'a> Engine<'a> {
         // The error's own text may quote the call, and so a prompt.
         let message =
             format!("[{}] a call from the shim is malformed at byte {}", self.bundle.name, error.column());
-        self.log(LogEntry { service: self.bundle.name.into(), level: Level::Error, message });
+        self.outputs.push(Output::Log(LogEntry {
+            service: self.bundle.name.into(),
+            level: Level::Error,
+            message,
+        }));
         self.reply(id, ());
     }
 
@@ -231,7 +227,7 @@ impl<'a> Engine<'a> {
         for effect in self.runtime.take_effects() {
             match effect {
                 Effect::Notice(notice) => self.outputs.push(Output::Notice(notice)),
-                Effect::Log(entry) => self.log(entry),
+                Effect::Log(entry) => self.outputs.push(Output::Log(entry)),
                 Effect::Remember(plugin, value) => self.outputs.push(Output::Remember { plugin, value }),
                 Effect::Inbox(session, action) => self.outputs.push(Output::Inbox { session, action }),
                 Effect::Resolved(ticket, value) => self.resume(ticket, &value),
@@ -245,14 +241,6 @@ impl<'a> Engine<'a> {
                 Waiting::Call(id) => self.outputs.push(Output::Reply { id, value: value.clone() }),
                 Waiting::History(session) => self.ready.push_back(session),
             }
-        }
-    }
-
-    fn log(&mut self, entry: LogEntry) {
-        match &self.log_path {
-            // There is nowhere left to report a log that cannot be written.
-            Some(path) => drop(log_file::append(path, &entry)),
-            None => self.outputs.push(Output::Log(entry)),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! The engine process: reads calls, keeps time, and writes what [`Engine`] answers.
 
 mod dispatch;
-mod log_file;
 mod screens;
 
 use std::io::{self, BufRead, BufWriter, Write};
 use std::time::{Duration, SystemTime};
-use std::{process, thread};
+use std::{panic, process, thread};
 
 use anyhow::{Result, bail};
 use dispatch::Engine;
@@ -29,6 +28,7 @@ enum Input {
 
 /// Serves one shim until it closes standard input.
 pub(crate) fn serve(bundle: &Bundle) -> Result<()> {
+    panic::set_hook(Box::new(report_panic));
     let (sender, inputs) = unbounded_channel();
     let woken = sender.clone();
     let waker = Waker::new(move || drop(woken.send(Input::Woken)));
@@ -37,6 +37,12 @@ pub(crate) fn serve(bundle: &Bundle) -> Result<()> {
         .enable_time()
         .build()?
         .block_on(answer(bundle, inputs, waker))
+}
+
+/// The shim logs standard error. A panic's message may quote the user's text, so only its place goes there.
+fn report_panic(panic: &panic::PanicHookInfo) {
+    let place = panic.location().map_or_else(|| "an unknown place".into(), ToString::to_string);
+    io::stderr().write_all(format!("panicked at {place}\n").as_bytes()).ok();
 }
 
 /// Runs on a thread of its own, so that the engine ends with its host even if a plugin hangs.

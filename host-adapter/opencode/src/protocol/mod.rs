@@ -44,7 +44,6 @@ pub(crate) enum Call {
     Command(CommandCall),
     Event { session: SessionId, event: Event },
     Watch(SessionId),
-    Log(LogEntry),
 }
 
 #[derive(Deserialize, TS)]
@@ -56,8 +55,6 @@ pub(crate) struct Hello {
     #[ts(type = "unknown")]
     pub options: Value,
     pub host: HostProcess,
-    /// Without a log of the host's, the engine keeps a file.
-    pub host_has_log: bool,
     pub restarted: bool,
     #[ts(type = "Record<string, unknown>")]
     pub memory: BTreeMap<String, Value>,

@@ -30,6 +30,27 @@ fn run_with(client: &str) -> (Vec<String>, usize) {
     serde_json::from_str(&rig::process::succeed(&mut node)).unwrap()
 }
 
+/// The pause after each of twelve stops in a row, and after one more that follows a steady run.
+const PAUSES: &str = r#"
+const { Restarts } = await import(process.argv[1])
+let now = 0
+performance.now = () => now
+const restarts = new Restarts()
+const stopAfter = (ms) => {
+  restarts.noteStart()
+  now += ms
+  return restarts.afterStop().pauseMs / 1000
+}
+console.log(JSON.stringify([...Array(12).fill(1000), 60_000].map(stopAfter)))
+"#;
+
+#[test]
+fn the_pause_before_a_restart_grows_until_an_engine_lasts() {
+    let mut node = Command::new("node");
+    node.args(["--input-type=module", "--eval", PAUSES]).arg(bundle().path().join("restarts.js"));
+    assert_eq!(rig::process::succeed(&mut node).trim(), "[0,0,0,0,5,10,20,40,80,160,300,300,0]");
+}
+
 #[test]
 fn the_server_shim_works_under_plain_node() {
     let (system, errors) = run_with("whole");

@@ -76,6 +76,23 @@ fn each_fault_is_a_problem_with_a_fix() {
 }
 
 #[test]
+fn of_a_flood_of_unknown_settings_a_hundred_are_reported() {
+    let home = Home::new();
+    home.succeed("install");
+    let flood = Value::Object((0..100_000).map(|number| (format!("k{number}"), json!(1))).collect());
+    for (name, content) in [
+        (PROJECT, json!({"plugin": [[format!("../{INSTALLED}"), flood]]})),
+        ("project/smart-question.json", flood),
+    ] {
+        home.write(name, &content.to_string());
+        let found = problems(&home.doctor(1));
+        assert_eq!(found.matches("is ignored: unknown key").count(), 100, "{name}");
+        assert_has(&found, &["Further unknown keys, not listed: 99900"]);
+        fs::remove_file(home.path.join(name)).unwrap();
+    }
+}
+
+#[test]
 fn only_the_installed_version_of_opencode_has_to_be_served() {
     let home = Home::new();
     home.succeed("install");
