@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -8,6 +9,9 @@ use crate::{
     Definition, Effect, Environment, LogEntry, Millis, Notice, Registration, Runtime, Startup, SystemRequest,
     Ticket,
 };
+
+/// How long a [`Worker`](crate::Worker) gets, in real time, on a machine that may be busy.
+const WORKER_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A host for unit tests, with a clock that moves only when told to. Hooks are called through its [`Runtime`].
 pub struct FakeHost {
@@ -90,6 +94,22 @@ impl FakeHost {
             _ => None,
         })
         .pop()
+    }
+
+    /// Wakes the plugins until one resolves the ticket, as it does once its [`Worker`](crate::Worker) is done.
+    ///
+    /// # Panics
+    /// If that does not happen.
+    pub fn wait_for<T>(&mut self, ticket: Ticket<T>) -> Value {
+        let started = Instant::now();
+        loop {
+            self.wake_all();
+            if let Some(answer) = self.resolved(ticket) {
+                return answer;
+            }
+            assert!(started.elapsed() < WORKER_PATIENCE, "the ticket was never resolved");
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 
     fn pick<T>(&mut self, pick: impl Fn(&Effect) -> Option<T>) -> Vec<T> {

@@ -56,6 +56,7 @@ mod runtime;
 mod session;
 pub mod settings;
 mod ticket;
+mod worker;
 
 pub use context::{Context, Effect, HostProcess, Waker};
 pub use definition::{Check, Definition, Inspection, Registration};
@@ -71,6 +72,7 @@ pub use runtime::{Runtime, Startup, UnknownHistory};
 pub use session::{Session, SessionId};
 pub use settings::Loaded;
 pub use ticket::{Answer, Ticket, TicketId};
+pub use worker::Worker;
 pub use {clap, schemars};
 
 /// Milliseconds since the Unix epoch.

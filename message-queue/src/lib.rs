@@ -33,4 +33,4 @@ pub use mode::{Mode, Modes};
 #[cfg(feature = "plugin")]
 pub use plugin::{MessageQueue, Settings};
 pub use queue::{Keeper, Queue};
-pub use store::{Found, Store, StoreError};
+pub use store::{Draft, Found, Store, StoreError, Written};

@@ -17,7 +17,17 @@ fn summary(id: &str) -> PromptSummary {
     PromptSummary { id: id.into(), text: format!("Text of {id}"), attachments: 0 }
 }
 
-fn prompt(host: &mut Runtime, session: impl Into<Session>, id: &str) -> Answer<PromptVerdict> {
+/// The verdict, once the message is on disk.
+fn prompt(host: &mut FakeHost, session: impl Into<Session>, id: &str) -> Answer<PromptVerdict> {
+    match begin_prompt(host, session, id) {
+        Answer::Later(ticket) => {
+            serde_json::from_value(host.wait_for(ticket)).map_or(Answer::Pass, Answer::Now)
+        }
+        answer => answer,
+    }
+}
+
+fn begin_prompt(host: &mut Runtime, session: impl Into<Session>, id: &str) -> Answer<PromptVerdict> {
     host.prompt(&Prompt {
         session: session.into(),
         summary: summary(id),
@@ -52,6 +62,76 @@ fn holding_host(root: &TempDir) -> FakeHost {
 fn hold(host: &mut FakeHost, session: &str, ids: &[&str]) {
     host.event(&session.into(), &Event::Busy);
     ids.iter().for_each(|id| assert_eq!(prompt(host, session, id), HELD));
+}
+
+fn stored_files(root: &TempDir) -> usize {
+    let files = std::fs::read_dir(held_folder(root)).expect("a folder");
+    files.flatten().filter(|file| file.file_name() != "lock").count()
+}
+
+fn held_folder(root: &TempDir) -> std::path::PathBuf {
+    Environment::inside(root).data_dir().join("message-queue/held")
+}
+
+#[test]
+fn what_happens_while_a_message_is_written_applies_to_it() {
+    type Happening = fn(&mut FakeHost);
+    let cases: [(Happening, &[&str], usize); 4] = [
+        (|host| host.event(&"s".into(), &Event::Idle(Outcome::Completed)), &["a"], 1),
+        (|host| host.event(&"s".into(), &Event::Idle(Outcome::Aborted)), &[], 1),
+        (|host| drop(report(host, "s", "immediate here")), &["a"], 1),
+        (|host| host.event(&"s".into(), &Event::Deleted), &[], 0),
+    ];
+    for (happen, expected, files) in cases {
+        let root = tempfile::tempdir().unwrap();
+        let mut host = holding_host(&root);
+        hold(&mut host, "s", &[]);
+        let Answer::Later(ticket) = begin_prompt(&mut host, "s", "a") else { panic!("it should wait") };
+        assert!(report(&mut host, "s", "").contains("Queued messages: 0"), "it is not held yet");
+        happen(&mut host);
+        assert!(sent(&mut host).is_empty());
+        assert_eq!(host.wait_for(ticket), "hold");
+        // Writes finish in order, so after this one the first is over too.
+        hold(&mut host, "other", &["b"]);
+        assert_eq!(sent(&mut host), expected);
+        assert_eq!(stored_files(&root), files + 1);
+    }
+}
+
+#[test]
+fn a_correction_goes_first_even_if_the_stopped_turns_messages_were_still_being_written() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &[]);
+    for id in ["a", "b"] {
+        assert!(matches!(begin_prompt(&mut host, "s", id), Answer::Later(_)));
+    }
+    host.event(&"s".into(), &Event::Idle(Outcome::Aborted));
+    assert_eq!(prompt(&mut host, "s", "correction"), HELD);
+    assert_eq!(sent(&mut host), ["correction"]);
+    assert!(report(&mut host, "s", "").ends_with("\n1. Text of a\n2. Text of b"));
+}
+
+#[test]
+fn messages_from_before_a_restart_are_not_sent_while_the_folder_is_locked() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &["a"]);
+    host.restart();
+    assert_eq!(host.panels(&"s".into()).len(), 1);
+
+    let lock = std::fs::File::open(held_folder(&root).join("lock")).unwrap();
+    lock.lock().unwrap();
+    assert!(report(&mut host, "s", "clear").ends_with("Nothing was dropped; try again."));
+    assert_eq!(prompt(&mut host, "s", "correction"), Answer::Pass);
+    host.wait(60_000);
+    assert!(sent(&mut host).is_empty());
+
+    drop(lock);
+    host.wait(1000);
+    assert_eq!(host.deadline(), None);
+    assert_eq!(report(&mut host, "s", "resume"), "Resumed with 1 message.");
+    assert_eq!(sent(&mut host), ["all of a"]);
 }
 
 #[test]

@@ -108,3 +108,19 @@ fn format_1_still_opens() {
         serde_json::from_str(&store.content("ses_1", "msg_1").unwrap().unwrap()).unwrap();
     assert_eq!(content["parts"][0]["text"], "Then update the docs");
 }
+
+#[test]
+fn drafts_keep_their_order_and_a_removed_one_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut store = Store::new(folder.path());
+    let begin = |store: &mut Store, id| store.begin("s", &Message::new(id, id, 0), false).unwrap();
+    let written = ["z", "removed", "again", "a"].map(|id| begin(&mut store, id).write("old"));
+    let unwritten = begin(&mut store, "unwritten");
+    ["removed", "again", "unwritten"].into_iter().for_each(|id| store.remove("s", id).unwrap());
+    let later = [unwritten.write(""), begin(&mut store, "again").write("new")];
+    written.into_iter().chain(later).for_each(|written| store.finish(written).unwrap());
+
+    assert_eq!(ids(store.peek("s")), ["z", "a", "again"]);
+    assert_eq!(store.content("s", "again").unwrap().unwrap(), "new");
+    assert_eq!(files(folder.path()).len(), 3);
+}

@@ -187,6 +187,7 @@ fn the_debug_log_is_private_and_holds_no_text_of_the_question() {
     ask(&mut host, "1", "Yes");
     ask(&mut host, "2", "Yes (Recommended)");
     host.wait(30_000);
+    drop(host);
     let path = root.path().join("project/logs/questions.log");
     insta::assert_snapshot!(fs::read_to_string(&path).unwrap(), @r#"
     1800000000000 "1" is left to the user: question 1 has no recommendation

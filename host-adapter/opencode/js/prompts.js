@@ -14,8 +14,8 @@ const switches = kept("mode switches", new Map())
 export class InboxLink {
   /** @type {Set<SessionId>} Sessions whose messages should follow a completed turn. */
   flowing = new Set()
-  /** @type {Promise<unknown>} A verdict can take several calls, and no message may overtake another. */
-  #lastVerdict = Promise.resolve()
+  /** @type {Promise<unknown>} Asking can take two calls, and no message may overtake another. */
+  #lastAsked = Promise.resolve()
   #stops = 0
   #shim
 
@@ -50,11 +50,14 @@ export class InboxLink {
    * @param {object} [whole] All of the message, which the engine gets only if it has to store it.
    */
   async holds(prompt, whole) {
-    const verdict = this.#lastVerdict.then(async () => {
+    const asked = this.#lastAsked.then(async () => {
       const first = await this.#ask(prompt)
-      return first === "needsContent" ? this.#ask({ ...prompt, content: JSON.stringify(whole) }) : first
+      if (first !== "needsContent") return { verdict: first }
+      // Wrapped, so that the next message does not wait while this one is written to the disk.
+      return { verdict: this.#ask({ ...prompt, content: JSON.stringify(whole) }) }
     })
-    this.#lastVerdict = verdict.catch(() => {})
+    this.#lastAsked = asked.catch(() => {})
+    const { verdict } = await asked
     return (await verdict) === "hold"
   }
 

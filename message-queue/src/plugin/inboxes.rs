@@ -1,16 +1,26 @@
-//! Every session's queue, kept in step with the store and the host.
+//! Every session's queue, kept in step with the store and the host. Nothing here waits for the disk or a lock.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
-use host_adapter::{Context, InboxAction, Level, Millis, SessionId};
+use host_adapter::{Answer, Context, InboxAction, Level, Millis, PromptVerdict, SessionId, Worker};
 
+use super::admissions::{Admission, Admissions};
 use super::text;
-use crate::{Action, Event, Keeper, Message, Pause, Queue, Store, StoreError};
+use crate::{Action, Event, Keeper, Message, Mode, Pause, Queue, Store, StoreError, Written};
 
 /// Each held message keeps a file open.
 const MAX_HELD: usize = 500;
+/// How soon the store is looked at again after another process had it locked.
+const LOCK_RETRY: Millis = 100;
+
+/// How to look for what dead processes left behind. A claim includes a peek.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Look {
+    Peek,
+    Claim,
+}
 
 struct Inbox {
     queue: Queue,
@@ -24,7 +34,12 @@ struct Inbox {
 
 pub(super) struct Inboxes {
     pub keeper: Keeper,
+    /// Before the store, so that at the end it finishes the drafts that the store still wants.
+    writer: Worker<(SessionId, String, Written)>,
     store: Store,
+    admissions: Admissions,
+    /// Sessions for which the store was locked, and when to try again.
+    locked_out: HashMap<SessionId, (Look, Millis)>,
     /// Only sessions that are busy or have messages.
     active: HashMap<SessionId, Inbox>,
     empty: Queue,
@@ -33,7 +48,15 @@ pub(super) struct Inboxes {
 impl Inboxes {
     pub fn new(keeper: Keeper, folder: &Path) -> Self {
         let store = Store::new(folder.join(if keeper == Keeper::Host { "listed" } else { "held" }));
-        Self { keeper, store, active: HashMap::new(), empty: Queue::new(keeper) }
+        Self {
+            keeper,
+            writer: Worker::default(),
+            store,
+            admissions: Admissions::default(),
+            locked_out: HashMap::new(),
+            active: HashMap::new(),
+            empty: Queue::new(keeper),
+        }
     }
 
     pub fn queue(&self, session: &SessionId) -> &Queue {
@@ -45,41 +68,97 @@ impl Inboxes {
         chosen.map(|(session, _)| session.clone()).collect()
     }
 
-    pub fn deadline(&self) -> Option<Millis> {
-        let first = self.active.values().filter_map(|inbox| inbox.queue.deadline()).min()?;
-        first.as_millis().try_into().ok()
+    /// Whether a message that the user sends now has to wait. None may overtake one that is being stored.
+    pub fn should_hold(&self, session: &SessionId, mode: Mode) -> bool {
+        self.queue(session).should_hold(mode) || self.admissions.count(session) > 0
     }
 
-    /// Stores a message and then holds it. If it cannot be stored, the user is told and it is not held.
-    pub fn hold(&mut self, cx: &mut Context, session: &SessionId, message: Message, content: &str) -> bool {
-        let queue = self.queue(session);
-        let stored = if queue.unsent().count() < MAX_HELD {
-            self.store.put(session.as_str(), &message, content, queue.pause().is_some()).map_err(|error| {
-                let text = format!("Messages cannot be stored, so they are sent at once: {error}");
+    /// Whether the store may have messages for the session that could not be looked at yet.
+    pub fn is_locked_out(&self, session: &SessionId) -> bool {
+        self.locked_out.contains_key(session)
+    }
+
+    pub fn deadline(&self) -> Option<Millis> {
+        let ticks =
+            self.active.values().filter_map(|inbox| inbox.queue.deadline()?.as_millis().try_into().ok());
+        ticks.chain(self.locked_out.values().map(|(_, due)| *due)).min()
+    }
+
+    /// Goes on with what waited for the disk or the lock.
+    pub fn catch_up(&mut self, cx: &mut Context) {
+        while let Some((session, id, written)) = self.writer.finished() {
+            let stored = self.store.finish(written);
+            if let Some(admission) = self.admissions.close(&session, &id) {
+                self.admit(cx, &session, admission, stored);
+            } else if let Err(error) = stored {
+                let text =
+                    format!("Held messages are safe, but /queue will not list them after a restart: {error}");
                 cx.notify_once("store", Level::Warning, &text);
-            })
-        } else {
+            }
+        }
+        let now = cx.now();
+        for (session, (look, _)) in self.locked_out.extract_if(|_, (_, due)| *due <= now).collect::<Vec<_>>()
+        {
+            self.load(cx, &session, look);
+        }
+    }
+
+    /// Stores a message and then holds it. If it cannot be stored, the user is told and it passes.
+    pub fn hold(
+        &mut self,
+        cx: &mut Context,
+        session: &SessionId,
+        message: Message,
+        content: &str,
+    ) -> Answer<PromptVerdict> {
+        let queue = self.queue(session);
+        if queue.unsent().count() + self.admissions.count(session) >= MAX_HELD {
             let text = format!("A session holds at most {MAX_HELD} messages. More are sent at once.");
             cx.notify_once("full", Level::Warning, &text);
-            Err(())
-        };
-        if stored.is_ok() {
-            self.apply(cx, session, Event::Held(message));
+            self.apply(cx, session, Event::Passed(message.id));
+            return Answer::Pass;
         }
-        stored.is_ok()
+        self.write(cx, session, &message, content, queue.pause().is_some());
+        Answer::Later(self.admissions.open(cx, session, message))
     }
 
     /// Lists a message that the host's own queue has stored.
     pub fn list(&mut self, cx: &mut Context, session: &SessionId, message: Message) {
-        if self.queue(session).unsent().count() >= MAX_HELD {
-            return;
+        if self.queue(session).unsent().count() < MAX_HELD {
+            self.write(cx, session, &message, "", false);
+            self.apply(cx, session, Event::Held(message));
         }
-        if let Err(error) = self.store.put(session.as_str(), &message, "", false) {
-            let text =
-                format!("Held messages are safe, but /queue will not list them after a restart: {error}");
-            cx.notify_once("store", Level::Warning, &text);
+    }
+
+    fn write(&mut self, cx: &Context, session: &SessionId, message: &Message, content: &str, first: bool) {
+        if let Some(draft) = self.store.begin(session.as_str(), message, first) {
+            let (session, id, content) = (session.clone(), message.id.clone(), content.to_owned());
+            self.writer.run(cx, move || (session, id, draft.write(&content)));
         }
-        self.apply(cx, session, Event::Held(message));
+    }
+
+    /// Answers the host, and lets the queue hear what happened while the message was being written.
+    fn admit(
+        &mut self,
+        cx: &mut Context,
+        session: &SessionId,
+        admission: Admission,
+        stored: Result<(), StoreError>,
+    ) {
+        let Admission { message, ticket, mut events } = admission;
+        match stored {
+            Ok(()) => {
+                cx.resolve(ticket, PromptVerdict::Hold);
+                events.insert(0, Event::Held(message));
+            }
+            Err(error) => {
+                let text = format!("Messages cannot be stored, so they are sent at once: {error}");
+                cx.notify_once("store", Level::Warning, &text);
+                cx.pass(ticket);
+                events.push(Event::Passed(message.id));
+            }
+        }
+        events.into_iter().for_each(|event| self.apply_now(cx, session, event));
     }
 
     /// Applies an event by which the message `id` needs no keeping any more, whoever held it.
@@ -93,23 +172,29 @@ impl Inboxes {
     pub fn peek(&mut self, cx: &mut Context, session: &SessionId) {
         let queue = self.queue(session);
         let may_send = queue.unsent().next().is_some() && queue.pause() != Some(Pause::Restarted);
-        self.load(cx, session, may_send);
+        self.load(cx, session, if may_send { Look::Claim } else { Look::Peek });
     }
 
     /// Takes over what dead processes left behind for the session, before anything is sent or dropped.
     pub fn claim(&mut self, cx: &mut Context, session: &SessionId) {
-        self.load(cx, session, true);
+        self.load(cx, session, Look::Claim);
     }
 
     pub fn delete(&mut self, cx: &mut Context, session: &SessionId) {
         self.active.remove(session);
-        for message in self.store.claim(session.as_str()).messages {
-            let removed = self.store.remove(session.as_str(), &message.id);
-            report(cx, removed);
-        }
+        self.locked_out.remove(session);
+        self.admissions.cancel(cx, session);
+        let removed = self.store.remove_session(session.as_str());
+        report(cx, removed);
     }
 
     pub fn apply(&mut self, cx: &mut Context, session: &SessionId, event: Event) {
+        if let Some(event) = self.admissions.unless_put_off(session, event) {
+            self.apply_now(cx, session, event);
+        }
+    }
+
+    fn apply_now(&mut self, cx: &mut Context, session: &SessionId, event: Event) {
         let mut inbox = self.take(session);
         // The queue forgets messages by itself only when time passes.
         let before: Vec<_> =
@@ -152,9 +237,13 @@ impl Inboxes {
         self.active.remove(session).unwrap_or_else(new)
     }
 
-    fn load(&mut self, cx: &mut Context, session: &SessionId, claim: bool) {
-        let found =
-            if claim { self.store.claim(session.as_str()) } else { self.store.peek(session.as_str()) };
+    fn load(&mut self, cx: &mut Context, session: &SessionId, look: Look) {
+        let look = self.locked_out.remove(session).map_or(look, |(owed, _)| owed.max(look));
+        let found = match look {
+            Look::Peek => self.store.try_peek(session.as_str()),
+            Look::Claim => self.store.try_claim(session.as_str()),
+        };
+        let Some(found) = found else { return self.load_later(cx, session, look) };
         for problem in found.problems {
             report::<()>(cx, Err(problem));
         }
@@ -165,7 +254,7 @@ impl Inboxes {
         let new: Vec<_> = found.messages.into_iter().filter(|message| !known.contains(&message.id)).collect();
         let new_ids: Vec<_> = new.iter().map(|message| message.id.clone()).collect();
         inbox.restored.extend(new_ids.clone());
-        if claim {
+        if look == Look::Claim {
             inbox.unclaimed.clear();
         } else {
             inbox.unclaimed.extend(new_ids.clone());
@@ -179,6 +268,18 @@ impl Inboxes {
         // The process that held them may have died between sending one and deleting it.
         if !new_ids.is_empty() {
             cx.inbox(session, InboxAction::Check(new_ids));
+        }
+    }
+
+    fn load_later(&mut self, cx: &mut Context, session: &SessionId, look: Look) {
+        self.locked_out.insert(session.clone(), (look, cx.now() + LOCK_RETRY));
+        // What is only shown here must not be sent from here. It comes back, paused, with the claim.
+        if look == Look::Claim
+            && let Some(inbox) = self.active.get_mut(session)
+        {
+            for id in std::mem::take(&mut inbox.unclaimed) {
+                self.apply(cx, session, Event::Removed(id));
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The queue as a plugin.
 
+mod admissions;
 mod inboxes;
 mod orders;
 mod requests;
@@ -120,15 +121,19 @@ impl Plugin for MessageQueue {
         // An engine that died over this very message may have left it behind.
         inboxes.settle(cx, session, &summary.id, Event::Removed);
         inboxes.claim(cx, session);
-        if inboxes.queue(session).should_hold(self.modes.of(session.as_str())) {
-            let is_held = match (inboxes.keeper, content) {
-                (Keeper::Host, _) => true,
-                (Keeper::Caller, Some(content)) => inboxes.hold(cx, session, summary.into(), content),
-                (Keeper::Caller, None) => return Ok(Answer::Now(PromptVerdict::NeedsContent)),
-            };
-            if is_held {
-                return Ok(Answer::Now(PromptVerdict::Hold));
-            }
+        let mode = self.modes.of(session.as_str());
+        if inboxes.should_hold(session, mode) {
+            return Ok(match (inboxes.keeper, content) {
+                (Keeper::Host, _) => Answer::Now(PromptVerdict::Hold),
+                (Keeper::Caller, Some(content)) => {
+                    let verdict = inboxes.hold(cx, session, summary.into(), content);
+                    if mode == Mode::Immediate {
+                        inboxes.apply(cx, session, Event::Release);
+                    }
+                    verdict
+                }
+                (Keeper::Caller, None) => Answer::Now(PromptVerdict::NeedsContent),
+            });
         }
         inboxes.apply(cx, session, Event::Passed(summary.id.clone()));
         Ok(Answer::Pass)
@@ -192,6 +197,7 @@ impl Plugin for MessageQueue {
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        self.inboxes.catch_up(cx);
         let now = Duration::from_millis(cx.now());
         for session in self.inboxes.sessions(|_, queue| queue.deadline().is_some_and(|due| due <= now)) {
             self.inboxes.apply(cx, &session, Event::Tick);

@@ -7,6 +7,7 @@ use super::{MessageQueue, text};
 use crate::{Event, Keeper, Message, Mode, Modes};
 
 const USAGE: &str = "Use /queue with: status, hold [here], immediate [here], drop N, clear or resume.";
+const LOCKED: &str = "Another process has the stored messages locked.";
 
 fn done(text: impl Into<String>) -> Response {
     Response::Report(Report(Level::Info, text.into()))
@@ -54,7 +55,12 @@ impl MessageQueue {
 
     fn summary(&mut self, cx: &mut Context, session: &SessionId) -> String {
         self.inboxes.peek(cx, session);
-        text::summary(&self.modes, session.as_str(), self.inboxes.queue(session))
+        let summary = text::summary(&self.modes, session.as_str(), self.inboxes.queue(session));
+        if self.inboxes.is_locked_out(session) {
+            format!("{summary}\n{LOCKED} There may be more.")
+        } else {
+            summary
+        }
     }
 
     fn claim_waiting(&mut self, cx: &mut Context, session: &SessionId) -> Vec<Message> {
@@ -109,6 +115,9 @@ impl MessageQueue {
     /// Drops the message with this number, or all.
     fn drop(&mut self, cx: &mut Context, session: &SessionId, number: Option<usize>) -> Response {
         let waiting = self.claim_waiting(cx, session);
+        if self.inboxes.is_locked_out(session) {
+            return refused(format!("{LOCKED} Nothing was dropped; try again."));
+        }
         let size = waiting.len();
         let numbered = waiting.into_iter().zip(1..).filter(|(_, n)| number.is_none_or(|number| number == *n));
         let chosen: Vec<_> = numbered.map(|(message, _)| message).collect();
@@ -133,6 +142,9 @@ impl MessageQueue {
 
     fn resume(&mut self, cx: &mut Context, session: &SessionId) -> Response {
         let size = self.claim_waiting(cx, session).len();
+        if self.inboxes.is_locked_out(session) {
+            return refused(format!("{LOCKED} Nothing was resumed; try again."));
+        }
         let queue = self.inboxes.queue(session);
         if size == 0 {
             return done("Nothing is queued.");

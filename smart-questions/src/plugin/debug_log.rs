@@ -4,32 +4,51 @@ use std::fmt::Arguments;
 use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use host_adapter::{Context, Level};
+use host_adapter::{Context, Level, Worker};
 
 /// Writing stops here. The file is the user's, so it is never cut or rotated.
 const MAX_BYTES: u64 = 8 << 20;
+/// Lines that may wait in memory for a slow disk.
+const MAX_WAITING_LINES: usize = 10_000;
 
 #[derive(Default)]
-pub(super) struct DebugLog(Option<File>);
+pub(super) struct DebugLog {
+    file: Option<Arc<File>>,
+    writer: Worker<io::Result<()>>,
+}
 
 impl DebugLog {
     pub fn open(cx: &mut Context, path: &Path) -> Self {
         let report = |error: &io::Error| {
             cx.notify_once("debugLog", Level::Warning, &format!("Cannot write {}: {error}", path.display()));
         };
-        Self(open_private(path).inspect_err(report).ok())
+        Self { file: open_private(path).inspect_err(report).ok().map(Arc::new), writer: Worker::default() }
     }
 
     pub fn write(&mut self, cx: &mut Context, line: Arguments) {
-        let Some(file) = &mut self.0 else { return };
-        let written = file.metadata().and_then(|metadata| match metadata.len() {
+        if self.writer.backlog() >= MAX_WAITING_LINES {
+            self.stop(cx, &io::Error::other("the disk does not keep up"));
+        }
+        let Some(file) = self.file.clone() else { return };
+        let line = format!("{} {line}\n", cx.now());
+        self.writer.run(cx, move || match file.metadata()?.len() {
             MAX_BYTES.. => Err(io::Error::other(format!("it has reached {} MiB", MAX_BYTES >> 20))),
-            _ => file.write_all(format!("{} {line}\n", cx.now()).as_bytes()),
+            _ => (&*file).write_all(line.as_bytes()),
         });
-        if let Err(error) = written {
-            cx.notify_once("debugLog", Level::Warning, &format!("The debug log has stopped: {error}"));
-            self.0 = None;
+    }
+
+    /// Stops the log if a line could not be written.
+    pub fn check(&mut self, cx: &mut Context) {
+        while let Some(written) = self.writer.finished() {
+            written.unwrap_or_else(|error| self.stop(cx, &error));
+        }
+    }
+
+    fn stop(&mut self, cx: &mut Context, cause: &io::Error) {
+        if self.file.take().is_some() {
+            cx.notify_once("debugLog", Level::Warning, &format!("The debug log has stopped: {cause}"));
         }
     }
 }

@@ -142,6 +142,7 @@ impl Plugin for SmartQuestions {
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        self.log.check(cx);
         for request in self.countdowns.expire(Duration::from_millis(cx.now())) {
             if let Some(ticket) = self.tickets.remove(&request.id) {
                 self.log.write(cx, format_args!("{:?} is due", request.id));

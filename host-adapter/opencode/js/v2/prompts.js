@@ -76,7 +76,12 @@ function relayInbox(shim, link) {
   )
   const reportIfQueued = (/** @type {Pending} */ { session, joined, delivery }) =>
     delivery === "queue" && link.tell(session, { joined })
-  for (const item of pending.values()) if (shim.sessions.isBusy(item.session)) reportIfQueued(item)
+  const reportAll = () => {
+    for (const item of pending.values()) if (shim.sessions.isBusy(item.session)) reportIfQueued(item)
+  }
+  reportAll()
+  // The last engine may have stopped before its list was on disk.
+  shim.engine.listen({ started: reportAll })
 
   /**
    * @template {About} Data

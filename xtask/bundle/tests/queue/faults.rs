@@ -89,7 +89,7 @@ fn a_reload_of_the_project(host: &Host) {
     assert_steps(host, &session, &["Work.", "result", "First.", "Second."]);
 }
 
-/// The engine gets five starts.
+/// The engine gets five starts before its first pause.
 fn messages_outlive_the_engine(version: Version) {
     let host = Host::builder(version).plugin(bundle(), json!({})).start();
     let session = host.session();
@@ -127,7 +127,7 @@ fn messages_outlive_the_engine(version: Version) {
     });
     assert_eq!(session.requests().len(), 2);
 
-    // For good.
+    // For a while.
     let gate = Gate::new();
     session.script([Reply::text("Done.").after(&gate)]);
     queue(&host, &session, "resume");

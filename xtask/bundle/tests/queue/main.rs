@@ -5,6 +5,7 @@ mod commands;
 mod faults;
 mod holding;
 mod pausing;
+mod slow_disk;
 mod terminal;
 
 use std::fs;

@@ -1,16 +1,20 @@
+mod draft;
+
 use crate::Message;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Seek, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use draft::{Draft, Written};
 
 const VERSION: u32 = 1;
 const EXTENSION: &str = ".jsonl";
 /// A file, because Windows cannot lock a folder.
 const FOLDER_LOCK: &str = "lock";
-const DRAFT_PREFIX: &str = "draft-";
 
 /// Why a message could not be stored or read.
 #[derive(Debug, thiserror::Error)]
@@ -70,13 +74,24 @@ struct Owned {
     file: File,
 }
 
+/// A message whose [`Draft`] is out.
+struct Reserved {
+    header: Header,
+    reservation: Arc<()>,
+}
+
 /// Held messages in a folder, one file each, shared safely between processes.
 ///
 /// Only the store that owns a message may send or drop it. Owning is holding the lock on its file,
 /// so a crash gives it up, and the next store to [`claim`](Self::claim) its session takes over.
+///
+/// [`put`](Self::put) waits for the disk, and `claim` and [`peek`](Self::peek) may wait for another process.
+/// A caller that must not wait has [`begin`](Self::begin), [`try_claim`](Self::try_claim) and
+/// [`try_peek`](Self::try_peek).
 pub struct Store {
     folder: PathBuf,
     owned: HashMap<PathBuf, Owned>,
+    reserved: HashMap<PathBuf, Reserved>,
     /// Files that should be gone, and must not be found again.
     undeletable: HashSet<PathBuf>,
 }
@@ -84,7 +99,12 @@ pub struct Store {
 impl Store {
     /// A store in `folder`, which is created with the first message.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), owned: HashMap::new(), undeletable: HashSet::new() }
+        Self {
+            folder: folder.into(),
+            owned: HashMap::new(),
+            reserved: HashMap::new(),
+            undeletable: HashSet::new(),
+        }
     }
 
     /// Writes a message through to the disk, after the session's others or, with `first`, before them.
@@ -95,19 +115,44 @@ impl Store {
         content: &str,
         first: bool,
     ) -> Result<(), StoreError> {
+        self.begin(session, message, first).map_or(Ok(()), |draft| self.finish(draft.write(content)))
+    }
+
+    /// The first step of [`put`](Self::put), which touches no file. `None` means that the message is here already.
+    pub fn begin(&mut self, session: &str, message: &Message, first: bool) -> Option<Draft> {
         let path = self.path(session, &message.id);
-        if self.owned.contains_key(&path) {
-            return Ok(());
+        if self.owned.contains_key(&path) || self.reserved.contains_key(&path) {
+            return None;
         }
-        let siblings = self.owned.values().filter(|owned| owned.header.session == session);
-        let orders = siblings.map(|owned| owned.header.order);
+        let headers =
+            self.owned.values().map(|it| &it.header).chain(self.reserved.values().map(|it| &it.header));
+        let orders = headers.filter(|header| header.session == session).map(|header| header.order);
         let order =
             if first { orders.min().map(|n| n - 1) } else { orders.max().map(|n| n + 1) }.unwrap_or(0);
         let header =
             Header { version: VERSION, session: session.to_owned(), order, message: message.clone() };
-        let file = self.write(&path, &header, content).map_err(at(&self.folder))?;
-        self.owned.insert(path, Owned { header, file });
-        Ok(())
+        let reserved = Reserved { header: header.clone(), reservation: Arc::new(()) };
+        let reservation = Arc::downgrade(&reserved.reservation);
+        self.reserved.insert(path.clone(), reserved);
+        Some(Draft { folder: self.folder.clone(), path, header, reservation })
+    }
+
+    /// The last step of [`put`](Self::put). A message that was removed in the meantime stays removed.
+    pub fn finish(&mut self, written: Written) -> Result<(), StoreError> {
+        let Written { draft: Draft { path, header, reservation, .. }, file } = written;
+        let is_wanted = reservation.strong_count() > 0;
+        match file {
+            Some(file) if is_wanted => {
+                self.reserved.remove(&path);
+                self.owned.insert(path, Owned { header, file: file? });
+                Ok(())
+            }
+            // If the message was put again since, the file is the newer draft's.
+            Some(Ok(_)) if !self.reserved.contains_key(&path) && !self.owned.contains_key(&path) => {
+                self.remove_file(path)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The content of a message that this store owns.
@@ -120,9 +165,22 @@ impl Store {
 
     /// Deletes a message, if it is there. Own it first, unless it is known to have been sent.
     pub fn remove(&mut self, session: &str, id: &str) -> Result<(), StoreError> {
-        let path = self.path(session, id);
+        self.remove_file(self.path(session, id))
+    }
+
+    /// Deletes all messages of a session that is gone, whoever owns them.
+    pub fn remove_session(&mut self, session: &str) -> Result<(), StoreError> {
+        self.reserved.retain(|_, reserved| reserved.header.session != session);
+        self.owned.retain(|_, owned| owned.header.session != session);
+        let removals: Vec<_> =
+            self.files_of(session)?.into_iter().map(|path| self.remove_file(path)).collect();
+        removals.into_iter().collect()
+    }
+
+    fn remove_file(&mut self, path: PathBuf) -> Result<(), StoreError> {
         let removed = fs::remove_file(&path);
         self.owned.remove(&path);
+        self.reserved.remove(&path);
         if removed.is_err() && path.exists() {
             self.undeletable.insert(path.clone());
             return removed.map_err(at(&path));
@@ -132,69 +190,82 @@ impl Store {
 
     /// Lists the messages of `session`, and leaves the ownerless ones free for other processes.
     pub fn peek(&mut self, session: &str) -> Found {
-        self.scan(session, false)
+        self.scan(session, false, wait_for_lock).unwrap_or_default()
     }
 
     /// Lists the messages of `session`, and takes over the ownerless ones.
     pub fn claim(&mut self, session: &str) -> Found {
-        self.scan(session, true)
+        self.scan(session, true, wait_for_lock).unwrap_or_default()
+    }
+
+    /// [`peek`](Self::peek), or `None` where that would wait for another process.
+    pub fn try_peek(&mut self, session: &str) -> Option<Found> {
+        self.scan(session, false, File::try_lock)
+    }
+
+    /// [`claim`](Self::claim), or `None` where that would wait for another process.
+    pub fn try_claim(&mut self, session: &str) -> Option<Found> {
+        self.scan(session, true, File::try_lock)
     }
 
     fn path(&self, session: &str, id: &str) -> PathBuf {
         self.folder.join(format!("{}-{}{EXTENSION}", file_safe(session), file_safe(id)))
     }
 
-    /// Keeps other processes out, so that a session is claimed whole and a peek is not taken for an owner.
-    fn lock_folder(&self) -> io::Result<File> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let path = self.folder.join(FOLDER_LOCK);
-        // Reading comes first, so that messages are still found on a disk that has turned read-only.
-        let lock = File::open(&path).or_else(|_| options.write(true).create(true).open(&path))?;
-        lock.lock()?;
-        Ok(lock)
-    }
-
-    fn write(&self, path: &Path, header: &Header, content: &str) -> io::Result<File> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder)?;
-
-        let _folder = self.lock_folder()?;
-        let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.folder)?;
-        draft.as_file().lock()?;
-        writeln!(draft, "{}\n{content}", serde_json::to_string(header)?)?;
-        draft.as_file().sync_all()?;
-        let file = draft.persist(path)?;
-        #[cfg(unix)]
-        File::open(&self.folder)?.sync_all()?;
-        Ok(file)
-    }
-
-    fn scan(&mut self, session: &str, claim: bool) -> Found {
-        let mut found = Found::default();
-        let mut headers = Vec::new();
-        let listing = self.lock_folder().and_then(|lock| Ok((lock, fs::read_dir(&self.folder)?)));
-        let (_folder, files) = match listing {
-            Ok(listing) => listing,
+    /// The session's files, apart from those that this store is still writing.
+    fn files_of(&self, session: &str) -> Result<Vec<PathBuf>, StoreError> {
+        let files = match fs::read_dir(&self.folder) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return found;
+                return Ok(Vec::new());
             }
-            Err(error) => return Found { problems: vec![at(&self.folder)(error)], ..found },
+            listed => listed.map_err(at(&self.folder))?,
         };
-        let prefix = file_safe(session);
+        let (prefix, mut paths) = (file_safe(session), Vec::new());
         for file in files.flatten() {
-            let name = file.file_name().to_string_lossy().into_owned();
-            if name.starts_with(DRAFT_PREFIX) {
-                // Its writer died before holding the message. What cannot be deleted now is tried again later.
-                let _ = fs::remove_file(file.path());
-            } else if name.starts_with(&prefix) && name.ends_with(EXTENSION) {
-                match self.inspect(file.path(), claim) {
-                    Ok(header) => headers.extend(header),
-                    Err(problem) => found.problems.push(problem),
-                }
+            let (name, path) = (file.file_name().to_string_lossy().into_owned(), file.path());
+            if draft::is_draft(&name) {
+                draft::remove_if_abandoned(&path);
+            } else if name.starts_with(&prefix)
+                && name.ends_with(EXTENSION)
+                && !self.reserved.contains_key(&path)
+            {
+                paths.push(path);
+            }
+        }
+        Ok(paths)
+    }
+
+    fn scan(
+        &mut self,
+        session: &str,
+        claim: bool,
+        lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Option<Found> {
+        let failed = |problem| Some(Found { messages: Vec::new(), problems: vec![problem] });
+        let paths = match self.files_of(session) {
+            Ok(paths) => paths,
+            Err(problem) => return failed(problem),
+        };
+        if paths.iter().all(|path| self.owned.contains_key(path)) {
+            return Some(self.inspect_all(paths, claim));
+        }
+        // Others are kept out, so that a session is claimed whole and a peek is not taken for an owner.
+        let folder = open_folder_lock(&self.folder).map_err(TryLockError::Error);
+        match folder.and_then(|folder| lock(&folder).map(|()| folder)) {
+            Ok(_locked) => {
+                self.files_of(session).map_or_else(failed, |paths| Some(self.inspect_all(paths, claim)))
+            }
+            Err(TryLockError::WouldBlock) => None,
+            Err(TryLockError::Error(error)) => failed(at(&self.folder)(error)),
+        }
+    }
+
+    fn inspect_all(&mut self, paths: Vec<PathBuf>, claim: bool) -> Found {
+        let (mut found, mut headers) = (Found::default(), Vec::new());
+        for path in paths {
+            match self.inspect(path, claim) {
+                Ok(header) => headers.extend(header),
+                Err(problem) => found.problems.push(problem),
             }
         }
         headers.sort_by(|a, b| (a.order, &a.message.id).cmp(&(b.order, &b.message.id)));
@@ -224,6 +295,19 @@ impl Store {
         }
         Ok(Some(header))
     }
+}
+
+fn open_folder_lock(folder: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let path = folder.join(FOLDER_LOCK);
+    // Reading comes first, so that messages are still found on a disk that has turned read-only.
+    File::open(&path).or_else(|_| options.write(true).create(true).open(&path))
+}
+
+fn wait_for_lock(file: &File) -> Result<(), TryLockError> {
+    file.lock().map_err(TryLockError::Error)
 }
 
 fn read_header(file: &File, path: &Path) -> Result<Header, StoreError> {
