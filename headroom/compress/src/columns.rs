@@ -10,6 +10,9 @@ use crate::{
     text::{is_share, starts_with_digit},
 };
 
+/// A value with this many digits in it is an id, and a column with this many different other values has names.
+const ID_DIGITS_PERCENT: usize = 25;
+const DISTINCT_NAMES_PERCENT: usize = 66;
 /// With fewer rows, nothing can be called ordinary.
 pub(crate) const MIN_ROWS: usize = 10;
 /// How many of a line's fields are compared with other lines'.
@@ -21,16 +24,21 @@ const MAX_COMMON_VALUES: usize = 10;
 const COMMON_PERCENT: usize = 80;
 /// With more values than this on either side, being rare says little.
 const FEW_VALUES: usize = 5;
+/// Bounds the memory that counting a long column takes.
 const MAX_RARE_VALUES: usize = 200;
 /// How many rows are offered for one rare value, or from one end of a range.
 const MAX_EXAMPLES: usize = 8;
+/// A column of quantities may have a few cells such as `NA`.
 const NUMERIC_PERCENT: usize = 90;
 /// A value stands out if it lies this many times the bulk's spread beyond the bulk.
 const CLEAR_DISTANCE: f64 = 3.0;
 /// Values below a step of this factor are of another order, and are counted apart.
 const ORDER_STEP: f64 = 1_000.0;
+/// A disk or quota this full matters, however the others are spread.
 const NEARLY_FULL_PERCENT: f64 = 90.0;
+/// A longer value is a sentence, which a note has no room to repeat.
 const MAX_VALUE_BYTES: usize = 60;
+/// So many cells say what kind of column it is.
 const NAME_SAMPLE: usize = 60;
 
 /// How much a row stands out, most first.
@@ -186,6 +194,7 @@ impl<'a> Column<'a> {
         // The bulk is all but a tenth at each end.
         let (low, high) = (values[count / 10].0, values[count - 1 - count / 10].0);
         self.greatest = (!is_serial && values[0].0 < values[count - 1].0).then_some(values[count - 1].1);
+        // Nearly equal values must not make every other one an outlier.
         let spread = (high - low).max(high.abs() / 10.0).max(0.1);
         let is_nearly_full = |value: f64| {
             dimension == Dimension::Percent && value >= NEARLY_FULL_PERCENT && high < NEARLY_FULL_PERCENT
@@ -286,6 +295,8 @@ pub(crate) fn merge_outliers(mut outliers: Vec<(Contrast, usize)>) -> Vec<(Contr
 pub(crate) fn are_names(cells: &[&str]) -> bool {
     let stems =
         cells.iter().take(NAME_SAMPLE).map(|cell| cell.trim_end_matches(|c: char| !c.is_alphabetic()));
-    let is_wordy = |stem: &&str| !is_share(stem.bytes().filter(u8::is_ascii_digit).count(), stem.len(), 25);
-    is_share(tally(stems.filter(is_wordy)).len(), cells.len().min(NAME_SAMPLE), 66)
+    let is_wordy = |stem: &&str| {
+        !is_share(stem.bytes().filter(u8::is_ascii_digit).count(), stem.len(), ID_DIGITS_PERCENT)
+    };
+    is_share(tally(stems.filter(is_wordy)).len(), cells.len().min(NAME_SAMPLE), DISTINCT_NAMES_PERCENT)
 }

@@ -17,6 +17,7 @@ const PATH_PARTS: usize = 3;
 /// An id of this many hex digits is cropped to `SHORT_ID_DIGITS`, which still tell it from others.
 const LONG_ID_DIGITS: usize = 32;
 const SHORT_ID_DIGITS: usize = 12;
+/// Eight drawn characters, each of which may cost a token.
 const LONG_BAR_BYTES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

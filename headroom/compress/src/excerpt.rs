@@ -12,11 +12,13 @@ const OPENING: &str = "[[Excerpt of the original: ";
 /// Under both hosts' limits of 51,200 bytes and 2,000 lines.
 const MAX_BYTES: usize = 40_000;
 const MAX_LINES: usize = 1_900;
+/// More matches than this call for a narrower pattern.
 const MAX_MATCH_BYTES: usize = 12_000;
 /// How much of a long line is shown on each side of a match.
 const WINDOW: usize = 200;
 /// More ranges or alternatives than anyone writes, and few enough to name in an answer.
 const MAX_PARTS: usize = 100;
+/// Enough of a bad range to recognise it in the error.
 const MAX_QUOTED_CHARS: usize = 40;
 
 /// Which part of an original to return.

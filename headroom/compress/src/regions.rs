@@ -17,7 +17,9 @@ use crate::{
 const MIN_REGION_PERCENT: usize = 12;
 /// One file or page has one shape, so another must be most of it.
 const MIN_CONTENT_PERCENT: usize = 70;
+/// Each part shows its own verdict, and no budget holds more of those.
 const MAX_PARTS: usize = 8;
+/// A label is the agent's own words, and seldom longer.
 const LABEL_CROP: Crop = Crop::Start(160);
 
 pub(crate) fn split<'a>(document: &'a Document<'a>, origin: &Origin) -> Vec<Region<'a>> {

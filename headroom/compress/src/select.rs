@@ -13,6 +13,7 @@ use crate::{
     view::{Pick, Style, View},
 };
 
+/// The marker, and the note on the first gap.
 const MARKER_TOKENS: usize = 34;
 /// A file is read again before it is used, so its short form is a map, and gets less room for the rest.
 const FILE_SPARE_PERCENT: usize = 75;

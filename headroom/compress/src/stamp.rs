@@ -5,6 +5,7 @@ use crate::text::{first_bytes, has_layout, leading_digits};
 const DATE_AND_TIME: &str = "0000-00-00T00:00:00.";
 /// GitHub and Azure give seven decimals, which programs' own logs seldom do.
 const CI_DECIMALS: usize = 7;
+/// Room for a matrix job's name and a step's.
 const MAX_LABEL_BYTES: usize = 300;
 /// A text is stamped if `MIN_STAMPED` of its first `SAMPLE` lines are.
 const SAMPLE: usize = 200;
@@ -20,7 +21,8 @@ pub(crate) fn split(line: &str) -> Option<(&str, &str)> {
     if let Some(rest) = after_stamp(line) {
         return Some(("", rest));
     }
-    let mut tabs = memchr::memchr_iter(b'\t', first_bytes(line, MAX_LABEL_BYTES).as_bytes());
+    let opening = first_bytes(line, MAX_LABEL_BYTES).split('\r').next()?;
+    let mut tabs = memchr::memchr_iter(b'\t', opening.as_bytes());
     tabs.find_map(|tab| Some((&line[..=tab], after_stamp(&line[tab + 1..])?)))
 }
 

@@ -15,11 +15,15 @@ use crate::{
 const MAX_FAILED_STEPS: usize = 12;
 /// An error's own text may go on for this many lines.
 const MAX_ERROR_LINES: usize = 20;
+/// How far the end of a step's header is looked for.
 const MAX_SCRIPT_LINES: usize = 300;
 /// The first lines of a script say what the step is for.
 const MAIN_SCRIPT_LINES: usize = 4;
+/// So many titles show what the job had done.
 const EARLIER_STEPS: usize = 3;
+/// An action lists the inputs that it was given first, and then its defaults.
 const MAX_INPUTS: usize = 8;
+/// Wide enough for a command with its options.
 const SCRIPT_CROP: Crop = Crop::Gist(240);
 
 pub(crate) struct FailedStep {

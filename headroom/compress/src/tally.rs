@@ -4,15 +4,17 @@ use std::{cmp::Reverse, hash::Hash};
 
 use rustc_hash::FxHashMap;
 
-use crate::{budget::estimate, crop, line, text::is_share, unit::List};
+use crate::{budget::estimate, crop, line, text::is_most, unit::List};
 
 /// No list has room for more items.
 pub(crate) const MAX_ITEMS: usize = 300;
+/// Long enough for nearly any path.
 const MAX_NAME_BYTES: usize = 160;
 /// A shorter folder is cheaper to repeat than to name apart.
 const MIN_FOLDER_BYTES: usize = 12;
 /// With more folders than this, they are counted by their outer levels.
 const MAX_FOLDERS: usize = 14;
+/// So many cells say whether a column holds paths.
 const PATH_SAMPLE: usize = 40;
 
 /// Each distinct item with its count: most frequent first, then in order of appearance.
@@ -100,8 +102,7 @@ impl List {
     pub fn by_folder(cells: &[&str], max_tokens: usize) -> Option<Self> {
         let is_path =
             |cell: &&&str| cell.contains('/') && !cell.contains([' ', '@', ':']) && line::is_file(cell);
-        if !is_share(cells.iter().take(PATH_SAMPLE).filter(is_path).count(), cells.len().min(PATH_SAMPLE), 50)
-        {
+        if !is_most(cells.iter().take(PATH_SAMPLE).filter(is_path).count(), cells.len().min(PATH_SAMPLE)) {
             return None;
         }
         let shared = common_folder(cells.iter().copied()).len();

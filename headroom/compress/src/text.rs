@@ -1,5 +1,6 @@
 //! Small questions about a piece of text.
 
+pub(crate) const HALF_PERCENT: usize = 50;
 const TAB_WIDTH: usize = 4;
 /// Git abbreviates to no fewer digits.
 const MIN_HASH_DIGITS: usize = 7;
@@ -58,6 +59,10 @@ pub(crate) fn has_layout(text: &str, layout: &str) -> bool {
 /// Whether `part` is at least `percent` of `whole`.
 pub(crate) fn is_share(part: usize, whole: usize, percent: usize) -> bool {
     part * 100 >= whole * percent
+}
+
+pub(crate) fn is_most(part: usize, whole: usize) -> bool {
+    part * 2 > whole
 }
 
 /// `1 line` or `2 lines`.

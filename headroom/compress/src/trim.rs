@@ -12,7 +12,7 @@ use crate::{
     origin::Origin,
     recognise::log::{Log, notes},
     regions,
-    text::starts_with_any,
+    text::{HALF_PERCENT, starts_with_any},
     view::{Style, View},
 };
 
@@ -26,7 +26,7 @@ pub(crate) fn trim<'a>(document: &'a Document<'a>, origin: &Origin) -> Option<Vi
     if !is_run(origin) || document.is_thinned || lines.texts().any(|text| text.starts_with("@@ -")) {
         return None;
     }
-    let is_json_log = lines.percent(|text| calm_record(text).is_some()) > 50;
+    let is_json_log = lines.percent(|text| calm_record(text).is_some()) > HALF_PERCENT;
     let mut is_noise = if is_json_log { repeated_records(lines) } else { vec![true; lines.len()] };
     if !is_json_log {
         // Data, code and listings were asked for, however much they repeat themselves.

@@ -12,6 +12,7 @@ use crate::{
 
 /// What `[[3-71 cut]]` costs.
 const GAP_TOKENS: usize = 7;
+/// What `12: ` costs.
 const NUMBER_TOKENS: usize = 2;
 /// A longer gap is never cheaper to show than to mark.
 const MAX_SMALL_GAP_LINES: usize = 3;

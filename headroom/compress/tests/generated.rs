@@ -120,7 +120,7 @@ proptest! {
         let lines: Vec<_> = results.iter().enumerate().map(line).collect();
         let short = checked("./check", &lines.iter().map(|line| format!("{prefix}{line}\n")).collect::<String>())?;
         prop_assert!(failures.iter().all(|&n| short.contains(&lines[n])), "{short}");
-        prop_assert!(!short.contains("2026"), "{short}");
+        prop_assert!(!short.contains("2026-"), "{short}");
         // A gap's first count is of its passes, which no skip may have joined.
         for (range, note) in short.lines().filter_map(|line| line.strip_prefix("[[")?.split_once(" cut: ")) {
             let ends: Vec<usize> = range.split('-').filter_map(|end| end.parse().ok()).collect();

@@ -43,6 +43,7 @@ const QUIET: &[&str] = &[
 const MAX_NESTING: usize = 3;
 /// A shorter label would match lines that the command did not echo.
 const MIN_LABEL_BYTES: usize = 3;
+/// Each line of the output is compared with each label.
 const MAX_LABELS: usize = 32;
 
 #[derive(Default)]

@@ -10,6 +10,7 @@ use crate::text::{is_number, starts_with_any};
 const RULE_BYTES: std::ops::Range<usize> = 4..60;
 /// A rule's code is among the first fields of a message.
 const OPENING_FIELDS: usize = 4;
+/// With fewer digits it may be a name such as `S3` or `UTF8`.
 const MIN_CODE_DIGITS: usize = 3;
 
 /// What a diagnostic says after its location.

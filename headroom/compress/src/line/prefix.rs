@@ -5,6 +5,7 @@ use crate::text::{first_bytes, has_layout, is_number, leading_digits, opens_with
 
 /// A time is looked for this far into a line.
 const TIME_REACH: usize = 48;
+/// Longer than a service's or a task's name.
 const MAX_NAME_BYTES: usize = 48;
 
 /// Whether the line opens with a time, and the line without its prefixes.

@@ -6,12 +6,14 @@ use super::{
     tools::{FAIL_MARKS, ROLES, SIDES},
     words::Reading,
 };
-use crate::text::{is_drawn, is_number, is_wordless, starts_with_any};
+use crate::text::{is_drawn, is_number, is_wordless, starts_with_any, starts_with_digit};
 
 /// Banners' styles are numbered after those of the tools' patterns.
 const FIRST_BANNER_STYLE: u16 = 1_000;
 const BANNER_SIGNS: [char; 8] = ['=', '-', '#', '*', '~', '>', '━', '═'];
+/// Two signs may be an option or a comment.
 const MIN_BANNER_SIGNS: usize = 3;
+/// Fewer drawn characters may be the branches of a tree.
 const MIN_BAR_CELLS: usize = 8;
 
 /// The role, and the style if it is a heading.
@@ -144,6 +146,6 @@ fn is_progress(body: &str) -> bool {
     }
     !body.is_ascii()
         && !body.starts_with(['│', '├', '└'])
-        && body.contains('/')
+        && body.split('/').skip(1).any(starts_with_digit)
         && body.chars().filter(|&c| is_drawn(c)).count() >= MIN_BAR_CELLS
 }

@@ -28,7 +28,7 @@ pub(super) static ROLES: LazyLock<Patterns<Role>> = LazyLock::new(|| Patterns::n
     ]),
     (Role::Announcement, &[
         "Subtest: {}", "=== RUN{}", "=== CONT{}", "=== PAUSE{}", "=== NAME{}", "[ RUN {}", "Test Case '{}' started.",
-        "{w}.py::{w}[{}]", "{w}.py::{w}",
+        "{w}.py::{w}[{}]", "{w}.py::{w}", "# Subtest: {}",
     ]),
     (Role::Advice, &[
         "For more information{}", "To see the{}", "Re-run {}", "note: run with{}", "note: Some details{}", "= help: for further{}",
@@ -91,7 +91,7 @@ pub(super) static JOB_MARKS: LazyLock<Patterns<JobMark>> = LazyLock::new(|| Patt
 /// A line that opens with one of these reports a failure, whatever its words.
 pub(super) const FAIL_MARKS: &[&str] =
     &["✗", "✘", "✕", "×", "✖", "❌", "⨯", "● ", "E  ", "*** ", "##[error]", "::error", "e: "];
-pub(super) const WARNING_MARKS: &[&str] = &["⚠", "! ", "##[warning]", "w: "];
+pub(super) const WARNING_MARKS: &[&str] = &["⚠", "! ", "(!) ", "##[warning]", "w: "];
 /// Marks of those kinds that stand before a message with a location of its own.
 pub(super) const LEVEL_TAGS: &[&str] = &["##[error]", "##[warning]", "e: ", "w: "];
 

@@ -10,7 +10,9 @@ use crate::{
 };
 
 pub(super) const GRAPH: [char; 6] = ['*', '|', '/', '\\', '_', ' '];
+/// Wide enough for a short hash, a date and a subject.
 pub(super) const CROP: Crop = Crop::Lean(110);
+/// Fewer commits need no counting.
 const MIN_COMMITS: usize = 3;
 /// How many lines must be commits, unless the command says that this is a log.
 const MIN_COMMITS_PERCENT: usize = 30;

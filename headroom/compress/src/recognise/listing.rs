@@ -16,16 +16,21 @@ use crate::{
     view::Style,
 };
 
+/// Fewer entries need no counting.
 const MIN_ENTRIES: usize = 8;
 /// Any word could be a file's name, so this many entries must have a folder, an extension or a size.
 const MIN_PATHS_PERCENT: usize = 30;
+/// Longer than any real path.
 const MAX_PATH_BYTES: usize = 400;
+/// Room for the few commonest extensions.
 const KINDS_TOKENS: usize = 25;
 /// A kind of file with no more entries than this is named, since its count says little.
 const RARE_KIND: usize = 3;
+/// No budget holds the names in more folders.
 const MAX_NAMED_FOLDERS: usize = 24;
 /// The fields of `ls -l` before the name, the last of which is a time or a year.
 const LONG_FIELDS: usize = 8;
+/// Wide enough for a line of `ls -l` with a path.
 const CROP: Crop = Crop::Lean(200);
 
 struct Entry<'a> {
@@ -94,9 +99,9 @@ fn is_block_count(text: &str) -> bool {
 }
 
 fn entry(line: usize, text: &str) -> Option<Entry<'_>> {
-    let mode = text.get(.."-rw-r--r--".len()).filter(|mode| {
-        mode.bytes().all(|byte| b"-dlcbpsrwxtST".contains(&byte)) && mode.contains(['r', 'w', 'x'])
-    });
+    let mode = text
+        .get(.."-rw-r--r--".len())
+        .filter(|mode| mode.bytes().all(|byte| b"-dlcbpsrwxtST".contains(&byte)) && text.contains(' '));
     let (size, path) =
         if mode.is_some() { long_entry(text)? } else { sized_entry(text).or_else(|| bare_entry(text))? };
     Some(Entry::new(line, path, size, mode.is_some_and(|mode| mode.starts_with('d'))))
@@ -164,7 +169,7 @@ fn summarise(region: &mut Region<'_>, entries: &[Entry<'_>], budget: usize) {
             }
             0 => region.offer(Class::Unusual, unit),
             _ => region.offer(
-                if has_only_sizes { Class::Sample } else { Class::Unusual },
+                if has_only_sizes { Class::Sample } else { Class::Filler },
                 unit.only_with(sized[place - 1].line),
             ),
         }

@@ -10,18 +10,26 @@ use crate::{
     view::Style,
 };
 
+/// A sentence may have a few names and numbers among its words.
+const PLAIN_WORDS_PERCENT: usize = 80;
 const MAYBE_PROSE: &[&str] = &["txt", "html", "htm", "LICENSE", "README"];
 const HEADING_TAGS: &[&str] = &["<title", "<h1", "<h2", "<h3", "<h4", "=head1", "=head2"];
 /// Without a name to go by, this share of sentences makes prose: with marked-up headings, and with none.
 const SOME_SENTENCES_PERCENT: usize = 30;
 const MANY_SENTENCES_PERCENT: usize = 55;
+/// Fewer headings make no outline.
 const MIN_HEADINGS: usize = 3;
+/// Programs' messages are mostly shorter.
 const SENTENCE_WORDS: usize = 8;
+/// A longer heading is a sentence, and its start will do.
 const HEADING_BYTES: usize = 120;
+/// About the first sentence of a paragraph.
 const OPENING_BYTES: usize = 110;
 /// A longer line is a paragraph of its own.
 const PARAGRAPH_BYTES: usize = 160;
+/// A longer line in capitals is a notice, and no heading.
 const MAX_CAPITALS_BYTES: usize = 50;
+/// A minified page is one line.
 const MAX_TEXTS_PER_LINE: usize = 60;
 
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {
@@ -74,6 +82,7 @@ fn has_fences(lines: Lines<'_>) -> bool {
 
 /// Headings that stand apart, with fenced code or with little code, tell Markdown from a commented script.
 fn is_markdown(lines: Lines<'_>) -> bool {
+    /// About one line in eight.
     const LITTLE_PERCENT: usize = 12;
     let is_heading =
         |&line: &usize| starts_with_any(lines.text(line), &["## ", "### "]) && lines.follows_blank(line);
@@ -95,7 +104,7 @@ pub(super) fn is_sentence(text: &str) -> bool {
     };
     let words = text.as_bytes().split(|&byte| byte == b' ');
     let count = words.clone().count();
-    count >= SENTENCE_WORDS && is_share(words.filter(is_plain).count(), count, 80)
+    count >= SENTENCE_WORDS && is_share(words.filter(is_plain).count(), count, PLAIN_WORDS_PERCENT)
         || !text.is_ascii() && text.contains('。')
 }
 

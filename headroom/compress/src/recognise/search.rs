@@ -5,20 +5,25 @@ use rustc_hash::FxHashSet;
 use super::{Search, definitions, strays};
 use crate::{
     ToolKind,
+    budget::part,
     crop::Crop,
     document::Lines,
     line::{self, Level},
     tally::tally,
-    text::{counted, first_bytes, is_hash, is_number, is_share, leading_digits, starts_with_digit},
+    text::{counted, first_bytes, is_hash, is_most, is_number, leading_digits, starts_with_digit},
     unit::{Class, List, Region, Unit},
     view::Style,
 };
 
+/// Fewer hits need no counting.
 const MIN_HITS: usize = 5;
 /// How many lines must be laid out as hits when nothing says that this is a search.
 const UNASKED_PERCENT: usize = 60;
+/// Longer than any real path, so that long lines are not searched for one.
 const MAX_PATH_BYTES: usize = 400;
+/// Bounds the work; no budget holds a tenth of these.
 const MAX_RANKED: usize = 5_000;
+/// Wide enough for a path and the start of its line.
 const CROP: Crop = Crop::Lean(140);
 
 #[derive(Clone, Copy)]
@@ -55,7 +60,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
         |hit: &&Hit<'_>| [": error", ": warning"].iter().any(|level| lines.text(hit.line).contains(level));
     if hits.len() < MIN_HITS
         || !search.is_enough(lines)
-        || is_share(hits.iter().filter(is_diagnostic).count(), hits.len(), 50)
+        || is_most(hits.iter().filter(is_diagnostic).count(), hits.len())
     {
         return None;
     }
@@ -86,7 +91,7 @@ struct Hit<'a> {
 fn offer_hits(region: &mut Region<'_>, hits: &[Hit<'_>], budget: usize) {
     let counts = tally(hits.iter().map(|hit| hit.file));
     let opening = format!("{} in {}", counted(hits.len(), "hit"), counted(counts.len(), "file"));
-    region.offer(Class::Summary, Unit::list(List::of_paths(&opening, &counts, budget / 2)));
+    region.offer(Class::Summary, Unit::list(List::of_paths(&opening, &counts, part::for_hits(budget))));
     let (mut files, mut contents) = (FxHashSet::default(), FxHashSet::default());
     let mut ranked: Vec<_> = hits.iter().take(MAX_RANKED).collect();
     ranked.sort_by_cached_key(|hit| {

@@ -10,8 +10,11 @@ use crate::{
     view::Style,
 };
 
+/// Fewer titles make no outline.
 const MIN_TITLES: usize = 4;
+/// A longer line fills a terminal, and so is text.
 const MAX_TITLE_BYTES: usize = 72;
+/// Titles stand at the margin or one level in.
 const MAX_TITLE_INDENT: usize = 4;
 /// How many lines may look like a run's: in a file, and in what a program printed.
 const FILE_RUN_PERCENT: usize = 20;

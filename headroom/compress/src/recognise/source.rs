@@ -27,9 +27,11 @@ const UNNAMED_CODE_PERCENT: usize = 15;
 pub(super) const MOSTLY_CODE_PERCENT: usize = 45;
 const FEW_DEFINITIONS: usize = 3;
 const MANY_DEFINITIONS: usize = 5;
+/// Longer than formatters let a line grow.
 const MAX_SIGNATURE_BYTES: usize = 140;
 /// What follows a name is shown if it is as short as `() {`.
 const SHORT_TAIL_BYTES: usize = 5;
+/// Wide enough to tell what a statement does.
 const STATEMENT_CROP: Crop = Crop::Start(100);
 
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {

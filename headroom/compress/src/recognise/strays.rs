@@ -11,7 +11,9 @@ use crate::{
     unit::{Class, Region, Unit},
 };
 
+/// Wide enough for an error message.
 const CROP: Crop = Crop::Lean(200);
+/// No budget holds more.
 const MAX_STRAYS: usize = 200;
 /// After a command that only prints files, the shell's complaints come within this many lines of an end.
 const END_LINES: usize = 3;

@@ -129,8 +129,18 @@ impl Original {
 
     /// Whether `shown` is this line, or parts of it in order with `…` for the rest.
     fn has(&self, number: usize, shown: &str) -> bool {
-        let Some((label, text)) = self.lines.get(&number) else { return false };
-        let shown = shown.strip_prefix(&format!("{label}…")).filter(|_| !label.is_empty()).unwrap_or(shown);
+        let Some((_, text)) = self.lines.get(&number) else { return false };
+        // A line without a timestamp goes on from the one before.
+        let label = self
+            .lines
+            .range(..=number)
+            .rev()
+            .take_while(|_| shown.contains("\t…"))
+            .map(|line| line.1.0.as_str())
+            .find(|label| !label.is_empty())
+            .unwrap_or("");
+        // After a label, `…` stands for the timestamp and perhaps for more.
+        let shown = shown.strip_prefix(label).filter(|rest| rest.starts_with('…')).unwrap_or(shown);
         text.split('\r').any(|state| is_cropped(shown, state.trim_end()))
     }
 }
@@ -174,7 +184,7 @@ fn split_stamp(line: &str) -> (&str, &str) {
     });
     parts
         .into_iter()
-        .find(|(_, (stamp, _))| is_stamp(stamp))
+        .find(|(label, (stamp, _))| is_stamp(stamp) && !label.contains('\r'))
         .map_or(("", line), |(label, (_, text))| (label, text))
 }
 

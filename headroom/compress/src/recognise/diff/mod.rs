@@ -18,11 +18,13 @@ use crate::{
 const MAX_FILES_WITH_GAPS: usize = 8;
 /// A larger change is never shown whole.
 const MAX_CHANGE_BYTES: usize = 2_000;
+/// Room for the few most active authors.
 const AUTHORS_TOKENS: usize = 20;
 /// A diff whose changes cannot be read is known by a header among its first lines.
 const HEADER_REACH: usize = 8;
 /// So many of the newest commits are shown even if that overdraws the budget.
 const MAIN_COMMITS: usize = 3;
+/// Wide enough for a file's old and new paths.
 const TITLE_CROP: Crop = Crop::Lean(240);
 
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {

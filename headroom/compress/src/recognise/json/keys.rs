@@ -5,7 +5,7 @@ use super::tree::{MAX_MEMBERS, ROOT, Tree};
 /// In order of preference.
 #[rustfmt::skip]
 const IDENTITIES: &[&str] = &[
-    "name", "Name", "title", "fullName", "Test", "filePath", "filename", "id", "Id", "key", "path", "url", "file",
+    "name", "Name", "title", "fullName", "Test", "filePath", "filename", "key", "id", "Id", "path", "url", "file",
 ];
 /// Keys whose values say how something went, in any letter case.
 #[rustfmt::skip]
@@ -13,6 +13,9 @@ const REPORTS: &[&str] = &[
     "status", "state", "level", "severity", "result", "outcome", "action", "conclusion", "reason", "msg", "message",
     "output", "phase", "health",
 ];
+/// Keys that say in a line what an issue, a commit or the like is about, and those that are read with them.
+pub(super) const TITLES: &[&str] = &["title", "summary", "subject"];
+pub(super) const WITH_TITLES: &[&str] = &["number", "state"];
 const ERRORS: &[&str] = &["err", "failure", "exception"];
 pub(super) const PLACES: &[&str] = &["file", "file_name", "filename", "line", "line_start", "row"];
 const MESSAGES: &[&str] = &[
@@ -22,6 +25,7 @@ const MESSAGES: &[&str] = &[
 /// A key that ends like these, among a record's first few, names it.
 const IDENTITY_ENDINGS: &[&str] = &["_id", "Id", "Name", "_name"];
 const OPENING_MEMBERS: usize = 3;
+/// A longer first value is content, and no name.
 const MAX_NAME_BYTES: usize = 60;
 
 pub(super) fn is_report(key: &str) -> bool {

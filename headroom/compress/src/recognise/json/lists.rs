@@ -10,13 +10,17 @@ use crate::{
     columns::{self, Column, Contrast},
     crop,
     tally::MAX_ITEMS,
+    text::is_share,
     unit,
 };
 
+/// An object is a map if this many of its members are records that open with one key.
+const ALIKE_PERCENT: usize = 66;
 /// A shorter list is shown item by item.
 const MIN_ITEMS: usize = 5;
 /// A key that few items have is an event in a log, but means little where more keys than this are optional.
 const MAX_OPTIONAL_KEYS: usize = 8;
+/// Long enough for a scoped package with its version.
 const MAX_NAME_BYTES: usize = 80;
 
 pub(super) struct List<'a> {
@@ -24,7 +28,7 @@ pub(super) struct List<'a> {
     /// `.data.orders: `, or nothing for the outermost list.
     path: String,
     /// Those that are whole.
-    items: Vec<usize>,
+    pub items: Vec<usize>,
     is_cut_off: bool,
     /// The keys that each item has once at most, and so can be counted.
     columns: Vec<(String, Column<'a>)>,
@@ -53,7 +57,7 @@ pub(super) fn is_list(tree: &Tree<'_>, node: usize, children: &[usize]) -> bool 
             .filter(|&&child| first_key(child).is_some() && first_key(child) == first_key(last))
             .count()
     };
-    !tree.is_object(node) || children.len() > MAX_MEMBERS || alike() * 3 >= children.len() * 2
+    !tree.is_object(node) || children.len() > MAX_MEMBERS || is_share(alike(), children.len(), ALIKE_PERCENT)
 }
 
 impl<'a> List<'a> {

@@ -20,6 +20,7 @@ use crate::{
 const MIN_JSON_PERCENT: usize = 70;
 /// A line in brackets that is shorter than this is more likely a log's tag than an array.
 const MIN_BARE_ARRAY_BYTES: usize = 400;
+/// So few lines leave no gaps for numbers to show.
 const MIN_NUMBERED_LINES: usize = 4;
 
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {

@@ -10,23 +10,32 @@ use super::{
     tree::{MAX_MEMBERS, ROOT, Tree},
 };
 use crate::{
+    budget::part,
     columns::{Column, Contrast},
     crop::Crop,
     line::{self, Level, Traits},
     tally::in_turns,
-    text::first_bytes,
+    text::{first_bytes, is_share},
     unit::{Class, Region, Span, Unit},
 };
 
+/// A second list is described in full only if it is this much of the text.
+const SECOND_LIST_PERCENT: usize = 25;
+/// Deeper than this, even a name or a state is a detail.
+const TELLING_DEPTH: usize = 4;
+/// Wide enough for an error message.
 const MAX_VALUE_BYTES: usize = 160;
 /// A longer value waits until the short ones are shown.
 const SHORT_VALUE_BYTES: usize = 80;
 /// The walk from the outside in stops after this many values.
 const MAX_VISITED: usize = 500;
+/// The counts of further, smaller lists would crowd out the values.
 const MAX_DESCRIBED_LISTS: usize = 4;
+/// Bounds the work on a log of nothing but errors.
 const MAX_ALARMS: usize = 2_000;
 /// How many records that report the same thing are each offered with their other values.
 const FEW_REPEATS: usize = 4;
+/// No budget holds more records.
 const MAX_DETAILED: usize = 40;
 
 pub(super) struct Offers<'r, 'a, 't> {
@@ -46,10 +55,11 @@ impl<'t> Offers<'_, '_, 't> {
         let (outer, mut lists) = self.walk(&values);
         lists.sort_by_key(|list| (list.node != ROOT, Reverse(tree.span(list.node).len())));
         for (place, list) in lists.iter().enumerate().take(MAX_DESCRIBED_LISTS) {
-            let is_main = place == 0 || place == 1 && tree.span(list.node).len() * 4 > bytes.len();
-            let note = list.describe(if is_main { budget / 5 } else { 0 });
+            let is_main = place == 0
+                || place == 1 && is_share(tree.span(list.node).len(), bytes.len(), SECOND_LIST_PERCENT);
+            let note = list.describe(if is_main { part::for_columns(budget) } else { 0 });
             self.region.offer(if is_main { Class::Summary } else { Class::Member }, Unit::footer(note));
-            let names = list.names(tree, budget / 3).filter(|_| is_main);
+            let names = list.names(tree, part::for_list(budget)).filter(|_| is_main);
             self.region.offer_all(Class::Member, names.map(Unit::list));
         }
         let mut outliers: Vec<_> = lists.iter().flat_map(|list| list.outliers.iter().copied()).collect();
@@ -61,7 +71,28 @@ impl<'t> Offers<'_, '_, 't> {
                 _ => self.offer_with_record(node, [Class::Unusual, Class::Context, Class::Filler]),
             }
         }
+        if let Some(list) =
+            lists.first().filter(|list| list.node == ROOT || tree.span(list.node).len() * 2 > bytes.len())
+        {
+            list.items.iter().take(MAX_DETAILED).for_each(|&item| self.offer_title(item));
+        }
         outer.into_iter().for_each(|(class, node)| self.offer(class, node));
+    }
+
+    /// A list of issues or the like is read for its titles, which may lie one level in.
+    fn offer_title(&mut self, item: usize) {
+        let tree = self.tree;
+        let mut records = std::iter::once(item).chain(tree.children(item).take(MAX_MEMBERS));
+        let title = records.find_map(|record| keys::TITLES.iter().find_map(|key| tree.member(record, key)));
+        if let Some(title) = title.filter(|&title| tree.is_string(title)) {
+            let mut unit = self.unit(title);
+            let beside = keys::WITH_TITLES
+                .iter()
+                .filter_map(|key| tree.member(item, key))
+                .filter(|&value| tree.is_leaf(value));
+            unit.spans.extend(beside.map(|value| self.span(tree.span(value))));
+            self.region.offer(Class::Context, unit);
+        }
     }
 
     /// Goes from the outside in, and in a list only into the first item. Gives the values met and the lists.
@@ -91,7 +122,7 @@ impl<'t> Offers<'_, '_, 't> {
                 let is_telling = keys::is_telling(tree.key(child));
                 let class = if says_little || !is_telling && tree.raw(child).len() > SHORT_VALUE_BYTES {
                     if is_outer { Class::Sample } else { Class::Filler }
-                } else if is_outer || is_telling && depth <= FEW_REPEATS {
+                } else if is_outer || is_telling && depth <= TELLING_DEPTH {
                     Class::Context
                 } else {
                     Class::Sample

@@ -7,9 +7,11 @@ use std::ops::Range;
 
 use crate::text::indent;
 
+/// Deeper than real documents go, and shallow enough for the stack.
 const MAX_DEPTH: usize = 48;
 /// A value takes 24 bytes here, so memory stays in proportion to the input if values average this.
 const MIN_BYTES_PER_VALUE: usize = 8;
+/// This many values are read however short they are.
 const ALWAYS_PARSED: usize = 50_000;
 /// A shorter string is shown as it is, whatever it holds.
 const MIN_NESTED_BYTES: usize = 200;

@@ -5,6 +5,7 @@ use crate::line::{self, Role};
 
 /// The most lines of one value that are compared with the other side's.
 const MAX_VALUE_LINES: usize = 60;
+/// So many differences show how two values disagree.
 const MAX_DIFFERENCES: usize = 4;
 /// How far apart the two sides may be, and how far above them their legend.
 const SIDE_REACH: usize = 3;

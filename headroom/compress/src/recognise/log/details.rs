@@ -8,6 +8,8 @@ use crate::{
     text::is_drawn,
 };
 
+/// A shorter line that ends in a colon is a label, and promises nothing.
+const SENTENCE_WORDS: usize = 4;
 /// How many details of each sort a reader needs, and how many more help.
 const MESSAGES: Quota = Quota { main: 2, side: 4 };
 const COMPARED: Quota = Quota { main: 6, side: 8 };
@@ -16,11 +18,13 @@ const TEXTS: Quota = Quota { main: 2, side: 2 };
 /// How far from a message its location is looked for.
 const LOCATION_REACH: usize = 20;
 const PARAGRAPH_REACH: usize = 8;
+/// How far above an exception its traceback's frames are looked for.
 const TRACEBACK_REACH: usize = 200;
 /// A line with more words than this says more than where something is.
 const MAX_LOCATION_WORDS: usize = 6;
 /// How many lines above a failure may say what was being done.
 const LEAD_IN_LINES: usize = 3;
+/// No budget holds more of one report.
 const MAX_DETAILS: usize = 80;
 
 /// How much a reader needs a detail.
@@ -92,6 +96,12 @@ impl Log<'_> {
             places[PLACES.main + 1..].rotate_right(1);
         }
         places.extend(self.traceback_above(report.head).filter(|&frame| !self.traits[frame].is_in_library));
+        // Only Python's own format prints just the failing line under a frame. Others open with its context.
+        let source = places
+            .first()
+            .filter(|&&frame| self.text(frame).trim_start().starts_with("File "))
+            .filter(|&&frame| self.role(frame + 1) == Role::Quote)
+            .map(|frame| (Need::Side, frame + 1));
         // Between a title and its message stand the test's source or what it printed.
         let is_preamble = |line: &usize| {
             first_message.is_some_and(|message| *line < message)
@@ -100,7 +110,7 @@ impl Log<'_> {
         let preamble: Vec<_> = texts.extract_if(.., |line| is_preamble(line)).collect();
         let mut details: Vec<_> =
             MESSAGES.grant(messages).chain(COMPARED.grant(compared)).chain(PLACES.grant(places)).collect();
-        details.extend(others);
+        details.extend(source.into_iter().chain(others));
         let quota = if first_message.is_some() { Quota { main: 1, ..TEXTS } } else { TEXTS };
         details.extend(quota.grant(texts));
         details.extend(Quota { main: 0, side: 1 }.grant(preamble.into_iter().rev()));
@@ -280,7 +290,7 @@ impl Log<'_> {
         line::announces(text)
             && (traits.level > Level::Plain
                 || traits.role == Role::Comparison
-                || text.split_whitespace().nth(3).is_some())
+                || text.split_whitespace().nth(SENTENCE_WORDS - 1).is_some())
     }
 
     /// A frame of a Python traceback. Python's crash dumps run the other way, and lack the comma.

@@ -14,15 +14,18 @@ use crate::{
 /// Totals are looked for among this many last lines, and a bare success or failure among fewer.
 const TOTALS_REACH: usize = 14;
 const RESULT_REACH: usize = 5;
+/// A run ends with its totals, its result and its exit status.
 const MAX_VERDICTS: usize = 3;
 /// A failed job's last lines are its author's own account, whatever their words.
 const LAST_WORDS: usize = 8;
+/// How many last lines are offered: of a job, where they are most of the account, and of any other run.
 const JOB_TAIL_LINES: usize = 120;
 const RUN_TAIL_LINES: usize = 3;
 /// How many lines with one message the tail may hold.
 const TAIL_REPEATS: usize = 4;
 /// The most that is shown of one line, where room is left.
 const WHOLE_LINE_BYTES: usize = 700;
+/// A line with more options than this is a command, and no message.
 const MAX_OPTIONS: usize = 12;
 
 impl Offers<'_, '_> {
@@ -42,8 +45,13 @@ impl Offers<'_, '_> {
         for (back, line) in self.closing_lines().take(TOTALS_REACH).enumerate() {
             let (traits, is_rare) = (log.traits[line], !log.is_routine(line));
             let is_total = traits.role == Role::Totals && (is_rare || back == 0);
-            let is_result = (traits.level == Level::Failure
-                || traits.tells_success && traits.role != Role::Passing)
+            // One of many passes is no verdict, but a lone one is.
+            let tells_success = if traits.role == Role::Passing {
+                log.messages.peers(line).len() <= MAX_VERDICTS
+            } else {
+                traits.tells_success
+            };
+            let is_result = (traits.level == Level::Failure || tells_success)
                 && !log.text(line).ends_with(" 0")
                 && (is_total || is_rare && back < RESULT_REACH && traits.role != Role::Diagnostic);
             let is_last_word = back == 0 && (is_total || is_rare && traits.indent == 0);

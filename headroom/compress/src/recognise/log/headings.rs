@@ -16,9 +16,11 @@ const RECURRING_STYLE: u16 = u16::MAX - 1;
 pub(super) const LABEL_STYLE: u16 = u16::MAX - 2;
 /// The style of lines at the margin that each have their details indented below.
 pub(super) const PARENT_STYLE: u16 = u16::MAX - 3;
+/// Two lines may be alike by chance.
 const MIN_RECURRENCES: usize = 3;
 /// Headings come no more often than one line in this many.
 const MIN_SECTION_LINES: usize = 3;
+/// A longer line is a message.
 const MAX_HEADING_BYTES: usize = 120;
 /// How many levels of headings a line brings.
 const MAX_LEVELS: usize = 2;

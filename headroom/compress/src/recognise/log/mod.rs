@@ -29,7 +29,9 @@ use crate::{
 
 /// Wide enough for nearly any message that a person is meant to read.
 const MESSAGE_BYTES: usize = 220;
+/// Wide enough to recognise any other line.
 const OTHER_BYTES: usize = 150;
+/// So many lines hold the closing summary of the step before a failed one.
 const EARLIER_TAIL_LINES: usize = 12;
 
 pub(crate) struct Log<'a> {
@@ -106,6 +108,7 @@ impl<'a> Log<'a> {
 
     /// Whether many lines are like this one. In a family that repeats a few messages, a lone one is not routine.
     pub fn is_routine(&self, line: usize) -> bool {
+        /// How often its messages must recur, on average.
         const MIN_REPEATS: usize = 3;
         let family = self.families.peers(line).len();
         let repeats_itself = self.variety[self.families.id(line)] as usize * MIN_REPEATS <= family;

@@ -9,20 +9,30 @@ use rustc_hash::FxHashSet;
 
 use super::Log;
 use crate::{
+    budget::part,
     line::{self, Level, Role},
     tally::tally,
-    text::{first_bytes, has_layout, is_number, is_share},
+    text::{has_layout, is_share},
     unit::{Class, List, Region, Unit},
     view::{Style, View},
 };
 
+/// Where this many lines end in a file, the output is a list of them.
+const FILE_LINES_PERCENT: usize = 80;
+/// One result may take up to ten lines, so this many passes make a gap one of passes.
+const PASSES_PERCENT: usize = 10;
+/// A smaller family is not what a gap is about.
+const FAMILY_PERCENT: usize = 25;
+const HTTP_STATUSES: Range<u16> = 100..600;
 /// A shorter run of routine is not worth the tokens of a count.
 const MIN_RUN: usize = 8;
 /// The counts must cover this much of a gap, or they would pass for all of it.
 const MIN_COVERED_PERCENT: usize = 30;
+/// A note with more labels or words than these takes longer to read than a sample line.
 const MAX_ROUTINE_LABELS: usize = 2;
 const MAX_ALARM_LABELS: usize = 4;
 const MAX_LABEL_WORDS: usize = 4;
+/// Long enough for a linter's rule or an exception's class.
 const MAX_WORD_BYTES: usize = 40;
 /// Words are looked for among this many of a line's first fields.
 const LABEL_REACH: usize = 12;
@@ -35,8 +45,9 @@ pub(super) fn count_files(log: &Log<'_>, region: &mut Region<'_>, budget: usize)
     let files: Vec<_> = (0..log.len()).filter_map(|line| file_of_message(log, line)).collect();
     let counts = tally(files.iter().copied());
     if counts.len() > 1 && (files.len() >= MIN_MESSAGES || counts.len() >= MIN_FILES) {
+        // Where the files have about as many each, a few examples say it all.
         let is_uneven = counts[0].1 * 2 >= counts[counts.len() / 2].1 * 3;
-        let tokens = if is_uneven { budget / 4 } else { budget / 10 };
+        let tokens = if is_uneven { part::for_columns(budget) } else { part::for_aside(budget) };
         region.offer(
             Class::Outline,
             Unit::list(List::of_paths(&format!("{} messages by file", files.len()), &counts, tokens)),
@@ -47,9 +58,9 @@ pub(super) fn count_files(log: &Log<'_>, region: &mut Region<'_>, budget: usize)
             .next_back()
             .filter(|field| line::is_file(field) && !field.contains(':'))
     };
-    if log.lines.percent(|text| last_file(text).is_some()) > 80 {
+    if log.lines.percent(|text| last_file(text).is_some()) > FILE_LINES_PERCENT {
         let files: Vec<_> = log.lines.texts().filter_map(last_file).collect();
-        region.offer_all(Class::Sample, List::by_folder(&files, budget / 3).map(Unit::list));
+        region.offer_all(Class::Sample, List::by_folder(&files, part::for_list(budget)).map(Unit::list));
     }
 }
 
@@ -180,8 +191,7 @@ fn routine_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize> + Clone)
     let speaking = lines
         .filter(|&line| matches!(log.role(line), Role::Text | Role::Totals | Role::Step | Role::Passing));
     let is_passing = |&line: &usize| log.role(line) == Role::Passing;
-    // One result may take several lines, which say nothing more.
-    if is_share(speaking.clone().filter(is_passing).count(), total, 10) {
+    if is_share(speaking.clone().filter(is_passing).count(), total, PASSES_PERCENT) {
         let passes = speaking.filter(is_passing).map(|line| log.text(line));
         let words = tally(passes.clone().filter_map(|text| line::result_word(text, Role::Passing)));
         // `QUERY OK` is no test's result, so a word that always comes just before says what is counted.
@@ -206,10 +216,8 @@ fn routine_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize> + Clone)
         return words.iter().take(MAX_ROUTINE_LABELS).map(|word| label(word.0)).collect();
     }
     let families = tally(speaking.clone().map(|line| log.families.id(line)));
-    let large = families
-        .iter()
-        .take(MAX_ROUTINE_LABELS)
-        .filter(|family| family.1 > 2 && is_share(family.1, total, 25));
+    let large =
+        families.iter().take(MAX_ROUTINE_LABELS).filter(|family| is_share(family.1, total, FAMILY_PERCENT));
     let texts = |family: usize| {
         speaking.clone().filter(move |&line| log.families.id(line) == family).map(|line| log.text(line))
     };
@@ -221,7 +229,7 @@ fn routine_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize> + Clone)
 }
 
 fn shared_words<'a>(mut texts: impl Iterator<Item = &'a str>) -> Label<'a> {
-    let is_status = |word: &str| word.len() == 3 && is_number(word) && ("100".."600").contains(&word);
+    let is_status = |word: &str| word.parse::<u16>().is_ok_and(|status| HTTP_STATUSES.contains(&status));
     let is_telling = |word: &&str| {
         (2..=MAX_WORD_BYTES).contains(&word.len()) && word.chars().all(char::is_alphabetic) || is_status(word)
     };
@@ -245,7 +253,7 @@ fn shared_words<'a>(mut texts: impl Iterator<Item = &'a str>) -> Label<'a> {
 /// The rules or the words by which these lines report trouble, the commonest first.
 fn alarm_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize>) -> Vec<Label<'a>> {
     let word = |line: usize| {
-        let text = first_bytes(log.text(line), super::MESSAGE_BYTES * 4);
+        let text = log.text(line);
         let rule = if log.role(line) == Role::Diagnostic { line::rule(text) } else { None };
         rule.or_else(|| line::trouble_word(text))
             .filter(|word| word.len() <= MAX_WORD_BYTES && !word.contains(','))

@@ -15,7 +15,7 @@ use crate::{
     columns::Contrast,
     line::{self, Level, Role, Traits},
     tally::in_turns,
-    text::is_share,
+    text::{is_most, is_share},
     unit::{Class, Unit},
     view::Style,
 };
@@ -23,7 +23,9 @@ use crate::{
 /// Lines outside the routine are events if the routine is this much of the output, and they are this few.
 const ROUTINE_PERCENT: usize = 60;
 const MAX_EVENTS: usize = 24;
+/// With more lines that differ clearly, none of them is remarkable.
 const MAX_CLEAR_OUTLIERS: usize = 12;
+/// So many lines that differ only faintly may use spare room.
 const FAINT_OUTLIERS: usize = 2;
 /// So few lines are a remark on the regions beside them, and each counts.
 const FEW_LINES: usize = 8;
@@ -36,8 +38,11 @@ const MIN_REMARK_REPEATS: usize = 5;
 const MAX_HEADINGS_WITH_GAPS: usize = 10;
 /// How many lines under a heading say what its part is.
 const OPENING_LINES: usize = 2;
+/// So many first lines show what a list is like.
 const ROUTINE_EXAMPLES: usize = 3;
+/// So many places show what the threads were doing.
 const MAX_FRAMES: usize = 6;
+/// No budget holds more lines of one sort.
 const MAX_OFFERED: usize = 400;
 
 impl Offers<'_, '_> {
@@ -74,7 +79,8 @@ impl Offers<'_, '_> {
         let log = self.log;
         let mut headings: Vec<_> = (0..log.len()).filter(|&line| log.role(line) == Role::Heading).collect();
         let is_clean = self.region.outcome == Outcome::Clean;
-        let has_reports = log.traits.iter().any(|traits| traits.level >= Level::Warning);
+        let has_reports =
+            log.traits.iter().any(|traits| traits.level > Level::Plain && traits.role != Role::Heading);
         if is_clean && !has_reports && headings.len() > MAX_HEADINGS_WITH_GAPS {
             self.region.style = Style::Numbered;
         }
@@ -92,9 +98,12 @@ impl Offers<'_, '_> {
                 (_, true) if are_few || turn == 0 && log.traits[line].heading_style != PARENT_STYLE => {
                     (Class::Heading, Class::Context)
                 }
-                (_, true) => (Class::Context, Class::Filler),
+                (_, true) if !has_reports => (Class::Context, Class::Filler),
                 (_, false) if is_short => (Class::Unusual, Class::Context),
-                (_, false) => (Class::Filler, Class::Filler),
+                (_, false) if are_few => (Class::Filler, Class::Filler),
+                // Many headings around a few reports add nothing to those that the reports bring.
+                _ if turn > 0 => continue,
+                _ => (Class::Filler, Class::Filler),
             };
             self.region.offer(own, self.headed(line, self.narrow).if_new());
             let is_label = log.traits[line].heading_style == LABEL_STYLE;
@@ -194,7 +203,10 @@ impl Offers<'_, '_> {
                 Traits { tells_event: false, .. } => false,
                 Traits { is_timed: true, .. } => log.messages.peers(line).len() <= 2,
                 // Such as the few rows of a plan that delete something.
-                _ => log.families.peers(line).len() <= MAX_EVENTS.min(log.len() / 4),
+                _ => {
+                    log.families.peers(line).len() <= MAX_EVENTS
+                        && !is_most(log.families.peers(line).len(), log.len())
+                }
             }
         };
         let is_plain = |&line: &usize| {

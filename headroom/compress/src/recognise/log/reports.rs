@@ -15,6 +15,7 @@ use crate::{
 
 /// What follows further below its first line is no part of a report.
 const MAX_REPORT_LINES: usize = 120;
+/// A failed test may quote its source and all that it printed.
 const MAX_TEST_REPORT_LINES: usize = 600;
 /// A runner's next result may be indented this much more than a failed test's title.
 const RESULT_INDENT: u16 = 4;
@@ -22,14 +23,17 @@ const RESULT_INDENT: u16 = 4;
 const NEAR_THE_END: usize = 40;
 /// About what one failure takes with its cause. The budget says how many can lead.
 const TOKENS_PER_FAILURE: usize = 70;
+/// So many failures lead however small the budget is.
 const MIN_LEADING: usize = 6;
 /// So few repeats of one message are each likely to need their own fix.
 const FEW_REPEATS: usize = 3;
+/// Messages that share this many first words are nearly one kind.
 const OPENING_WORDS: usize = 4;
 /// Beyond this many tests that fail alike, their count says more than their names.
 const MANY_REPEATS: usize = 16;
 /// No budget holds the details of more reports.
 const MAX_DETAILED: usize = 80;
+/// Nor the first lines of more.
 const MAX_OFFERED: usize = 600;
 
 /// A line that tells of trouble, with the lines that belong to it.
@@ -271,10 +275,13 @@ impl Offers<'_, '_> {
             self.report(last, [Class::Cause, Class::Warning, Class::Sample, Class::Filler], 0, true);
         }
         let mut turns = self.in_turns_by_kind(warnings);
-        // The commonest kinds say most about the whole, and the gravest most about what to do.
+        // The gravest say most about what to do. Next come the commonest, or in a job those nearest its failure.
+        let is_job = self.region.outcome == Outcome::FailedJob;
         turns.sort_by_key(|&(turn, report)| {
             let gravest = report.lines.clone().map(|line| log.traits[line].level).max();
-            (turn, std::cmp::Reverse((gravest, log.messages.peers(report.head).len().min(2 * FEW_REPEATS))))
+            let weight =
+                if is_job { report.head } else { log.messages.peers(report.head).len().min(2 * FEW_REPEATS) };
+            (turn, std::cmp::Reverse((gravest, weight)))
         });
         for (place, (turn, report)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
             let classes = match turn {

@@ -12,7 +12,13 @@ use crate::{
     text::first_bytes,
 };
 
+/// Two lines with different endings say nothing of kinds.
+const MIN_SPLIT_LINES: usize = 3;
+/// A shorter word in brackets is a unit, such as `ms` or `sec`.
+const MIN_REMARK_BYTES: usize = 4;
+/// A longer run of letters is a name or an encoding.
 const MAX_WORD_BYTES: usize = 24;
+/// A line has said what kind it is by then.
 const TEMPLATE_BYTES: usize = 600;
 /// A family is named by its first `FAMILY_WORDS` common words among the first `FAMILY_REACH`.
 const FAMILY_WORDS: usize = 2;
@@ -24,6 +30,7 @@ const COMMON_COUNT: (usize, usize) = (4, 50);
 const OWN_WORDS: usize = 3;
 /// Test names vary, so among passes only a few that differ mean anything.
 const MAX_UNUSUAL_PASSES: usize = 3;
+/// How many lines of a family can each be an event: in any output, and in a timed log.
 const MAX_UNUSUAL_LINES: usize = 4;
 const MAX_UNUSUAL_ENTRIES: usize = 24;
 /// Beyond this many, a family's lines are compared in batches, which bounds memory.
@@ -155,7 +162,7 @@ fn last_field(text: &str) -> &str {
 /// Whether warnings or failures end in one of a few names, which then says what kind each is.
 fn are_told_apart_by_last_field(lines: Lines<'_>, traits: &[Traits], members: &[u32]) -> bool {
     let first = traits[members[0] as usize];
-    if first.level < Level::Warning || first.role != Role::Text || members.len() < 3 {
+    if first.level < Level::Warning || first.role != Role::Text || members.len() < MIN_SPLIT_LINES {
         return false;
     }
     let endings = tally(members.iter().map(|&line| last_field(lines.text(line as usize))));
@@ -257,7 +264,8 @@ fn unusual_passes<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Vec<(Cont
 fn remark(text: &str) -> &str {
     let start = memchr::memchr3_iter(b'(', b'[', b'#', text.as_bytes())
         .filter(|&at| text[..at].trim_start().ends_with(' '));
-    let is_word = |word: &&str| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_word =
+        |word: &&str| word.len() >= MIN_REMARK_BYTES && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let rest = start.min().map_or("", |at| &text[at + 1..]);
     rest.split([' ', ',', ':', ')', ']', '[', '(']).find(is_word).unwrap_or("")
 }

@@ -7,29 +7,37 @@ use structure::{BRANCHES, is_branch, is_section, is_setting, key, names, parents
 
 use super::{Search, prose::is_sentence, strays};
 use crate::{
+    budget::part,
     columns::{self, Column, Contrast, MIN_ROWS},
     crop::Crop,
     document::Lines,
     line::{self, Role, Traits},
     tally::{in_turns, tally, with_count},
-    text::{first_bytes, indent, is_share, is_wordless, starts_with_any},
+    text::{HALF_PERCENT, first_bytes, indent, is_share, is_wordless, starts_with_any},
     unit::{Class, List, Region, Unit},
     view::Style,
 };
 
+/// With fewer lines under another, the text has no levels to outline.
+const MIN_CHILDREN_PERCENT: usize = 25;
+/// The least that `UNNAMED_PERCENT` can be of a text that has other commands' lines at its ends.
+const UNNAMED_AMID_REPORTS_PERCENT: usize = 65;
 #[rustfmt::skip]
 const EXTENSIONS: &[&str] = &[
     "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "html", "htm", "svg", "css", "scss", "less", "lock", "json",
     "jsonc", "Makefile", "mk", "Dockerfile",
 ];
 const NAMING_KEYS: &[&str] = &["name", "kind", "image", "version"];
+/// Fewer lines are shown better as they are.
 const MIN_LINES: usize = 12;
 /// How many lines must be settings, branches or tags: with a file's name or records to go by, and without.
 const NAMED_PERCENT: usize = 40;
 const UNNAMED_PERCENT: usize = 85;
 /// With fewer different keys, `key: value` lines are a log's levels and messages.
 const MIN_KEYS: usize = 6;
+/// So many lines say which keys recur.
 const KEY_SAMPLE: usize = 400;
+/// With more passes, the levels are a test runner's outline.
 const MAX_PASSING_PERCENT: usize = 3;
 /// With fewer names than this, their own lines show them.
 const MIN_LISTED_NAMES: usize = 6;
@@ -37,9 +45,13 @@ const MIN_LISTED_NAMES: usize = 6;
 const RARE_ONE_IN: usize = 5;
 /// Trouble further into a sentence than this is its topic, and no report.
 const ALARM_REACH: usize = 24;
+/// So many lines with the same key or trouble show the pattern.
 const FEW_REPEATS: usize = 3;
+/// A line brings no more of its ancestors, which keeps the work linear.
 const MAX_LEVELS: usize = 12;
+/// Room for the few commonest elements.
 const ELEMENTS_TOKENS: usize = 16;
+/// Wide enough for a key with an address or an image.
 const CROP: Crop = Crop::Lean(140);
 
 pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Region<'a>> {
@@ -47,7 +59,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     let is_file = is_named && search.origin.is_content;
     let percent = lines.percent(is_nested);
     let is_unlikely =
-        || percent < NAMED_PERCENT || percent < UNNAMED_PERCENT * 3 / 4 && records(lines).is_none();
+        || percent < NAMED_PERCENT || percent < UNNAMED_AMID_REPORTS_PERCENT && records(lines).is_none();
     if lines.len() < MIN_LINES || !is_named && is_unlikely() {
         return None;
     }
@@ -65,10 +77,10 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
         return None;
     }
     let parents = records.unwrap_or_else(|| parents(lines));
-    let has_levels = is_share(parents.iter().flatten().count(), parents.len(), 25);
+    let has_levels = is_share(parents.iter().flatten().count(), parents.len(), MIN_CHILDREN_PERCENT);
     let is_run = || {
         lines.percent(|text| Traits::of(text).role == Role::Passing) > MAX_PASSING_PERCENT
-            || !is_flat && keys.len() < MIN_KEYS && lines.percent(|text| key(text).is_some()) > 50
+            || !is_flat && keys.len() < MIN_KEYS && lines.percent(|text| key(text).is_some()) > HALF_PERCENT
     };
     if !is_named && (!has_levels || is_run()) {
         return None;
@@ -96,7 +108,10 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     if names.len() >= MIN_LISTED_NAMES {
         let values = names.iter().map(|name| value(lines.text(name.0)).trim_matches('"'));
         let opening = format!("{}: ", key(lines.text(names[0].0)).unwrap_or(""));
-        region.offer(Class::Heading, Unit::list(List::of_names(opening, values, search.budget() / 3)));
+        region.offer(
+            Class::Heading,
+            Unit::list(List::of_names(opening, values, part::for_list(search.budget()))),
+        );
     }
     let settings = settings(lines);
     outline.offer_counts(&mut region, &settings, search.budget());
@@ -171,7 +186,8 @@ impl Outline<'_> {
 
     fn offer_counts(&self, region: &mut Region<'_>, settings: &[Setting<'_>], budget: usize) {
         let varied = settings.iter().filter(|setting| setting.column.counts.len() > 1);
-        let counts = columns::describe(varied.map(|setting| (setting.key, &setting.column)), budget / 8);
+        let counts =
+            columns::describe(varied.map(|setting| (setting.key, &setting.column)), part::for_aside(budget));
         if self.is_flat {
             let records = self.parents.iter().flatten().collect::<FxHashSet<_>>().len();
             region.offer(Class::Summary, Unit::footer(format!("{records} records{counts}")));

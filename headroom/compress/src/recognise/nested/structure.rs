@@ -7,13 +7,17 @@ use crate::{
     text::{indent, is_share, starts_with_any},
 };
 
+/// What is longer or wordier before a colon is a sentence.
 const MAX_KEY_BYTES: usize = 60;
 const MAX_KEY_WORDS: usize = 4;
 /// A flat record has between these many lines, and the first starts within `MIN_RECORD_LINES` of the top.
 const MIN_RECORD_LINES: usize = 4;
 const MAX_RECORD_LINES: usize = 60;
+/// Fewer runs of like keys may be chance.
 const MIN_RECORDS: usize = 5;
+/// Some records may lack a key, and some lines of a log its time.
 const MOST_PERCENT: usize = 70;
+/// Fewer names at one level are settings, and no list of items.
 const MIN_NAMES: usize = 3;
 
 pub(super) const BRANCHES: &[char] = &[' ', '\t', '\u{a0}', '│', '├', '└', '─', '┬', '|', '`', '+', '\\'];

@@ -7,12 +7,20 @@ use crate::{
     document::Lines,
     line::{self, Level},
     quantity,
-    text::{is_share, is_wordless, starts_with_digit},
+    text::{is_most, is_share, is_wordless, starts_with_digit},
 };
 
+/// A first line with this many numbers or paths among its cells is a row, and no header.
+const MAX_VALUES_PERCENT: usize = 33;
+/// With more lines that are mostly one sentence, the text is a log.
+const MAX_MESSAGES_PERCENT: usize = 30;
+/// Without a header, one separator to a line may be chance.
+const MIN_HEADLESS_COLUMNS: usize = 3;
 const SEPARATORS: [char; 5] = ['\t', '|', '│', ',', ';'];
+/// What is wider than these is a document on one line, and no row.
 const MAX_COLUMNS: usize = 200;
 const MAX_ROW_BYTES: usize = 4_000;
+/// What is longer or wordier is a sentence, and no column's name.
 const MAX_NAME_BYTES: usize = 40;
 const MAX_NAME_WORDS: usize = 4;
 /// A header is looked for among this many first lines, and then only where a paragraph starts.
@@ -121,8 +129,13 @@ fn separated(lines: Lines<'_>, header: usize, separator: char) -> Option<Table> 
     }
     let names = layout.cells(lines.text(header), width);
     let values = names.iter().filter(|name| starts_with_digit(name) || name.contains('/')).count();
-    let is_header =
-        is_header(lines, header, &names, |row| layout.cells(row, width), !is_share(values, width, 33));
+    let is_header = is_header(
+        lines,
+        header,
+        &names,
+        |row| layout.cells(row, width),
+        !is_share(values, width, MAX_VALUES_PERCENT),
+    );
     // Empty cells at the end of a row of tabs went with its trailing space.
     let is_row = |text: &str| match count_cells(text, separator) {
         1 if separator == '\t' => !text.contains(' ') && line::level(text) == Level::Plain,
@@ -131,7 +144,7 @@ fn separated(lines: Lines<'_>, header: usize, separator: char) -> Option<Table> 
     };
     let (rows, strays) = is_header.then(|| rows_from(lines, header + 1, is_row, true))?;
     let full_rows = rows.iter().filter(|&&row| count_cells(lines.text(row), separator) * 2 > width);
-    if !is_share(full_rows.count(), rows.len(), 50) {
+    if !is_most(full_rows.count(), rows.len()) {
         return None;
     }
     Some(Table { lines: header..rows.last()? + 1, header: Some(header), rows, strays, layout, width })
@@ -150,7 +163,10 @@ fn headless(lines: Lines<'_>) -> Option<Table> {
         };
         let is_message =
             |text: &str| text.split(separator).any(|cell| cell.len() * 2 > text.len() && cell.contains(' '));
-        if !(3..=MAX_COLUMNS).contains(&width) || !is_row(middle) || lines.percent(is_message) > 30 {
+        if !(MIN_HEADLESS_COLUMNS..=MAX_COLUMNS).contains(&width)
+            || !is_row(middle)
+            || lines.percent(is_message) > MAX_MESSAGES_PERCENT
+        {
             return None;
         }
         let run = lines.longest_run(|line| is_row(lines.text(line)));
@@ -229,7 +245,8 @@ fn aligned(lines: Lines<'_>, header: usize) -> Option<Table> {
     let first_row = lines.text(header + 1).split_ascii_whitespace();
     let is_above_numbers = first_row.filter_map(quantity::read).count() * 2 > words.len();
     let is_unlike_data = (is_above_numbers || !names.iter().any(|name| name.starts_with(char::is_lowercase)))
-        && !words.iter().any(|word| word.contains(['/', '[']) && word.len() > "NET I/O".len());
+        && !words.iter().any(|word| word.contains(['/', '[']) && word.len() > "NET I/O".len())
+        && !words.iter().any(|word| starts_with_digit(word) || word.ends_with(':') || word.contains('│'));
     let split = |row| str::split_ascii_whitespace(row).collect();
     if names.len() < 2
         || text.contains(" | ")
@@ -321,6 +338,10 @@ fn column_widths<'a>(header: &'a str, rows: impl Iterator<Item = &'a str>) -> Ve
     let has =
         |filled: &[bool], part: &Range<usize>| filled.iter().take(part.end).skip(part.start).any(|&is| is);
     let parts = runs(&either, true);
+    let leads_to_name = |place: usize| {
+        let phrase = parts[place..].windows(2).take_while(|pair| pair[1].start == pair[0].end + 1);
+        phrase.into_iter().any(|pair| has(&named, &pair[1]))
+    };
     let (mut starts, mut has_name) = (Vec::new(), parts.first().is_some_and(|first| has(&named, first)));
     for (place, part) in parts.iter().enumerate().skip(1) {
         let before = part.start - parts[place - 1].end;
@@ -329,7 +350,7 @@ fn column_widths<'a>(header: &'a str, rows: impl Iterator<Item = &'a str>) -> Ve
         let opens_column = if has(&named, part) {
             (has_name || starts.is_empty() && before > 1) && (before > 1 || has(&valued, part))
         } else {
-            has_name && after < before && has(&named, &parts[place + 1])
+            has_name && after < before && leads_to_name(place)
         };
         if opens_column {
             starts.push(part.start);

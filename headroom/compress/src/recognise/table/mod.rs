@@ -2,10 +2,11 @@
 
 mod layout;
 
-use layout::Table;
+use layout::{Layout, Table};
 
 use super::{Search, strays};
 use crate::{
+    budget::part,
     columns::{self, Column, Contrast},
     crop::Crop,
     document::Lines,
@@ -15,13 +16,17 @@ use crate::{
     view::Style,
 };
 
+/// Wider than a terminal, since a row's padding costs few tokens.
 const ROW_CROP: Crop = Crop::Lean(260);
+/// Rows cannot be read without the names of all their columns.
 const HEADER_CROP: Crop = Crop::Start(600);
 /// Columns further right are not studied.
 const MAX_STUDIED_COLUMNS: usize = 64;
 /// Rows' names are in one of the first columns.
 const NAME_COLUMNS: usize = 2;
+/// So many first rows of a ranking are what it was made for.
 const TOP_ROWS: usize = 8;
+/// No budget holds more rows.
 const MAX_ALARMS: usize = 200;
 /// How many rows that report the same trouble are shown before the merely unusual.
 const LEADING_ALARMS: usize = 3;
@@ -36,7 +41,8 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     region.offer_all(Class::Summary, table.header.map(|header| Unit::line(header - start, HEADER_CROP)));
     let named =
         study.names.iter().map(String::as_str).zip(&study.columns).filter(|column| !column.0.is_empty());
-    let summary = format!("{} rows{}", table.rows.len(), columns::describe(named, search.budget() / 4));
+    let summary =
+        format!("{} rows{}", table.rows.len(), columns::describe(named, part::for_columns(search.budget())));
     region.offer(Class::Summary, Unit::footer(summary));
     strays::offer(&mut region, table.strays.iter().map(|line| line - start));
     region.offer_all(
@@ -97,9 +103,19 @@ impl<'a> Study<'a> {
         };
         let mut study = Self { names, ..Self::default() };
         let mut rests: Vec<_> = table.rows.iter().map(|&line| lines.text(line)).collect();
+        let mut was_blurred = false;
         for place in 0..table.width.min(MAX_STUDIED_COLUMNS) {
             let cells: Vec<_> = rests.iter_mut().map(|rest| table.layout.take_cell(rest, place)).collect();
-            let column = Column::study_with_openings(&cells);
+            // Padding within a cell means that it has taken in part of the next, so neither column is understood.
+            let is_blurred = matches!(table.layout, Layout::Aligned(_))
+                && place + 1 < table.width
+                && cells.iter().any(|cell| cell.contains("  "));
+            let follows_blurred = std::mem::replace(&mut was_blurred, is_blurred);
+            let column = if is_blurred || follows_blurred {
+                Column::default()
+            } else {
+                Column::study_with_openings(&cells)
+            };
             study
                 .alarms
                 .extend(cells.iter().copied().enumerate().filter(|cell| is_alarm(cell.1)).take(MAX_ALARMS));
@@ -109,14 +125,15 @@ impl<'a> Study<'a> {
                 study.examples.extend(column.counts.iter().filter_map(first_with));
             }
             let name = &study.names[place];
-            if let Some(folders) = List::by_folder(&cells, budget / 3) {
+            if let Some(folders) = List::by_folder(&cells, part::for_list(budget)) {
                 study.list = Some(folders);
             } else if study.list.is_none()
                 && place < NAME_COLUMNS
                 && !name.is_empty()
                 && columns::are_names(&cells)
             {
-                study.list = Some(List::of_names(format!("{name}: "), cells.into_iter(), budget / 3));
+                study.list =
+                    Some(List::of_names(format!("{name}: "), cells.into_iter(), part::for_list(budget)));
             }
             study.columns.push(column);
         }
