@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dialect, Limits, NoDialect};
+use crate::{Dialect, Limits, NoDialect, PathPatterns};
 
 /// When results that could be shortened are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +64,8 @@ pub struct Policy {
     pub min_chars: Option<usize>,
     /// More tools whose results stay whole. A trailing `*` stands for the rest of a name.
     pub protected_tools: Vec<String>,
+    /// More files whose reads and changes stay whole.
+    pub protected_paths: PathPatterns,
     /// When to rewrite.
     pub schedule: Schedule,
     /// What may happen to the running turn.
@@ -90,6 +92,7 @@ impl Default for Policy {
         Self {
             min_chars: None,
             protected_tools: Vec::new(),
+            protected_paths: PathPatterns::default(),
             schedule: Schedule::default(),
             current_turn: CurrentTurn::default(),
             keep_recent: 10,
@@ -108,6 +111,8 @@ impl Default for Policy {
 pub struct Config {
     /// The project's name or path. Searches stay within it.
     pub project: String,
+    /// The folder that tools work in. With it, a retrieved read says whether its file has changed.
+    pub directory: Option<PathBuf>,
     /// The folder of the store.
     pub store_dir: PathBuf,
     /// The folder with a file of folds for each session.
@@ -130,6 +135,7 @@ impl Config {
         let folds_dir = store_dir.join("folds");
         Self {
             project: project.into(),
+            directory: None,
             store_dir,
             folds_dir,
             legacy_dir: None,

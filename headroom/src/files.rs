@@ -24,6 +24,12 @@ pub(crate) fn create_private_file(path: &Path) -> io::Result<()> {
     }
 }
 
+/// The text of a regular file. Opening a pipe or a device could wait for ever.
+pub(crate) fn read_text(path: &Path) -> Option<String> {
+    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= crate::MAX_INPUT_BYTES as u64)?;
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into())
+}
+
 pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);

@@ -10,9 +10,10 @@ use crate::{FileView, Output, ToolKind, text};
 /// Of a file's lines, those whose number is a multiple of this keep it.
 const NUMBERED_EVERY: usize = 10;
 const SEPARATORS: [char; 2] = ['/', '\\'];
-/// Programs whose output is a file's own text, where an escape sequence is content that an edit must match.
-const QUOTING_PROGRAMS: [&str; 11] =
-    ["cat", "sed", "awk", "nl", "head", "tail", "grep", "rg", "diff", "show", "blame"];
+/// Programs and options whose output is a file's own text, where an escape sequence is content that an edit must match.
+const QUOTING_PROGRAMS: [&str; 14] = [
+    "cat", "sed", "awk", "nl", "head", "tail", "grep", "rg", "diff", "show", "blame", "-p", "--patch", "bat",
+];
 
 /// `output` with sparse line numbers, a shared folder named once, or no colour codes; `None` if none applies.
 pub fn lay_out(output: Output<'_>) -> Option<String> {
@@ -20,9 +21,7 @@ pub fn lay_out(output: Output<'_>) -> Option<String> {
         (ToolKind::Read, Some(file)) => Some(with_sparse_numbers(output, file)),
         (ToolKind::List | ToolKind::Search, _) => with_folder_once(output),
         (ToolKind::Shell, _) if only_lists_paths(output.subject) => with_folder_once(output),
-        (ToolKind::Shell | ToolKind::Other, _) if colour_is_decoration(output.subject) => {
-            without_colour(output.text)
-        }
+        (ToolKind::Shell, _) if colour_is_decoration(output.subject) => without_colour(output.text),
         _ => None,
     }
 }
@@ -96,8 +95,9 @@ fn only_lists_paths(command: &str) -> bool {
 fn colour_is_decoration(command: &str) -> bool {
     // What follows a pipe quotes another program, not a file.
     let mut sources = command.split([';', '&', '\n']).filter_map(|pipeline| pipeline.split('|').next());
-    let quotes_a_file =
-        sources.any(|source| source.split_whitespace().any(|word| QUOTING_PROGRAMS.contains(&word)));
+    let is_quoting =
+        |word: &str| word.rsplit('/').next().is_some_and(|name| QUOTING_PROGRAMS.contains(&name));
+    let quotes_a_file = sources.any(|source| source.split_whitespace().any(is_quoting));
     // A word diff says by colour alone what has changed.
     let is_word_diff = command.contains("color-words") || command.contains("word-diff");
     !is_word_diff && (!quotes_a_file || command.contains("--color"))

@@ -55,6 +55,7 @@ pub use self::{
     lean::lay_out,
     model::{Model, Prices, Usage},
     project::Headroom,
+    protect::{BadPattern, PathPatterns},
     request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
     retrieval::{Miss, Reference},
     status::{Counts, Hold, Saving, Status, TurnSize},
@@ -69,6 +70,8 @@ mod conversation;
 mod files;
 #[cfg(feature = "store")]
 mod folds;
+#[cfg(feature = "store")]
+mod freshness;
 #[cfg(feature = "store")]
 mod lean;
 #[cfg(feature = "store")]

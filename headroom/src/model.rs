@@ -78,7 +78,10 @@ const TYPICAL_WRITE: f64 = 1.25;
 /// Anthropic's price for a write to the one-hour cache.
 const LONG_LIVED_WRITE: f64 = 2.0;
 const TYPICAL_OUTPUT: f64 = 5.0;
-const FIRST_TO_DROP_REASONING: (u32, u32) = (5, 1);
+const FIRST_TO_BIND_REASONING: (u32, u32) = (5, 1);
+const CLAUDE_NAMES: [&str; 6] = ["claude", "opus", "sonnet", "haiku", "fable", "mythos"];
+/// Families whose signatures cover only their own step.
+const OTHER_FAMILIES: [&str; 9] = ["gpt", "codex", "/o1", "/o3", "/o4", "gemini", "grok", "qwen", "nova"];
 const CLAUDE_CACHE_LIFETIME: Duration = Duration::from_mins(5);
 /// DeepSeek states "hours to days".
 const DEEPSEEK_CACHE_LIFETIME: Duration = Duration::from_hours(12);
@@ -155,19 +158,31 @@ impl Model {
         }
     }
 
-    /// Whether an edit makes the provider drop the signed reasoning after it.
-    pub(crate) fn drops_reasoning_after_edits(&self) -> bool {
-        self.claude_version().is_some_and(|version| version >= FIRST_TO_DROP_REASONING)
-    }
-
-    /// Reads `claude-sonnet-5-1`, `claude-5.1-opus` and the like. A date is not a version.
-    fn claude_version(&self) -> Option<(u32, u32)> {
+    /// Whether an edit makes the signed reasoning after it invalid. A name that does not rule that out may be an
+    /// alias of the newest Claude.
+    pub(crate) fn binds_reasoning(&self) -> bool {
         let id = self.id.to_ascii_lowercase();
-        let words = id.rsplit_once("claude")?.1.split(|c: char| !c.is_ascii_alphanumeric());
-        let number = |word: &str| word.parse::<u32>().ok().filter(|_| word.len() <= 2);
-        let mut numbers = words.map(number).skip_while(Option::is_none);
-        Some((numbers.next().flatten().unwrap_or(0), numbers.next().flatten().unwrap_or(0)))
+        // The name on the wire comes last, and is the least likely to be an alias.
+        let claude = id.rsplit('/').find_map(|name| {
+            CLAUDE_NAMES.iter().filter_map(|family| name.find(family)).min().map(|start| &name[start..])
+        });
+        match claude {
+            Some(name) => version_in(name).is_none_or(|version| version >= FIRST_TO_BIND_REASONING),
+            None => !self.needs_reasoning_back() && !OTHER_FAMILIES.iter().any(|family| id.contains(family)),
+        }
     }
+}
+
+/// Reads `claude-sonnet-5-1`, `claude-5.1-opus` and the like. A date is not a version.
+fn version_in(name: &str) -> Option<(u32, u32)> {
+    let name = name.split([':', '@']).next()?;
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let number = |word: &str| {
+        let digits = CLAUDE_NAMES.iter().find_map(|family| word.strip_prefix(family)).unwrap_or(word);
+        digits.parse::<u32>().ok().filter(|_| digits.len() <= 2)
+    };
+    let mut numbers = words.map(number).skip_while(Option::is_none);
+    Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
 }
 
 #[cfg(test)]
@@ -179,12 +194,27 @@ mod tests {
     }
 
     #[test]
-    fn only_claude_5_1_and_later_drop_reasoning() {
-        for id in ["a/claude-sonnet-5-1", "a/claude-opus-5.2", "b/us.anthropic.claude-6-haiku-v1:0"] {
-            assert!(named(id).drops_reasoning_after_edits(), "{id}");
+    fn claude_5_1_and_whatever_may_be_an_alias_of_it_bind_reasoning() {
+        let newer =
+            ["a/claude-sonnet-5-1", "a/claude-opus-5.2", "b/us.anthropic.claude-6-haiku-v1:0", "p/fable-5.1"];
+        let aliases =
+            ["a/claude-opus-latest", "o/~anthropic/claude-sonnet", "p/opus", "p/smart", "b/claude-opus-v1:0"];
+        for id in newer.into_iter().chain(aliases).chain(["a/sonnet-4/claude-sonnet-5-5"]) {
+            assert!(named(id).binds_reasoning(), "{id}");
         }
-        for id in ["a/claude-sonnet-5-20260901", "a/claude-opus-4-5", "a/claude-5-v1:0", "o/gpt-5.1"] {
-            assert!(!named(id).drops_reasoning_after_edits(), "{id}");
+        let older = [
+            "a/claude-sonnet-5-20260901",
+            "a/claude-opus-4-5",
+            "a/claude-5-v1:0",
+            "v/claude-sonnet-4@20250514",
+        ];
+        for id in older.into_iter().chain([
+            "a/best/claude-3-7-sonnet-latest",
+            "p/opus4.5",
+            "o/gpt-5.1",
+            "m/kimi-k3",
+        ]) {
+            assert!(!named(id).binds_reasoning(), "{id}");
         }
     }
 

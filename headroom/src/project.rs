@@ -12,6 +12,7 @@ use crate::{
     Config, Contents, Edit, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Owner, Plan, Request,
     Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage,
     folds::FoldFile,
+    freshness,
     planner::{self, State},
     retrieval::{self, Miss, Reference},
     session::{Session, Shared},
@@ -56,6 +57,12 @@ impl Headroom {
     /// Counts `tokens`, which the caller takes off each of the session's requests, towards the saving.
     pub fn count_spared(&mut self, session: &str, tokens: u64, now: SystemTime) {
         self.session(session, now).0.spared_tokens = tokens;
+    }
+
+    /// Says what the caller adds to the session's requests outside their history. After a change to that, some
+    /// providers refuse earlier reasoning, so it is left out.
+    pub fn set_preamble(&mut self, session: &str, preamble: &str, now: SystemTime) {
+        self.session(session, now).0.planner.preamble = Some(Hash::of(preamble));
     }
 
     fn session(&mut self, id: &str, now: SystemTime) -> (&mut Session, &mut Shared) {
@@ -108,6 +115,14 @@ impl Headroom {
     pub fn record_usage(&mut self, session: &str, reply: &str, usage: &Usage, now: SystemTime) {
         if let Some(session) = self.sessions.peek_mut(session) {
             session.record_usage(reply, usage, &mut self.shared, now);
+        }
+    }
+
+    /// Takes the provider's report for a summary, before [`Self::mark_compacted`].
+    pub fn record_summary(&mut self, session: &str, usage: &Usage, now: SystemTime) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.planner.record_summary(usage);
+            session.save(&mut self.shared, now);
         }
     }
 
@@ -225,8 +240,26 @@ impl Headroom {
 
     /// Searches the project's originals.
     pub fn search(&mut self, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
-        let Config { project, dialect, .. } = &self.shared.config;
-        self.shared.keeper.run(|store| store.search_framed(project, query, limit, *dialect))
+        let config = &self.shared.config;
+        self.shared.keeper.run(|store| {
+            let mut hits = store.search_framed(&config.project, query, limit, config.dialect)?;
+            for hit in hits.iter_mut().filter(|_| config.directory.is_some()) {
+                let original = store.get(hit.hash)?.unwrap_or_default();
+                hit.is_outdated = freshness::warning(&original, &hit.label, config).is_some();
+            }
+            Ok(hits)
+        })
+    }
+
+    /// What to say before `original` if it shows a file that has changed since, going by [`Config::directory`].
+    pub fn warn_if_outdated(&mut self, session: &str, original: &str) -> Option<String> {
+        let hash = Hash::of(original);
+        let results = self.sessions.peek(session).map_or(&[][..], |session| &session.conversation.results);
+        let label = match results.iter().rfind(|result| result.hash == hash) {
+            Some(result) => format!("{} {}", result.call.tool, result.call.subject),
+            None => self.shared.keeper.run(|store| store.label(hash)).ok().flatten().unwrap_or_default(),
+        };
+        freshness::warning(original, &label, &self.shared.config)
     }
 
     /// The session's figures as they stand, which costs nothing.

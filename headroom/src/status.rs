@@ -145,7 +145,7 @@ impl fmt::Display for Status {
             Some(Hold::WarmCache) => writeln!(f, " until a rewrite is worth the lost prompt cache")?,
             Some(Hold::SignedReasoning) => writeln!(
                 f,
-                "\nThis model drops signed reasoning after an edit, so rewrites wait until 75% of the window."
+                "\nThis model drops signed reasoning after an edit, so rewrites wait for a prompt at 75% of the window."
             )?,
             None => writeln!(f)?,
         }

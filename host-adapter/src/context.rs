@@ -77,6 +77,7 @@ pub(crate) struct Shared {
     pub open_tickets: HashMap<TicketId, &'static str>,
     pub last_ticket: u64,
     pub told: VecDeque<String>,
+    pub preamble: String,
 }
 
 /// A plugin's way to the clock, the user and the host, during one call.
@@ -107,6 +108,12 @@ impl<'a> Context<'a> {
     /// [`Hook::History`](crate::Hook::History) and it is still in memory.
     pub fn history(&self, session: &SessionId) -> Option<&'a History> {
         self.histories.get(session)
+    }
+
+    /// During [`Plugin::history`](crate::Plugin::history), all that the plugins put before the history: their
+    /// instructions and tools.
+    pub fn preamble(&self) -> &str {
+        &self.shared.preamble
     }
 
     /// Writes to the log. Never pass prompts, tool output or credentials.

@@ -21,6 +21,8 @@ pub enum Event {
         /// What the provider reported.
         usage: Usage,
     },
+    /// The request for a summary was answered, and this is what the provider reported.
+    Summarised(Usage),
     /// The history was replaced by a summary.
     Compacted,
     /// The session is gone. It need not be one that the plugin has seen.

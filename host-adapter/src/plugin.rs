@@ -55,7 +55,8 @@ pub trait Plugin {
 
     /// An addition to the system prompt of a turn's request, never of a title or a summary.
     ///
-    /// Keep it constant for a session and agent, or the provider's prompt cache is lost.
+    /// Keep it constant for a session and agent, or the provider's prompt cache is lost. It is also asked
+    /// for with no segments, to learn whether it has changed.
     fn system(&mut self, cx: &mut Context, request: &SystemRequest) -> Result<Option<Instruction>> {
         Ok(None)
     }

@@ -56,13 +56,20 @@ pub enum Part {
     Reasoning {
         /// Its length in characters.
         length: u64,
-        /// Whether it carries Anthropic's signature.
+        /// Whether it carries a signature.
         signed: bool,
     },
     /// A tool call with its outcome.
     Call(Arc<Call>),
     /// Says that a call of this message carries the signature of its reasoning.
     Signature,
+    /// Text that came with a call's output but apart from it, such as an exit code. It is never edited.
+    MoreOutput {
+        /// The call's id.
+        call: String,
+        /// The text.
+        text: Arc<str>,
+    },
     /// An image or a file, by name. One that came with a result has none.
     Attachment(String),
 }
@@ -89,16 +96,18 @@ pub struct Call {
 pub enum Outcome {
     /// With this output, the only kind of text that is ever shortened.
     Completed(Arc<str>),
+    /// With this output, which the host now replaces by a placeholder unless it is edited.
+    Cleared(Arc<str>),
     /// With this error.
     Failed(Arc<str>),
-    /// It has no result, or the host no longer sends it.
+    /// It has no result.
     Absent,
 }
 
 impl Outcome {
     pub(crate) fn text(&self) -> Option<&Arc<str>> {
         match self {
-            Self::Completed(text) | Self::Failed(text) => Some(text),
+            Self::Completed(text) | Self::Cleared(text) | Self::Failed(text) => Some(text),
             Self::Absent => None,
         }
     }

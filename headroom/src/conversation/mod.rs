@@ -1,5 +1,6 @@
 //! A conversation as headroom sees it, and what is worked out once for each message.
 
+mod documents;
 mod key;
 mod message;
 mod result;
@@ -10,7 +11,11 @@ use std::{cell::OnceCell, fmt::Write, ops::Range, sync::Arc};
 use rustc_hash::FxHashSet;
 
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
-pub(crate) use self::{key::Key, result::ToolResult};
+pub(crate) use self::{
+    documents::Prose,
+    key::Key,
+    result::{FileUse, ToolResult},
+};
 use self::{key::Keys, result::FRAMING_TOKENS};
 use crate::{Config, Hash, ToolKind, own_tools, text};
 
@@ -25,13 +30,14 @@ pub(crate) struct Entry {
     pub own_tokens: u64,
     pub own_written: u64,
     pub has_reasoning: bool,
+    pub has_signed_reasoning: bool,
     pub reasoning_tokens: u64,
     /// For a message in the user's name, names the reminder that the host may have put on it.
     pub reminder_key: Option<Key>,
     /// Covers the turn from its prompt up to this message.
     digest: Hash,
-    /// The same, but unlike any other key.
-    reasoning_digest: Hash,
+    /// For a reply, names the reasoning of its turn up to here.
+    pub reasoning_key: Option<Key>,
     /// Covers the whole history up to this message, so it names the request that ends here.
     pub trail: Key,
 }
@@ -41,8 +47,6 @@ pub(crate) struct Turn {
     pub messages: Range<usize>,
     pub prompt: Key,
     pub key: Key,
-    /// Names its reasoning, once it is finished.
-    pub reasoning_key: Key,
 }
 
 #[derive(Default)]
@@ -51,6 +55,7 @@ pub(crate) struct Conversation {
     pub results: Vec<ToolResult>,
     pub turns: Vec<Turn>,
     words_of_request: OnceCell<FxHashSet<String>>,
+    prompts: OnceCell<String>,
 }
 
 impl Conversation {
@@ -69,6 +74,7 @@ impl Conversation {
         }
         if has_lost_prompt || self.entries[known..].iter().any(is_new_turn) {
             self.words_of_request.take();
+            self.prompts.take();
         }
         self.assign_keys();
     }
@@ -87,7 +93,7 @@ impl Conversation {
                     let _ = write!(identity, "\0{text}");
                     tokens += text::tokens(text);
                 }
-                Part::Reminder(text) => tokens += text::tokens(text),
+                Part::Reminder(text) | Part::MoreOutput { text, .. } => tokens += text::tokens(text),
                 Part::Reasoning { length, .. } => reasoning_tokens += length / CHARS_PER_REASONING_TOKEN,
                 Part::Signature | Part::Attachment(_) => {}
                 Part::Call(call) => {
@@ -122,10 +128,14 @@ impl Conversation {
             own_tokens,
             own_written,
             has_reasoning: message.parts.iter().any(|part| matches!(part, Part::Reasoning { .. })),
+            has_signed_reasoning: message
+                .parts
+                .iter()
+                .any(|part| matches!(part, Part::Reasoning { signed: true, .. })),
             reasoning_tokens,
             reminder_key: takes_reminders.then(|| Key::of(&format!("reminder\0{identity}"))),
             digest,
-            reasoning_digest: Hash::of(&format!("reasoning\0{digest}")),
+            reasoning_key: (!takes_reminders).then(|| Key::of(&format!("reasoning\0{digest}"))),
             trail,
             message,
         });
@@ -139,6 +149,7 @@ impl Conversation {
         }
         for entry in &mut self.entries {
             entry.reminder_key = entry.reminder_key.map(|key| keys.next(key.digest));
+            entry.reasoning_key = entry.reasoning_key.map(|key| keys.next(key.digest));
         }
         let (mut prompts, mut turns) = (Keys::default(), Keys::default());
         let mut start = self.entries.iter().take_while(|entry| entry.message.role == Role::Note).count();
@@ -149,7 +160,7 @@ impl Conversation {
             start = messages.end;
             let (first, last) = (&entries[0], &entries[entries.len() - 1]);
             let (prompt, key) = (prompts.next(first.digest), turns.next(last.digest));
-            self.turns.push(Turn { messages, prompt, key, reasoning_key: keys.next(last.reasoning_digest) });
+            self.turns.push(Turn { messages, prompt, key });
         }
     }
 
@@ -194,8 +205,7 @@ impl Conversation {
     pub fn form_keys(&self) -> impl Iterator<Item = Key> {
         let of_results =
             self.results.iter().flat_map(|result| result.call_key.into_iter().chain([result.key]));
-        let of_prompts = self.entries.iter().filter_map(|entry| entry.reminder_key);
-        of_results.chain(of_prompts).chain(self.turns.iter().map(|turn| turn.reasoning_key))
+        of_results.chain(self.entries.iter().filter_map(|entry| entry.reminder_key.or(entry.reasoning_key)))
     }
 
     /// The words of the newest prompt in lower case, both with and without what follows a dot.
@@ -209,6 +219,15 @@ impl Conversation {
                 .map(|word| word.trim_matches('.'))
                 .flat_map(|word| [word, word.split('.').next().unwrap_or(word)]);
             spellings.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        })
+    }
+
+    /// The text of every prompt, in lower case.
+    pub fn prompts(&self) -> &str {
+        self.prompts.get_or_init(|| {
+            let prompts = self.entries.iter().filter(|entry| entry.message.role == Role::User);
+            let texts = prompts.flat_map(|entry| &entry.message.parts).filter_map(Part::as_text);
+            texts.map(|text| text.to_lowercase() + "\n").collect()
         })
     }
 
@@ -253,6 +272,6 @@ impl Conversation {
     }
 
     pub fn has_signed_reasoning(&self) -> bool {
-        self.parts(self.all()).any(|part| matches!(part, Part::Reasoning { signed: true, .. }))
+        self.entries.iter().any(|entry| entry.has_signed_reasoning)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Call, Key, Outcome};
+use super::{Call, Key, Outcome, Prose, documents};
 use crate::{ChangeKind, Config, Frame, Hash, Output, ToolKind, protect::Protection, text};
 
 /// What a provider adds around each message and call.
 pub(super) const FRAMING_TOKENS: u64 = 4;
+const PLACEHOLDER_TOKENS: u64 = 8;
 
 pub(crate) struct ToolResult {
     pub message: usize,
@@ -15,6 +16,8 @@ pub(crate) struct ToolResult {
     /// Its output, or its error.
     pub text: Arc<str>,
     pub has_failed: bool,
+    /// Whether the host sends a placeholder for it, which `tokens` then counts.
+    pub is_cleared: bool,
     /// Where it came from, in one short line.
     pub label: String,
     pub key: Key,
@@ -35,6 +38,8 @@ pub(crate) struct FileUse {
     pub path: String,
     /// Whether this makes needless all that earlier calls showed of the file.
     pub is_complete: bool,
+    /// Present if it shows a document that is written for people.
+    pub prose: Option<Prose>,
 }
 
 impl ToolResult {
@@ -47,22 +52,19 @@ impl ToolResult {
     ) -> Option<Self> {
         let text = call.outcome.text()?;
         let has_failed = matches!(call.outcome, Outcome::Failed(_));
+        let is_cleared = matches!(call.outcome, Outcome::Cleared(_));
         let (kind, frame) = (config.dialect.kind(&call.tool), config.dialect.frame(text));
         let changes = config.dialect.changes(&call.tool, &call.input);
-        let protection = Protection::of(call, kind, &changes, &config.policy.protected_tools);
-
         let changed = changes.into_iter().map(|change| FileUse {
             is_complete: !has_failed && matches!(change.kind, ChangeKind::Write | ChangeKind::Delete),
             path: change.path,
+            prose: None,
         });
         let mut files: Vec<_> = changed.collect();
-        if kind == ToolKind::Read && !has_failed {
-            let view = frame.file.as_ref();
-            files.push(FileUse {
-                path: view.map_or(&call.subject, |view| &view.path).clone(),
-                is_complete: view.is_some_and(|view| view.lines.start == 1 && view.reaches_end),
-            });
+        if !has_failed {
+            files.extend(documents::shown_in(Output { text, kind, subject: &call.subject, frame: &frame }));
         }
+        let protection = Protection::of(call, kind, &files, &config.policy);
 
         let hash = Hash::of(text);
         Some(Self {
@@ -71,13 +73,14 @@ impl ToolResult {
             call: Arc::clone(call),
             text: Arc::clone(text),
             has_failed,
+            is_cleared,
             label: text::one_line(&format!("{} {}", call.tool, call.subject)),
             key: Key::of(&format!("{}\0{hash}{}", call.id, if has_failed { "\0failed" } else { "" })),
             call_key: step_changes_files
                 .then(|| Key::of(&format!("{}\0{hash}\0{}\0{}", call.id, call.tool, call.input))),
             hash,
             chars: text.chars().count(),
-            tokens: text::tokens(text),
+            tokens: if is_cleared { PLACEHOLDER_TOKENS } else { text::tokens(text) },
             argument_tokens: argument_tokens(call),
             kind,
             frame,

@@ -23,6 +23,9 @@ impl Conversation {
                 let result = results.next_if(|result| (result.message, result.part) == (index, position));
                 let _ = match (part, result) {
                     (Part::Reasoning { .. } | Part::Signature | Part::Reminder(_), _) => Ok(()),
+                    (Part::MoreOutput { call, text }, _) => {
+                        writeln!(out, "[[more output of {}]]\n{text}", self.label_of(index, call))
+                    }
                     (Part::Attachment(name), _) if name.is_empty() => Ok(()),
                     (Part::Attachment(name), _) => writeln!(out, "[[attachment, not stored: {name}]]"),
                     (Part::Text(text), _) if text.is_empty() => Ok(()),
@@ -38,6 +41,11 @@ impl Conversation {
             }
         }
         out
+    }
+
+    fn label_of(&self, message: usize, call: &str) -> &str {
+        let result = self.results_in(&(message..message + 1)).iter().find(|result| result.call.id == call);
+        result.map_or("a call", |result| &result.label)
     }
 
     /// Writes out one call with what its step said. Arguments keep their line breaks, so that they can be

@@ -129,21 +129,28 @@ impl Folds {
             self.is_changed |= fold.undone != undone;
             fold.undone = undone;
         }
-        self.place_among(conversation, false);
+        self.place_where(conversation, false, |fold| !fold.undone);
+    }
+
+    /// Takes the folds that no request has shown yet out of this one.
+    pub fn hold_back_unsent(&mut self, conversation: &Conversation, is_part: bool) {
+        if self.first_unsent().is_some() {
+            self.place_where(conversation, is_part, |fold| !fold.undone && !fold.unsent);
+        }
     }
 
     /// As [`Self::place`], for the older part of a history, which may end inside a fold or before its call.
     pub fn place_in_part(&mut self, conversation: &Conversation) {
-        self.place_among(conversation, true);
+        self.place_where(conversation, true, |fold| !fold.undone);
     }
 
-    fn place_among(&mut self, conversation: &Conversation, is_part: bool) {
+    fn place_where(&mut self, conversation: &Conversation, is_part: bool, applies: fn(&Fold) -> bool) {
         let (all_turns, finished) = (&conversation.turns, conversation.finished_turns().len());
         let positions: HashMap<_, _> =
             all_turns.iter().enumerate().map(|(at, turn)| (turn.key, at)).collect();
         self.placed.clear();
         // Newest first, since a wider fold swallows earlier ones.
-        for (index, fold) in self.all.iter().enumerate().rev().filter(|(_, fold)| !fold.undone) {
+        for (index, fold) in self.all.iter().enumerate().rev().filter(|(_, fold)| applies(fold)) {
             let Some(&start) = fold.turns.first().and_then(|first| positions.get(first)) else { continue };
             let turns = start..(start + fold.turns.len()).min(all_turns.len());
             let whole = &all_turns[start..turns.end.min(finished)];

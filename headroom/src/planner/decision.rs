@@ -8,8 +8,9 @@ use super::{
     originals::Originals,
     pending::{self, Pending},
     pressure::Pressure,
+    reasoning::{self, Trace},
     reminder,
-    scene::{Scene, must_spare_reasoning},
+    scene::Scene,
     schedule::{Outlook, Verdict},
     state::State,
     view::{Shown, View},
@@ -38,22 +39,19 @@ pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool)
     let conversation = scene.conversation;
     let mut originals = Originals::default();
     let cut = first_send::shape_new_results(&mut scene);
-    first_send::pin_reminder(&mut scene);
+    let first_unreminded = first_send::pin_reminder(&mut scene);
     if can_store {
         cut.into_iter().for_each(|at| originals.add_result(&conversation.results[at]));
     } else {
         scene.forms.changes.values_mut().for_each(|form| *form = None);
     }
-
-    if scene.state.pressure() == Pressure::Critical {
-        scene.folds.shrink();
-    }
-    let first_folded = scene.folds.first_unsent();
-    scene.folds.mark_sent(conversation);
+    let first_folded = send_folds(&mut scene);
 
     let mut view = scene.view();
+    let has_drifted = conversation.has_signed_reasoning() && reasoning::has_drifted(&scene, &view);
     let taken = take_pending(&mut scene, &view, drafts, first_folded.is_some(), can_store);
-    let first_edit = taken.first().map(|change| change.message).into_iter().chain(first_folded).min();
+    let first_taken = taken.first().map(|change| change.message);
+    let mut first_edit = [first_taken, first_folded, first_unreminded].into_iter().flatten().min();
     for change in taken {
         change.outputs.iter().for_each(|at| originals.add_result(&conversation.results[*at]));
         for result in change.calls.iter().map(|at| &conversation.results[*at]) {
@@ -61,17 +59,25 @@ pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool)
         }
         change.forms.into_iter().for_each(|(key, form)| scene.forms.set(key, form));
     }
-    let has_reminded = reminder::remind(&mut scene, first_edit);
-    let must_save_state = first_edit.is_some() || has_reminded;
-    if must_save_state {
+    let is_bound = reasoning::is_bound(&scene.state, conversation);
+    scene.state.has_stale_reasoning |= has_drifted || first_edit.is_some();
+    scene.state.has_stale_reasoning &= conversation.has_signed_reasoning();
+    if is_bound && std::mem::take(&mut scene.state.has_stale_reasoning) {
+        first_edit = first_edit.into_iter().chain(reasoning::leave_out(&mut scene)).min();
+    }
+    let has_changed = reminder::remind(&mut scene, first_edit) || first_edit.is_some();
+    if has_changed {
         view = scene.view();
     }
+    scene.state.trace = Some(Trace::of(&scene, &view));
+    // A restart must be able to tell that this request was ours, even if its usage never arrives.
+    let must_save_state = has_changed || scene.state.model.binds_reasoning();
 
     let counts = &mut scene.state.counts;
     counts.rewrites += u64::from(first_edit.is_some());
     counts.shortened =
         [Shown::Trimmed, Shown::Short, Shown::Stub].map(|shown| view.count(shown)).iter().sum();
-    counts.calls_left_out = view.records;
+    counts.calls_left_out = view.count(Shown::Recorded);
     counts.folds = scene.folds.applied().len();
     let sent = describe_request(&scene, &view, first_edit);
     let Scene { state, folds, forms, .. } = scene;
@@ -79,6 +85,20 @@ pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool)
         originals,
         outcome: Outcome { forms: forms.changes, state, must_save_state, edits: view.edits, folds, sent },
     }
+}
+
+/// Returns the first message that a new or shrunk fold changes.
+fn send_folds(scene: &mut Scene) -> Option<usize> {
+    if reasoning::must_await_prompt(&scene.state, scene.conversation) {
+        scene.folds.hold_back_unsent(scene.conversation, false);
+        return None;
+    }
+    if scene.state.pressure() == Pressure::Critical {
+        scene.folds.shrink();
+    }
+    let first = scene.folds.first_unsent();
+    scene.folds.mark_sent(scene.conversation);
+    first
 }
 
 /// The pending changes that this request makes. The rest are counted, with the reason why they wait.
@@ -92,7 +112,9 @@ fn take_pending(
     let outlook = Outlook::of(scene, view);
     let mut pending = pending::collect(scene, view, drafts, &outlook);
     let (mut taken, mut hold) = (Vec::new(), None);
-    if must_spare_reasoning(&scene.state, scene.conversation) {
+    let is_spared =
+        !is_folding && reasoning::is_spared(&scene.state, scene.conversation, &scene.config.policy);
+    if is_spared || reasoning::must_await_prompt(&scene.state, scene.conversation) {
         hold = Some(Hold::SignedReasoning);
     } else if can_store && !pending.is_empty() {
         match if is_folding { Verdict::Rewrite(0) } else { outlook.judge(scene, view, &pending) } {

@@ -51,7 +51,7 @@ impl<'a> Batch<'a> {
             let needs_short_form = matches!(shown, Shown::Whole | Shown::Trimmed)
                 && is_open(FormKind::Short)
                 && is_open(FormKind::Stub);
-            let records_calls = scene.config.policy.old_edits == OldEdits::Record && *shown != Shown::Gone;
+            let records_calls = scene.config.policy.old_edits == OldEdits::Record && !shown.is_gone();
             let record_key =
                 result.call_key.filter(|key| records_calls && !known.contains_key(&(*key, FormKind::Record)));
             if batch.bytes >= BYTES_PER_BATCH && (needs_stub || needs_short_form || record_key.is_some()) {
@@ -71,11 +71,7 @@ impl<'a> Batch<'a> {
     }
 
     fn add_stub(&mut self, result: &'a ToolResult) {
-        let extent = match &result.frame.file {
-            Some(file) => format!("lines {}-{}", file.lines.start, file.lines.end - 1),
-            None => text::counted(result.text.lines().count(), "line"),
-        };
-        let stub = with_names(stub_marker(&format!("{extent}, all cut"), result), result, NAMES_IN_STUB);
+        let stub = with_names(bare_stub(result), result, NAMES_IN_STUB);
         self.originals.add_result(result);
         self.bytes += result.text.len();
         self.drafts.insert((result.key, FormKind::Stub), Some(Form::new(FormKind::Stub, &stub)));
@@ -116,9 +112,13 @@ pub(super) fn built_in_short_form(result: &ToolResult) -> Option<Form> {
     }
 }
 
-/// A marker with nothing after it. `reason` says why.
-pub(super) fn stub_marker(reason: &str, result: &ToolResult) -> String {
-    text::marker(&format!("Only this view is shortened; {reason}"), result.hash)
+/// A marker with nothing after it. It speaks of no other result, which an undo or a fold could take away.
+pub(super) fn bare_stub(result: &ToolResult) -> String {
+    let extent = match &result.frame.file {
+        Some(file) => format!("lines {}-{}", file.lines.start, file.lines.end - 1),
+        None => text::counted(result.text.lines().count(), "line"),
+    };
+    text::marker(&format!("Only this view is shortened; {extent}, all cut"), result.hash)
 }
 
 /// What a command printed may never be seen again, but a file, a search or a page can be had afresh.

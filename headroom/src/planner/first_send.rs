@@ -3,17 +3,16 @@
 use super::{
     drafts,
     forms::{Form, FormKind},
+    needs, pointers,
     scene::{Scene, is_large},
     view::{Shown, View},
 };
-use crate::{CurrentTurn, Part, ToolKind, conversation::ToolResult, lean, protect::Protection, text};
+use crate::{CurrentTurn, Part, Role, ToolKind, conversation::ToolResult, lean, protect::Protection};
 
 /// A smaller gain is not worth a layout that the model is less used to.
 const LEAST_GAIN: u64 = 12;
 /// Below this a model is better served by the text again than by a pointer to it.
 const LEAST_POINTED_TOKENS: u64 = 80;
-/// A pointer names its target's subject in full, so a longer one is not pointed to.
-const LONGEST_SUBJECT: usize = 200;
 /// With `trim`, a search, page or log above this is sent short at once. The model seldom wants more than a part.
 const SHORT_AT_ONCE_TOKENS: u64 = 2000;
 
@@ -46,22 +45,40 @@ pub(super) fn shape_new_results(scene: &mut Scene) -> Vec<usize> {
     cut
 }
 
-/// Notes the host's reminder on the newest prompt, so that it can stay there when the host takes it off.
-pub(super) fn pin_reminder(scene: &mut Scene) {
-    let Some((key, text)) = scene.conversation.reminded().filter(|_| scene.config.policy.keep_reminders)
-    else {
-        // The same prompt may have had one before it was undone.
-        let newest = scene.conversation.entries.iter().rev().find_map(|entry| entry.reminder_key);
-        return newest.into_iter().for_each(|key| scene.forms.withdraw(key));
-    };
-    if scene.forms.get(key).is_none_or(|form| form.text != *text) {
-        scene.forms.set(key, Form::new(FormKind::Reminder, text));
+/// Notes the host's reminder on the newest prompt, so that it can stay there when the host takes it off. Returns
+/// the first earlier prompt that loses its reminder.
+pub(super) fn pin_reminder(scene: &mut Scene) -> Option<usize> {
+    let conversation = scene.conversation;
+    if let Some((key, text)) = conversation.reminded().filter(|_| scene.config.policy.keep_reminders) {
+        if scene.forms.get(key).is_none_or(|form| form.text != *text) {
+            scene.forms.set(key, Form::new(FormKind::Reminder, text));
+        }
+        return None;
     }
+    // The same prompt may have had one before it was undone.
+    let (earlier, running) = conversation.entries.split_at(conversation.current_start());
+    running.iter().filter_map(|entry| entry.reminder_key).for_each(|key| scene.forms.withdraw(key));
+
+    // With no later reminder to lift it, an old "read only" would stand for good.
+    let mut first = None;
+    for (message, entry) in
+        earlier.iter().enumerate().rev().filter(|(_, entry)| entry.message.role != Role::Assistant)
+    {
+        let Some((key, form)) = entry.reminder_key.and_then(|key| Some((key, scene.forms.get(key)?))) else {
+            continue;
+        };
+        if !scene.config.dialect.is_restriction(&form.text) {
+            break;
+        }
+        scene.forms.withdraw(key);
+        first = Some(message);
+    }
+    first
 }
 
 fn choose(scene: &Scene, view: &View, at: usize) -> Option<Form> {
     let (result, policy) = (&scene.conversation.results[at], &scene.config.policy);
-    if result.has_failed || result.protection == Protection::Verbatim {
+    if result.has_failed || result.is_cleared || result.protection == Protection::Verbatim {
         return None;
     }
     if policy.point_to_repeats
@@ -71,6 +88,7 @@ fn choose(scene: &Scene, view: &View, at: usize) -> Option<Form> {
     }
     if policy.current_turn == CurrentTurn::Trim
         && is_large(result, scene.config)
+        && !result.files.iter().any(|used| needs::is_followed(used, scene.conversation))
         && let Some(cut) = cut_at_once(result)
     {
         return Some(cut);
@@ -92,32 +110,12 @@ fn cut_at_once(result: &ToolResult) -> Option<Form> {
     trimmed
 }
 
-/// A pointer names its target as the last result of some call, so no different result of that call may follow it.
 fn pointer(scene: &Scene, view: &View, at: usize) -> Option<Form> {
-    let conversation = scene.conversation;
-    let (result, earlier) = (&conversation.results[at], &conversation.results[..at]);
+    let (conversation, result) = (scene.conversation, &scene.conversation.results[at]);
     let parts = &conversation.entries[result.message].message.parts;
     if result.tokens < LEAST_POINTED_TOKENS || parts.iter().any(|part| matches!(part, Part::Attachment(_))) {
         return None;
     }
-    let is_whole_twin = |(other, shown): &(&ToolResult, &(Shown, u64))| {
-        other.hash == result.hash && shown.0 == Shown::Whole && !other.has_failed
-    };
-    let (target, _) = earlier.iter().zip(&view.results).rfind(is_whole_twin)?;
-    let is_last_of = |is_alike: &dyn Fn(&ToolResult) -> bool| {
-        let last = earlier.iter().rfind(|other| other.call.tool == target.call.tool && is_alike(other));
-        last.is_some_and(|last| last.hash == result.hash)
-    };
-
-    let (call, subject) = (&target.call, &target.call.subject);
-    let is_repeat = (&call.tool, &call.input) == (&result.call.tool, &result.call.input);
-    let text = if is_repeat && is_last_of(&|other| other.call.input == call.input) {
-        "[[Identical to this same call's last output, which is shown whole above]]".to_owned()
-    } else if subject.len() <= LONGEST_SUBJECT && is_last_of(&|other| other.call.subject == *subject) {
-        let subject = text::cropped(subject, LONGEST_SUBJECT);
-        format!("[[Identical to the last output of `{} {subject}`, which is shown whole above]]", call.tool)
-    } else {
-        return None;
-    };
+    let text = pointers::text_for(result, &conversation.results, &view.results[..at])?;
     Some(Form::new(FormKind::Pointer, &text)).filter(|form| form.tokens + LEAST_GAIN <= result.tokens)
 }

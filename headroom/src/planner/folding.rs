@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Originals, Planner};
+use super::{Originals, Planner, reasoning};
 use crate::{
-    FoldError, FoldRange, Hash, Part, TurnSize,
+    FoldError, FoldRange, Hash, Part, Policy, TurnSize,
     conversation::Conversation,
     folds::{self, Fold, Folds, Span},
     text::one_line,
@@ -21,13 +21,18 @@ pub(crate) struct Folding {
 }
 
 impl Planner {
-    pub fn fold(&self, ranges: &[FoldRange], conversation: &Conversation) -> Result<Folding, FoldError> {
+    pub fn fold(
+        &self,
+        ranges: &[FoldRange],
+        conversation: &Conversation,
+        policy: &Policy,
+    ) -> Result<Folding, FoldError> {
         let finished = conversation.finished_turns();
         let resolved = folds::resolve(ranges, finished.len(), &self.folds)?;
-        if super::scene::must_spare_reasoning(&self.state, conversation) {
+        if reasoning::is_spared(&self.state, conversation, policy) {
             return Err(FoldError::SignedReasoning);
         }
-        let view = self.view(conversation, true);
+        let view = self.view(conversation, false);
         let (mut new, mut originals, mut report) = (Vec::new(), Originals::default(), Vec::new());
         for (range, turns) in ranges.iter().zip(resolved) {
             let messages = finished[turns.start].messages.start..finished[turns.end - 1].messages.end;
@@ -45,6 +50,9 @@ impl Planner {
             new.push(fold);
             originals.add_text(FOLD_LABEL, text);
         }
+        if reasoning::is_bound(&self.state, conversation) {
+            report.push("This takes effect at the user's next prompt.".into());
+        }
         Ok(Folding { folds: self.folds.with(new, conversation), originals, report: report.join("\n") })
     }
 
@@ -57,7 +65,7 @@ impl Planner {
 
     /// The finished turns as they are sent, with folded ones together.
     pub fn turn_sizes(&self, conversation: &Conversation) -> Vec<TurnSize> {
-        let (view, finished) = (self.view(conversation, true), conversation.finished_turns());
+        let (view, finished) = (self.view(conversation, false), conversation.finished_turns());
         let mut sizes = Vec::new();
         let mut at = 0;
         while let Some(turn) = finished.get(at) {

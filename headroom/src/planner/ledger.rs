@@ -55,6 +55,14 @@ struct Billed {
     bare_history: f64,
 }
 
+impl Billed {
+    /// Whether a compaction after this request is one that the bare host would have had no need of.
+    fn compacts_early(self, compaction: Compaction) -> bool {
+        let near_limit = NEAR_LIMIT * compaction.at_tokens as f64;
+        self.prompt >= near_limit && self.bare_prompt < near_limit
+    }
+}
+
 struct BareRequest {
     prompt: f64,
     history: f64,
@@ -76,6 +84,8 @@ pub(crate) struct Ledger {
     bare_dropped: f64,
     /// After a compaction that the bare host would not have made, the size of its prompt.
     bare_goes_on_from: Option<f64>,
+    /// What the summary of the compaction under way has cost.
+    summary_cost: Option<f64>,
     reported_growth: f64,
     estimated_growth: f64,
 }
@@ -108,15 +118,34 @@ impl Ledger {
     /// Notes a compaction of our own history, which is a cost if the bare host would have had no need of it.
     pub fn note_compaction(&mut self, model: &Model, reports_writes: bool) {
         self.bare_dropped = 0.0;
+        let reported = self.summary_cost.take();
         let Some((previous, compaction)) = self.previous.take().zip(model.compaction) else { return };
-        let near_limit = NEAR_LIMIT * compaction.at_tokens as f64;
-        if previous.prompt >= near_limit && previous.bare_prompt < near_limit {
+        if previous.compacts_early(compaction) {
             let rates = model.rates(previous.prompt, reports_writes);
+            let estimated =
+                || summary_cost(compaction, previous.prompt, previous.estimated * self.scale(), rates);
+            self.add_saving(-reported.unwrap_or_else(estimated), model);
+            self.bare_goes_on_from = Some(previous.bare_prompt);
+        }
+    }
+
+    /// Counts the request for a summary. Where that extends the conversation, the bare host's is larger or smaller by
+    /// as much as the last turn's.
+    pub fn record_summary(&mut self, usage: &Usage, model: &Model, reports_writes: bool) {
+        let (prompt, cached) = (usage.prompt() as f64, usage.cache_read as f64);
+        let cost = model.rates(prompt, reports_writes).cost(prompt, cached);
+        self.spent += cost;
+        self.add(usage);
+        let Some((previous, compaction)) = self.previous.zip(model.compaction) else { return };
+        self.summary_cost = Some(cost);
+        if compaction.is_cached && !previous.compacts_early(compaction) {
+            let more = previous.bare_prompt - previous.prompt;
+            let bare_cached = if cached >= previous.prompt / 2.0 { cached + more } else { cached };
+            let bare = (prompt + more).max(0.0);
             self.add_saving(
-                -summary_cost(compaction, previous.prompt, previous.estimated * self.scale(), rates),
+                model.rates(bare, reports_writes).cost(bare, bare_cached.clamp(0.0, bare)) - cost,
                 model,
             );
-            self.bare_goes_on_from = Some(previous.bare_prompt);
         }
     }
 

@@ -15,7 +15,9 @@ mod ledger;
 mod needs;
 mod originals;
 mod pending;
+mod pointers;
 mod pressure;
+mod reasoning;
 mod records;
 mod reminder;
 mod scene;
@@ -39,7 +41,7 @@ pub(crate) use self::{
     view::View,
 };
 use self::{forms::Forms, ledger::Sent, scene::Scene, view::Sources};
-use crate::{Config, Edit, Request, Shortener, Usage, conversation::Conversation, folds::Folds, lean};
+use crate::{Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds, lean};
 
 /// Usage can arrive after the next request has left, but no later.
 const MOST_AWAITED: usize = 2;
@@ -52,6 +54,8 @@ pub(crate) struct Planner {
     pub drafts: Drafts,
     /// Estimated tokens that we add to each request outside its history, less those that we take off it.
     pub overhead: f64,
+    /// Names all that is added to each request outside its history.
+    pub preamble: Option<Hash>,
     /// Requests without usage yet, oldest first.
     awaiting: Vec<Sent>,
 }
@@ -113,10 +117,23 @@ impl Planner {
     }
 
     /// The history with the edits in force, and no new ones.
-    pub fn view(&self, conversation: &Conversation, with_reminders: bool) -> View {
-        let forms = Forms { before: &self.forms, changes: FormChanges::default() };
-        let reminders = if with_reminders { &self.state.reminders[..] } else { &[] };
-        View::of(&Sources { conversation, forms: &forms, folds: &self.folds, reminders })
+    pub fn view(&self, conversation: &Conversation, crops_results: bool) -> View {
+        let forms = &Forms { before: &self.forms, changes: FormChanges::default() };
+        let State { reminders, model, .. } = &self.state;
+        View::of(&Sources { conversation, forms, folds: &self.folds, reminders, model, crops_results })
+    }
+
+    /// The edits for a request beside the turns that extends the last of them.
+    pub fn repeat(&self, request: &Request, conversation: &Conversation, config: &Config) -> Vec<Edit> {
+        let mut scene = self.scene(request, conversation, config);
+        scene.folds.hold_back_unsent(conversation, request.is_compaction);
+        let view = scene.view();
+        let is_stale = || scene.state.has_stale_reasoning || reasoning::has_drifted(&scene, &view);
+        if reasoning::is_bound(&scene.state, conversation) && is_stale() {
+            reasoning::leave_out(&mut scene);
+            return scene.view().edits;
+        }
+        view.edits
     }
 
     /// Takes a provider's report, and says whether it counts. `reply` is the position of the reply that it came
@@ -137,6 +154,11 @@ impl Planner {
         state.context = usage.prompt();
         state.reminder_latch.rearm(state.pressure());
         true
+    }
+
+    pub fn record_summary(&mut self, usage: &Usage) {
+        let state = &mut self.state;
+        state.ledger.record_summary(usage, &state.model, state.cache.reports_writes);
     }
 
     pub fn mark_replayed(&mut self) {
@@ -177,7 +199,8 @@ impl Planner {
         let mut state = self.state.clone();
         let continuity = state.follow_on(request, conversation, &config.policy);
         let forms = Forms { before: &self.forms, changes: FormChanges::default() };
-        Scene { conversation, config, continuity, state, folds: self.folds.clone(), forms }
+        let preamble = self.preamble.unwrap_or_else(|| Hash::of(""));
+        Scene { conversation, config, preamble, continuity, state, folds: self.folds.clone(), forms }
     }
 
     fn await_usage(&mut self, sent: Sent) {

@@ -5,7 +5,10 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::view::{Shown, View};
-use crate::{ToolKind, conversation::Conversation};
+use crate::{
+    ToolKind,
+    conversation::{Conversation, FileUse, Prose},
+};
 
 /// How often a turn of a real session edits a file without reading it again. For any other file it is about 1%.
 const CHANCE_IF_CHANGED_LAST_TURN: f64 = 0.17;
@@ -22,12 +25,13 @@ pub(super) enum Need {
     Named,
     /// The running turn is changing its file.
     InUse,
+    /// It is the newest text of a document that the model is to follow.
+    Followed,
 }
 
 const UNLIKELY: Need = Need::Possible { chance: 0.0, tokens: 0 };
 
-/// What the history says of the files that share a name. Calls give a path in full or relative, so only its
-/// last parts can be compared.
+/// What the history says of a file.
 #[derive(Default)]
 struct File<'a> {
     path: &'a str,
@@ -37,19 +41,31 @@ struct File<'a> {
     last_complete: usize,
     /// The tokens of its results from that one on.
     tokens: u64,
+    is_followed: bool,
 }
 
+/// Calls give a path in full or relative, so only its last parts can be compared.
 #[derive(Default)]
-struct Files<'a>(FxHashMap<&'a str, Vec<File<'a>>>);
+struct Files<'a> {
+    all: Vec<File<'a>>,
+    /// By the name of a file and of its folder. Under no folder's name are all that share a file's name.
+    namesakes: FxHashMap<(&'a str, Option<&'a str>), Vec<usize>>,
+}
 
 impl<'a> Files<'a> {
     fn get(&mut self, path: &'a str) -> &mut File<'a> {
-        let namesakes = self.0.entry(file_name(path)).or_default();
-        let at = namesakes.iter().position(|file| is_same_file(file.path, path)).unwrap_or(namesakes.len());
-        if at == namesakes.len() {
-            namesakes.push(File { path, ..File::default() });
+        let mut parts = last_parts(path);
+        let (name, folder) = (parts.next().unwrap_or_default(), parts.next());
+        let find =
+            |key| self.namesakes.get(&key)?.iter().copied().find(|at| is_same_file(self.all[*at].path, path));
+        let at = find((name, folder)).or_else(|| find((name, Some("")))).unwrap_or(self.all.len());
+        if at == self.all.len() {
+            self.all.push(File { path, ..File::default() });
+            for folder in [None, folder.or(Some(""))] {
+                self.namesakes.entry((name, folder)).or_default().push(at);
+            }
         }
-        &mut namesakes[at]
+        &mut self.all[at]
     }
 }
 
@@ -62,6 +78,7 @@ pub(super) fn assess(conversation: &Conversation, view: &View, first_recent: usi
             if result.kind == ToolKind::Change {
                 file.last_change = Some(at);
             }
+            file.is_followed = file.is_followed || is_followed(used, conversation);
             // A pointer shows nothing itself, so it is no new read.
             if *shown == Shown::Whole && used.is_complete {
                 (file.last_complete, file.tokens) = (at, 0);
@@ -88,12 +105,17 @@ pub(super) fn assess(conversation: &Conversation, view: &View, first_recent: usi
             if at < file.last_complete {
                 continue;
             }
+            if file.is_followed {
+                return Need::Followed;
+            }
             let chance = match file.last_change.map(|change| (change, turns_ago(change))) {
                 // A turn that has moved on from a file may lose its changes to it, but never its reads.
                 Some((change, 0)) if change >= first_recent || result.kind != ToolKind::Change => {
                     return Need::InUse;
                 }
-                _ if turns_ago(at) > 0 && is_named(&used.path, words) => {
+                _ if (turns_ago(at) > 0 || result.kind != ToolKind::Change)
+                    && is_named(&used.path, words) =>
+                {
                     need = Need::Named;
                     continue;
                 }
@@ -146,9 +168,28 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+fn last_parts(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\']).take_while(|part| !matches!(*part, "." | ".."))
+}
+
 fn is_same_file(a: &str, b: &str) -> bool {
-    let parts = |path| str::rsplit(path, ['/', '\\']).take_while(|part| !matches!(*part, "." | ".."));
-    a == b || parts(a).zip(parts(b)).all(|(a, b)| a == b)
+    a == b || last_parts(a).zip(last_parts(b)).all(|(a, b)| a == b)
+}
+
+/// Whether this shows a plan, or a document that any prompt names.
+pub(super) fn is_followed(used: &FileUse, conversation: &Conversation) -> bool {
+    let Some(Prose::Other) = used.prose else { return used.prose.is_some() };
+    let name =
+        used.path.split_once("://").map_or(file_name(&used.path), |(_, page)| page.trim_end_matches('/'));
+    let stem = name.split('.').next().unwrap_or(name);
+    // People write "the README", but "the notes" need not mean `notes.md`.
+    let name = if stem.len() > 2 && !stem.contains(char::is_lowercase) { stem } else { name }.to_lowercase();
+    let prompts = conversation.prompts();
+    let is_in_word = |next: Option<char>| next.is_some_and(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    prompts.match_indices(&name).any(|(at, _)| {
+        !is_in_word(prompts[..at].chars().next_back())
+            && !is_in_word(prompts[at + name.len()..].chars().next())
+    })
 }
 
 fn is_named(path: &str, words: &FxHashSet<String>) -> bool {

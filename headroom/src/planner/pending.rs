@@ -1,19 +1,19 @@
 //! What the next rewrite could take out of the history.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    drafts::{Drafts, stub_marker},
+    drafts::{Drafts, bare_stub},
     forms::{Form, FormKind},
     needs::{self, Need},
-    records,
+    reasoning, records,
     scene::{Scene, is_storable},
     schedule::Outlook,
-    view::{Shown, View},
+    view::{Anchor, Shown, View},
 };
 use crate::{
     Hash, OldEdits, OldReasoning, Part, ToolKind,
-    conversation::{Key, ToolResult},
+    conversation::{Key, ToolResult, Turn},
     own_tools,
 };
 
@@ -58,17 +58,24 @@ pub(super) fn collect(scene: &Scene, view: &View, drafts: &Drafts, outlook: &Out
         survey.pointers.entry(result.hash).or_default().push(at);
     }
 
-    let (mut start, mut anchor) = (0, 0);
+    let (mut start, mut anchor) = (0, None);
+    let mut moved = FxHashSet::default();
     for step in results[..first_recent].chunk_by(|a, b| a.message == b.message) {
         let positions = start..start + step.len();
         start = positions.end;
-        anchor = anchor.max(scene.conversation.turn_start(step[0].message));
-        let record = survey.record(positions.clone().collect(), anchor);
-        for at in positions.filter(|at| record.as_ref().is_none_or(|record| !record.calls.contains(at))) {
-            pending.extend(survey.short_form(at));
-            if view.results[at].0 != Shown::Gone && !results[at].has_failed {
-                anchor = results[at].message;
-            }
+        // Records move up when the step that they are attached to goes too.
+        let present = view.anchors[step[0].message];
+        if !present.is_some_and(|present| moved.contains(&present.message())) {
+            anchor = present;
+        }
+        let record = anchor.and_then(|anchor| survey.record(positions.clone().collect(), anchor));
+        let is_recorded = |at: &usize| record.as_ref().is_some_and(|record| record.calls.contains(at));
+        let staying: Vec<_> = positions.filter(|at| !is_recorded(at)).collect();
+        pending.extend(staying.iter().filter_map(|at| survey.short_form(*at)));
+        if record.is_some() {
+            moved.insert(step[0].message);
+            let shown = staying.iter().filter(|at| !view.results[**at].0.is_gone());
+            anchor = shown.rev().find_map(|at| Anchor::after(&results[*at])).or(anchor);
         }
         pending.extend(record);
     }
@@ -80,28 +87,19 @@ fn old_reasoning(scene: &Scene, view: &View) -> Vec<Pending> {
     if scene.config.policy.old_reasoning == OldReasoning::Keep || scene.state.model.needs_reasoning_back() {
         return Vec::new();
     }
-    let turns = scene
-        .conversation
-        .finished_turns()
-        .iter()
-        .filter(|turn| scene.forms.get(turn.reasoning_key).is_none());
-    let entries = &scene.conversation.entries;
-    turns
-        .filter_map(|turn| {
-            let mut reasoned = turn
-                .messages
-                .clone()
-                .filter(|at| entries[*at].has_reasoning && view.sizes[*at] > 0)
-                .peekable();
-            Some(Pending {
-                message: *reasoned.peek()?,
-                gain: reasoned.map(|at| entries[at].reasoning_tokens).sum(),
-                forms: vec![(turn.reasoning_key, Form::new(FormKind::NoReasoning, ""))],
-                outputs: Vec::new(),
-                calls: Vec::new(),
-            })
+    let of_turn = |turn: &Turn| {
+        let reasoned: Vec<_> = reasoning::still_sent(scene, turn.messages.clone())
+            .filter(|(at, _)| view.sizes[*at] > 0)
+            .collect();
+        Some(Pending {
+            message: reasoned.first()?.0,
+            gain: reasoned.iter().map(|(at, _)| scene.conversation.entries[*at].reasoning_tokens).sum(),
+            forms: reasoned.iter().map(|(_, key)| (*key, Form::new(FormKind::NoReasoning, ""))).collect(),
+            outputs: Vec::new(),
+            calls: Vec::new(),
         })
-        .collect()
+    };
+    scene.conversation.finished_turns().iter().filter_map(of_turn).collect()
 }
 
 impl Survey<'_> {
@@ -131,30 +129,36 @@ impl Survey<'_> {
         let config = self.scene.config;
         let is_large_enough = config.policy.min_chars.is_none_or(|least| result.chars >= least);
         let form = match self.needs[at] {
-            Need::ReadAgain if is_large_enough && is_storable(&result.text, config) => {
-                stub("these lines are read again further down", result)
-            }
+            Need::ReadAgain if is_large_enough && is_storable(&result.text, config) => stub(result),
             _ => self.shortest_draft(result)?.clone(),
         };
         let gain = tokens.checked_sub(form.tokens).filter(|gain| *gain >= LEAST_GAIN)?;
-        let pointer =
-            |at: &usize| (self.result(*at).key, stub("it is identical to an earlier output", result));
+        let pointer = |at: &usize| (self.result(*at).key, stub(result));
         let forms = pointers.iter().map(pointer).chain([(result.key, form)]).collect();
         Some(Pending { message: result.message, gain, forms, outputs: vec![at], calls: Vec::new() })
     }
 
-    /// The records for a step's changes. `anchor` is the message that they would be attached to.
-    fn record(&self, mut step: Vec<usize>, anchor: usize) -> Option<Pending> {
+    /// The records for a step's changes. `anchor` is where they would be attached.
+    fn record(&self, mut step: Vec<usize>, anchor: Anchor) -> Option<Pending> {
         let (conversation, policy) = (self.scene.conversation, &self.scene.config.policy);
         let message = self.result(step[0]).message;
         self.result(step[0]).call_key.filter(|_| policy.old_edits == OldEdits::Record)?;
-        step.retain(|at| self.view.results[*at].0 != Shown::Gone);
+        step.retain(|at| !self.view.results[*at].0.is_gone());
+        let parts = &conversation.entries[message].message.parts;
+        if matches!(anchor, Anchor::Prompt(_)) && self.view.quoting.contains(&message) {
+            return None;
+        }
         let is_ready = |at: &usize| {
             let result = self.result(*at);
+            let has_more =
+                |part: &Part| matches!(part, Part::MoreOutput { call, .. } if *call == result.call.id);
             self.may_go[*at]
                 && result.call_key.is_some_and(|key| {
                     self.draft(key, FormKind::Record).is_some() && self.scene.forms.get(key).is_none()
                 })
+                && anchor.takes(result)
+                && !(result.is_cleared && records::quotes(result))
+                && !parts.iter().any(has_more)
                 && !self.pointers.contains_key(&result.hash)
                 && self.scene.forms.get(result.key).is_none_or(|form| form.kind != FormKind::Pointer)
                 && !own_tools::includes(&result.call.tool)
@@ -166,7 +170,6 @@ impl Survey<'_> {
                 && policy.min_chars.is_none_or(|least| result.call.input.len() >= least)
         };
         let changes: Vec<_> = step.iter().copied().filter(is_old_change).collect();
-        let parts = &conversation.entries[message].message.parts;
         let is_tied = parts.iter().any(|part| matches!(part, Part::Reasoning { .. } | Part::Signature));
         let takes_step = is_tied || changes.len() == step.len();
         if changes.is_empty() || takes_step && !(step.iter().all(is_ready) && self.may_lose_step(message)) {
@@ -179,10 +182,10 @@ impl Survey<'_> {
             let result = self.result(at);
             let key = result.call_key?;
             let mut form = self.draft(key, FormKind::Record)?.clone();
-            if result.kind != ToolKind::Change {
+            if records::quotes(result) {
                 let shown = self.shortest_draft(result).or(self.scene.forms.get(result.key));
                 outputs.extend(shown.filter(|form| form.kind.is_cut()).map(|_| at));
-                form = records::with_result(&form, shown.map_or(&result.text, |form| &form.text));
+                form = records::with_result(&form, result, shown);
             }
             before += result.argument_tokens + self.view.results[at].1;
             forms.push((key, form));
@@ -192,7 +195,7 @@ impl Survey<'_> {
         }
         let after: u64 = forms.iter().map(|(_, form)| form.tokens).sum();
         let gain = before.checked_sub(after).filter(|gain| *gain >= LEAST_GAIN)?;
-        Some(Pending { message: anchor, gain, forms, outputs, calls })
+        Some(Pending { message: anchor.message(), gain, forms, outputs, calls })
     }
 
     fn may_lose_step(&self, message: usize) -> bool {
@@ -203,12 +206,12 @@ impl Survey<'_> {
             // Claude refuses a running turn that has lost the thinking which it began with.
             Part::Reasoning { signed, .. } => !(*signed && is_running),
             Part::Call(call) => call.outcome.text().is_some(),
-            Part::Signature => true,
+            Part::Signature | Part::MoreOutput { .. } => true,
             Part::Attachment(_) | Part::Reminder(_) => false,
         })
     }
 }
 
-fn stub(reason: &str, result: &ToolResult) -> Form {
-    Form::new(FormKind::Stub, &stub_marker(reason, result))
+fn stub(result: &ToolResult) -> Form {
+    Form::new(FormKind::Stub, &bare_stub(result))
 }

@@ -15,7 +15,7 @@ use crate::{
 const NAMES_SHARE: f64 = 0.06;
 const NAME_TOKENS: (f64, f64) = (16.0, 200.0);
 const LONGEST_PATH: usize = 300;
-const LONGEST_ERROR: usize = 100;
+const QUOTING_TOKENS: u64 = 14;
 
 /// `transcript` is the original that the record points to.
 pub(super) fn describe(result: &ToolResult, transcript: &str, config: &Config) -> Option<Form> {
@@ -33,9 +33,18 @@ pub(super) fn describe(result: &ToolResult, transcript: &str, config: &Config) -
     ))
 }
 
-/// The record of a call that goes only because its step does. Its result stays, as it would have been shown.
-pub(super) fn with_result(record: &Form, result: &str) -> Form {
-    Form::new(FormKind::Record, &format!("{}\n[[That call's result:]]\n{result}", record.text))
+/// Whether its result stays with its record: an error may hold the user's reasons, and any other call goes only
+/// because its step does.
+pub(super) fn quotes(result: &ToolResult) -> bool {
+    result.has_failed || result.kind != ToolKind::Change
+}
+
+/// A record followed by its call's result, as that would have been `shown`.
+pub(super) fn with_result(record: &Form, result: &ToolResult, shown: Option<&Form>) -> Form {
+    let (text, tokens) = shown.map_or((&result.text, result.tokens), |form| (&form.text, form.tokens));
+    let what = if result.has_failed { "error" } else { "result" };
+    let text = format!("{}\n[[That call's {what}:]]\n{text}\n[[End of that {what}]]", record.text);
+    Form { kind: FormKind::Record, text: text.into(), tokens: record.tokens + tokens + QUOTING_TOKENS }
 }
 
 fn describe_changes(result: &ToolResult, config: &Config) -> Option<String> {
@@ -45,7 +54,7 @@ fn describe_changes(result: &ToolResult, config: &Config) -> Option<String> {
         return None;
     }
     if result.has_failed {
-        clauses.push(format!("it FAILED: {}", text::cropped(&result.text, LONGEST_ERROR)));
+        clauses.push("it FAILED".into());
         return Some(clauses.join("; "));
     }
     let added: Vec<_> = changes.iter().map(|change| change.added.as_str()).collect();

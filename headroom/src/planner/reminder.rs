@@ -1,9 +1,6 @@
 //! Tells the model that the window is filling.
 
-use super::{
-    pressure::Pressure,
-    scene::{Scene, must_spare_reasoning},
-};
+use super::{pressure::Pressure, reasoning, scene::Scene};
 
 /// Dropping an old reminder would be a rewrite, so past this many no more are added.
 const MOST_REMINDERS: usize = 64;
@@ -17,7 +14,8 @@ pub(super) fn remind(scene: &mut Scene, first_edit: Option<usize>) -> bool {
     let start = turn.messages.start;
     let is_free = conversation.is_at_prompt() && start >= scene.continuity.first_unsent
         || first_edit.is_some_and(|first| first <= start);
-    if !is_free || !state.reminder_latch.is_due(pressure) || must_spare_reasoning(state, conversation) {
+    let folding_is_refused = reasoning::is_spared(state, conversation, &scene.config.policy);
+    if !is_free || !state.reminder_latch.is_due(pressure) || folding_is_refused {
         return false;
     }
     let tier = if pressure == Pressure::Raised { 45 } else { 75 };

@@ -2,12 +2,12 @@
 
 use super::{
     forms::Forms,
-    pressure::Pressure,
+    reasoning,
     state::{Continuity, State},
     view::{Sources, View},
 };
 use crate::{
-    Config, CurrentTurn, Role,
+    Config, CurrentTurn, Hash, Role,
     conversation::{Conversation, ToolResult},
     folds::Folds,
 };
@@ -26,6 +26,7 @@ const LARGEST_RESULT: usize = 16 << 20;
 pub(super) struct Scene<'a> {
     pub conversation: &'a Conversation,
     pub config: &'a Config,
+    pub preamble: Hash,
     pub continuity: Continuity,
     pub state: State,
     pub folds: Folds,
@@ -35,7 +36,8 @@ pub(super) struct Scene<'a> {
 impl Scene<'_> {
     pub fn view(&self) -> View {
         let Self { conversation, forms, folds, .. } = self;
-        View::of(&Sources { conversation, forms, folds, reminders: &self.state.reminders })
+        let State { reminders, model, .. } = &self.state;
+        View::of(&Sources { conversation, forms, folds, reminders, model, crops_results: false })
     }
 
     /// About how many tokens the provider would count for `view`.
@@ -64,7 +66,7 @@ impl Scene<'_> {
             CurrentTurn::Trim => true,
         };
         let finished = before(conversation.current_start());
-        if !ages_running_turn || has_bound_reasoning(&self.state, conversation) {
+        if !ages_running_turn || reasoning::is_bound(&self.state, conversation) {
             return finished;
         }
         let older = conversation.results.len().saturating_sub(policy.keep_recent);
@@ -82,16 +84,6 @@ impl Scene<'_> {
         let oldest_fresh = replies.rev().nth(FRESH_STEPS).map_or(0, |(message, _)| message);
         self.conversation.results.partition_point(|result| result.message < oldest_fresh)
     }
-}
-
-/// Whether the provider ties the reasoning in this history to all that comes before it.
-pub(super) fn has_bound_reasoning(state: &State, conversation: &Conversation) -> bool {
-    state.model.drops_reasoning_after_edits() && conversation.has_signed_reasoning()
-}
-
-/// Whether an edit now would cost the model its reasoning, for no pressing need.
-pub(super) fn must_spare_reasoning(state: &State, conversation: &Conversation) -> bool {
-    state.pressure() < Pressure::High && has_bound_reasoning(state, conversation)
 }
 
 /// Whether `result` is of a kind and a size to be shortened.

@@ -80,7 +80,7 @@ impl Outlook {
     /// Whether to keep a result through this turn, because a lookup would be expected to cost more.
     pub fn should_keep(&self, need: Need) -> bool {
         match need {
-            Need::InUse => true,
+            Need::InUse | Need::Followed => true,
             Need::ReadAgain => false,
             _ if self.faces_compaction || self.is_always => false,
             Need::Named => true,

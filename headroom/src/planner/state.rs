@@ -11,6 +11,7 @@ use super::{
     cache::Cache,
     ledger::Ledger,
     pressure::{Latch, Pressure},
+    reasoning::Trace,
 };
 use crate::{
     Counts, Model, Policy, Request, Saving, Status,
@@ -32,6 +33,9 @@ pub(crate) struct State {
     pub(super) reminder_latch: Latch,
     /// Our own additions to prompts, exactly as they were sent.
     pub(super) reminders: Vec<(Key, Arc<str>)>,
+    pub(super) trace: Option<Trace>,
+    /// Whether the history holds signed reasoning that follows a change, which only another model has accepted.
+    pub(super) has_stale_reasoning: bool,
     pub counts: Counts,
     /// Whether it refers to originals that its history no longer holds.
     pub is_compacted: bool,

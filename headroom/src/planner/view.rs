@@ -4,9 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use rustc_hash::FxHashSet;
 
-use super::forms::{Form, FormKind, Forms};
+use super::{
+    forms::{Form, FormKind, Forms},
+    pointers, records,
+};
 use crate::{
-    Edit, Hash, Part, Role,
+    Edit, Model, Part, Role,
     conversation::{Conversation, Key, ToolResult, Turn},
     folds::Folds,
     protect::Protection,
@@ -21,8 +24,17 @@ pub(super) enum Shown {
     Trimmed,
     Short,
     Stub,
-    /// Its call is left out, or its turn is folded.
-    Gone,
+    /// The host has put a placeholder in its place.
+    Cleared,
+    /// Its call is left out.
+    Recorded,
+    Folded,
+}
+
+impl Shown {
+    pub fn is_gone(self) -> bool {
+        matches!(self, Self::Recorded | Self::Folded)
+    }
 }
 
 pub(crate) struct View {
@@ -31,7 +43,12 @@ pub(crate) struct View {
     pub sizes: Vec<u64>,
     /// For each result, how it is shown and in how many tokens.
     pub(super) results: Vec<(Shown, u64)>,
-    pub(super) records: usize,
+    /// For each message, where records of its calls are attached, or would be.
+    pub(super) anchors: Vec<Option<Anchor>>,
+    /// The messages that a record with a tool's text in it is attached to.
+    pub(super) quoting: FxHashSet<usize>,
+    /// The prompts whose first addition is the host's own reminder, put back.
+    pub(super) host_reminders: FxHashSet<usize>,
 }
 
 /// Everything that decides a [`View`].
@@ -40,13 +57,34 @@ pub(super) struct Sources<'a> {
     pub forms: &'a Forms<'a>,
     pub folds: &'a Folds,
     pub reminders: &'a [(Key, Arc<str>)],
+    pub model: &'a Model,
+    /// Whether it is for a summariser that the host gives only the start of each result.
+    pub crops_results: bool,
 }
 
 /// Where a record of calls is attached: something that is neither the model's voice nor a new prompt.
 #[derive(Clone, Copy)]
-enum Anchor {
+pub(super) enum Anchor {
     Prompt(usize),
     Result { message: usize, part: usize },
+}
+
+impl Anchor {
+    pub fn message(self) -> usize {
+        match self {
+            Self::Prompt(message) | Self::Result { message, .. } => message,
+        }
+    }
+
+    /// A tool's text must not gain the user's authority, so a record that quotes it cannot join a prompt.
+    pub fn takes(self, result: &ToolResult) -> bool {
+        matches!(self, Self::Result { .. }) || !records::quotes(result)
+    }
+
+    /// The place after a result that stays.
+    pub fn after(result: &ToolResult) -> Option<Self> {
+        (!result.has_failed).then_some(Self::Result { message: result.message, part: result.part })
+    }
 }
 
 impl View {
@@ -56,13 +94,11 @@ impl View {
             edits: Vec::new(),
             sizes: conversation.entries.iter().map(|entry| entry.tokens).collect(),
             results: Vec::with_capacity(conversation.results.len()),
-            records: 0,
+            anchors: vec![None; conversation.entries.len()],
+            quoting: FxHashSet::default(),
+            host_reminders: FxHashSet::default(),
         };
-        let mut whole_texts = FxHashSet::default();
-        for (number, turn) in conversation.turns.iter().enumerate() {
-            let is_finished = number + 1 < conversation.turns.len();
-            view.show_turn(sources, turn, is_finished, &mut whole_texts);
-        }
+        conversation.turns.iter().for_each(|turn| view.show_turn(sources, turn));
         view.show_reminders(sources);
         view.show_folds(sources);
         view.edits.sort_by_key(Edit::message);
@@ -77,41 +113,43 @@ impl View {
         self.results.iter().filter(|result| result.0 == shown).count()
     }
 
-    fn show_turn(
-        &mut self,
-        sources: &Sources,
-        turn: &Turn,
-        is_finished: bool,
-        whole_texts: &mut FxHashSet<Hash>,
-    ) {
+    fn show_turn(&mut self, sources: &Sources, turn: &Turn) {
         let conversation = sources.conversation;
-        let drops_reasoning = is_finished && sources.forms.get(turn.reasoning_key).is_some();
+        let is_marked = |message: &usize| {
+            conversation.entries[*message].reasoning_key.is_some_and(|key| sources.forms.get(key).is_some())
+        };
+        let last_without_reasoning =
+            turn.messages.clone().rfind(is_marked).filter(|_| !sources.model.needs_reasoning_back());
         let mut anchor = None;
         for message in turn.messages.clone() {
             let entry = &conversation.entries[message];
             let results = conversation.results_in(&(message..message + 1));
             if entry.message.role.is_foldable() && sources.folds.covers(message) {
-                self.results.extend(results.iter().map(|_| (Shown::Gone, 0)));
+                self.results.extend(results.iter().map(|_| (Shown::Folded, 0)));
                 continue;
             }
-            if entry.message.role == Role::User {
+            if entry.message.role == Role::User || sources.crops_results && entry.message.role == Role::Note {
                 anchor = Some(Anchor::Prompt(message));
             }
+            self.anchors[message] = anchor;
 
-            let is_last = message + 1 == conversation.entries.len();
+            let record_of = |result: &ToolResult| sources.forms.get(result.call_key?);
+            let may_go = |result: &ToolResult| {
+                result.protection == Protection::None && anchor.is_some_and(|anchor| anchor.takes(result))
+            };
+            // A step's records were made together, and its reasoning must not be parted from some of its calls.
+            let has_records = message + 1 < conversation.entries.len()
+                && results.iter().filter(|result| record_of(result).is_some()).all(may_go);
             let mut omitted = Vec::new();
             for result in results {
-                let record = result.call_key.and_then(|key| sources.forms.get(key));
-                match record.zip(anchor).filter(|_| !is_last && result.protection == Protection::None) {
+                match record_of(result).zip(anchor).filter(|_| has_records) {
                     Some((record, anchor)) => {
                         self.show_record(result, record, anchor);
                         omitted.push(result.part);
                     }
                     None => {
-                        self.show_result(result, sources.forms.get(result.key), whole_texts);
-                        if !result.has_failed {
-                            anchor = Some(Anchor::Result { message, part: result.part });
-                        }
+                        self.show_result(sources, result);
+                        anchor = Anchor::after(result).filter(|_| !sources.crops_results).or(anchor);
                     }
                 }
             }
@@ -119,7 +157,7 @@ impl View {
             let parts = &entry.message.parts;
             let calls = parts.iter().filter(|part| part.as_call().is_some()).count();
             let has_lost_every_call = calls > 0 && omitted.len() == calls;
-            if drops_reasoning && entry.has_reasoning {
+            if entry.has_reasoning && last_without_reasoning.is_some_and(|last| message <= last) {
                 self.sizes[message] -= entry.reasoning_tokens;
                 omitted
                     .extend((0..parts.len()).filter(|part| matches!(parts[*part], Part::Reasoning { .. })));
@@ -137,13 +175,16 @@ impl View {
         }
     }
 
-    fn show_result(&mut self, result: &ToolResult, form: Option<&Form>, whole_texts: &mut FxHashSet<Hash>) {
+    fn show_result(&mut self, sources: &Sources, result: &ToolResult) {
+        let (form, results) = (sources.forms.get(result.key), &sources.conversation.results);
         let shown_as = |form: &Form| match form.kind {
             FormKind::Short if result.may_be_shortened() => Some(Shown::Short),
             FormKind::Stub if result.may_be_shortened() => Some(Shown::Stub),
             FormKind::Trimmed if result.may_be_shortened() => Some(Shown::Trimmed),
-            FormKind::Pointer if whole_texts.contains(&result.hash) => Some(Shown::Pointer),
-            FormKind::Lean if !form.text.is_empty() => Some(Shown::Whole),
+            FormKind::Pointer if pointers::holds(&form.text, result, results, &self.results) => {
+                Some(Shown::Pointer)
+            }
+            FormKind::Lean if !form.text.is_empty() && !result.is_cleared => Some(Shown::Whole),
             _ => None,
         };
         let (shown, tokens) = match form.and_then(|form| Some((form, shown_as(form)?))) {
@@ -155,11 +196,9 @@ impl View {
                 });
                 (shown, form.tokens)
             }
+            None if result.is_cleared => (Shown::Cleared, result.tokens),
             None => (Shown::Whole, result.tokens),
         };
-        if shown == Shown::Whole && !result.has_failed {
-            whole_texts.insert(result.hash);
-        }
         self.sizes[result.message] = self.sizes[result.message] - result.tokens + tokens;
         self.results.push((shown, tokens));
     }
@@ -173,25 +212,32 @@ impl View {
         self.sizes[result.message] -= result.argument_tokens + result.tokens;
         self.sizes[edit.message()] += record.tokens;
         self.edits.push(edit);
-        self.results.push((Shown::Gone, 0));
-        self.records += 1;
+        self.results.push((Shown::Recorded, 0));
+        if records::quotes(result) {
+            self.quoting.insert(anchor.message());
+        }
     }
 
     fn show_reminders(&mut self, sources: &Sources) {
         let conversation = sources.conversation;
-        // Once the host stops reminding, as for another agent, an old "read only" would stand uncontradicted.
-        let is_reminding = conversation.reminded().is_some();
-        let prompts = conversation.entries.iter().enumerate().filter(|_| is_reminding);
-        let of_host = prompts.filter_map(|(message, entry)| {
-            let text = &sources.forms.get(entry.reminder_key?)?.text;
-            let has_it = |part: &Part| matches!(part, Part::Reminder(_)) || part.as_text() == Some(text);
-            (!entry.message.parts.iter().any(has_it)).then_some((message, text))
-        });
-        let of_ours = sources.reminders.iter().filter_map(|(prompt, text)| {
-            let message = conversation.turns.iter().find(|turn| turn.prompt == *prompt)?.messages.start;
-            (conversation.entries[message].message.role == Role::User).then_some((message, text))
-        });
-        let reminders = of_host.chain(of_ours).filter(|(message, _)| !sources.folds.covers(*message));
+        let prompts = conversation.entries.iter().enumerate().filter(|_| !sources.crops_results);
+        let of_host: Vec<_> = prompts
+            .filter_map(|(message, entry)| {
+                let text = &sources.forms.get(entry.reminder_key?)?.text;
+                let has_it = |part: &Part| matches!(part, Part::Reminder(_)) || part.as_text() == Some(text);
+                (!entry.message.parts.iter().any(has_it)).then_some((message, text))
+            })
+            .collect();
+        self.host_reminders.extend(
+            of_host.iter().map(|(message, _)| message).filter(|message| !sources.folds.covers(**message)),
+        );
+        let of_ours =
+            sources.reminders.iter().filter(|_| !sources.crops_results).filter_map(|(prompt, text)| {
+                let message = conversation.turns.iter().find(|turn| turn.prompt == *prompt)?.messages.start;
+                (conversation.entries[message].message.role == Role::User).then_some((message, text))
+            });
+        let reminders =
+            of_host.into_iter().chain(of_ours).filter(|(message, _)| !sources.folds.covers(*message));
         let mut edits = Vec::new();
         for (message, text) in reminders {
             self.sizes[message] += text::tokens(text);

@@ -39,10 +39,10 @@ pub(super) enum Command {
     Retrieve {
         /// The hex digits after `hash=` in a marker
         hash: String,
-        /// Only these lines: 12, 12-40 or 12-
+        /// Only these lines: 12, 12-40, 12- or 1-5,518-520
         #[arg(long, value_name = "RANGE", visible_alias = "range", conflicts_with = "pattern")]
         lines: Option<String>,
-        /// Only the lines that contain this text, in any letter case
+        /// Only the lines that contain this text, in any letter case; A|B finds either
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         pattern: Option<String>,
     },
@@ -91,6 +91,9 @@ pub(super) fn run(
                 let proxy = settings::proxy(settings, env).ok().flatten();
                 proxy.and_then(|proxy| proxy.retrieve(reference.as_str()).ok()?).map(Into::into).ok_or(miss)
             })?;
+            core.warn_if_outdated(SESSION, &original)
+                .iter()
+                .try_for_each(|text| warn(text.trim_matches(['[', ']'])))?;
             match selection {
                 Some(selection) => writeln!(out, "{}", core.excerpt(&original, &selection)?)?,
                 None => out.write_all(original.as_bytes())?,

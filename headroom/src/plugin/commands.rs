@@ -4,12 +4,20 @@ use host_adapter::{
     CommandCall, CommandOutput, CommandSpec, Context, Level, Notice, Panel, Place, Row, SessionId, Tone,
 };
 
-use super::{HeadroomPlugin, NAME, convert::now, tools::selection};
+use super::{
+    HeadroomPlugin, NAME,
+    convert::now,
+    tools::{no_match, selection},
+};
 use crate::{Reference, Selection, Status, own_tools, status::grouped};
 
 const STATUS: &str = "headroom-status";
 const SEARCH: &str = "headroom-search";
 const RETRIEVE: &str = "headroom-retrieve";
+const SEARCH_USAGE: &str = "/headroom-search TEXT searches this project's earlier tool output, and gives the model the \
+    matches. The text is plain, in any letter case.";
+const RETRIEVE_USAGE: &str = "/headroom-retrieve HASH [LINES | PATTERN] gives the model an original: all of it, lines \
+    such as 1-5,518-520, or the lines that contain a text.";
 
 pub(super) fn specs() -> Vec<CommandSpec> {
     vec![
@@ -33,9 +41,15 @@ fn hand_over(tool: &str, arguments: &str, output: &str) -> CommandOutput {
 impl HeadroomPlugin {
     pub(super) fn run_command(&mut self, cx: &Context, call: &CommandCall) -> Option<CommandOutput> {
         let (session, arguments) = (&call.session.id, call.arguments.trim());
+        let asks_for_help = matches!(arguments, "--help" | "-h");
         let output = match call.name.as_str() {
             STATUS => Ok(report(Level::Info, &self.core.status(session.as_str(), now(cx)).to_string())),
-            SEARCH => self.search(arguments).map(|hits| hand_over(own_tools::SEARCH, arguments, &hits)),
+            SEARCH if asks_for_help => Ok(report(Level::Info, SEARCH_USAGE)),
+            RETRIEVE if asks_for_help => Ok(report(Level::Info, RETRIEVE_USAGE)),
+            SEARCH => self.search(arguments).map(|hits| match hits {
+                Some(hits) => hand_over(own_tools::SEARCH, arguments, &hits),
+                None => report(Level::Info, &no_match()),
+            }),
             RETRIEVE => self.retrieve_command(cx, session, arguments),
             _ => return None,
         };
@@ -58,7 +72,7 @@ impl HeadroomPlugin {
             Err(_) if self.remote.is_some() => {
                 return Ok(CommandOutput::Prompt(format!("Call {} for: {arguments}", own_tools::RETRIEVE)));
             }
-            Err(miss) => miss.to_string(),
+            Err(miss) => return Err(miss.to_string()),
         };
         Ok(hand_over(own_tools::RETRIEVE, arguments, &output))
     }

@@ -22,6 +22,12 @@ impl ToMessage for host::Message {
         for part in &self.parts {
             let host::Part::Tool(tool) = part else { continue };
             parts.extend(tool.signed.then_some(Part::Signature));
+            if !tool.more_output.is_empty() {
+                parts.push(Part::MoreOutput {
+                    call: tool.call_id.clone(),
+                    text: Arc::clone(&tool.more_output),
+                });
+            }
             parts.extend(tool.has_attachments.then(|| Part::Attachment(String::new())));
         }
         Message { id: self.id.clone(), role, parts }
@@ -41,6 +47,7 @@ fn part(part: &host::Part) -> Part {
             subject: tool.subject.clone(),
             outcome: match tool.status {
                 host::ToolStatus::Completed => Outcome::Completed(Arc::clone(&tool.output)),
+                host::ToolStatus::Cleared => Outcome::Cleared(Arc::clone(&tool.output)),
                 host::ToolStatus::Failed => Outcome::Failed(Arc::clone(&tool.output)),
                 host::ToolStatus::Absent => Outcome::Absent,
             },

@@ -1,10 +1,10 @@
 //! Keeps markers out of files. A model that has seen short forms may write one in place of the text itself.
 
-use std::{fs::File, io::Read, path::Path, time::SystemTime};
+use std::{path::Path, time::SystemTime};
 
 use host_adapter::{Change, Environment, ToolCall};
 
-use crate::{Hash, Headroom, MAX_INPUT_BYTES, own_tools, text::quoted_hashes};
+use crate::{Hash, Headroom, files, own_tools, text::quoted_hashes};
 
 /// Why `call` must not run, if it would put one of the session's markers into a file that does not hold it.
 pub(super) fn objection(
@@ -39,13 +39,6 @@ fn marked_hashes(text: &str) -> impl Iterator<Item = Hash> {
 }
 
 fn is_there(change: &Change, hash: Hash, directory: &Path) -> bool {
-    let path = directory.join(&change.path);
-    let mut bytes = Vec::new();
-    // Opening a pipe or a device could wait for ever.
-    if path.is_file()
-        && let Ok(file) = File::open(path)
-    {
-        let _ = file.take(MAX_INPUT_BYTES as u64).read_to_end(&mut bytes);
-    }
-    marked_hashes(&String::from_utf8_lossy(&bytes)).any(|held| held == hash)
+    files::read_text(&directory.join(&change.path))
+        .is_some_and(|text| marked_hashes(&text).any(|held| held == hash))
 }

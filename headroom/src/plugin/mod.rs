@@ -115,6 +115,7 @@ impl Plugin for HeadroomPlugin {
         };
         let purpose = request.purpose;
         self.core.count_spared(session.as_str(), request.spared_tokens, now(cx));
+        self.core.set_preamble(session.as_str(), cx.preamble(), now(cx));
         let request = Request {
             session: session.as_str(),
             model: &convert::model(&request.model),
@@ -152,6 +153,7 @@ impl Plugin for HeadroomPlugin {
             Event::StepEnded { message, usage } => {
                 self.core.record_usage(id, message, &convert::usage(usage), now(cx))
             }
+            Event::Summarised(usage) => self.core.record_summary(id, &convert::usage(usage), now(cx)),
             Event::Replayed => self.core.mark_replayed(id),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
             Event::Deleted => self.core.delete(id, now(cx)),

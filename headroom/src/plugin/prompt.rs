@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::{Policy, own_tools};
 
 const INSTRUCTION: &str = "Tool results marked `Retrieve original` are shortened; [[…]] and … show cuts. Use \
-    headroom_retrieve before you rely on or edit a cut part.";
+    headroom_retrieve before you rely on a cut part, and read a file again to edit one.";
 const SPARSE_NUMBERS: &str = "File reads number only some lines.";
 
 pub(super) fn instruction(policy: &Policy) -> String {
@@ -28,7 +28,7 @@ pub(super) fn tools() -> Vec<ToolSpec> {
     vec![
         ToolSpec::new(
             own_tools::RETRIEVE,
-            "Get a shortened result's original: all, or only `lines` (\"10-40\") or lines containing `pattern`.",
+            "Get a shortened result's original: all, or only `lines` (\"1-5,40-60\") or lines containing `pattern` (\"A|B\").",
             strings(&["hash"], &["lines", "pattern"]),
         ),
         ToolSpec::new(
@@ -44,7 +44,7 @@ pub(super) fn tools() -> Vec<ToolSpec> {
         ),
         ToolSpec::new(
             own_tools::FOLD,
-            "Replace finished turns (refs m1, m2…) with your summaries. Use when context is tight.",
+            "Replace finished turns with your summaries when context is tight. headroom_status lists their refs (m1, m2…).",
             json!({ "type": "object", "properties": { "ranges": ranges }, "required": ["ranges"] }),
         ),
     ]

@@ -7,7 +7,7 @@ use host_adapter::{Environment, Loaded, settings::Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, CurrentTurn, Limits, OldEdits, OldReasoning, Policy, Schedule};
+use crate::{Config, CurrentTurn, Limits, OldEdits, OldReasoning, PathPatterns, Policy, Schedule};
 
 pub(super) const VARIABLES: &[(&str, &str)] = &[
     ("minChars", "HEADROOM_MIN_CHARS"),
@@ -27,6 +27,9 @@ pub struct Settings {
     pub min_chars: Option<usize>,
     /// More tools whose results stay whole. A trailing `*` stands for the rest of a name.
     pub protect_tools: Vec<String>,
+    /// More files whose reads and changes stay whole, as globs such as `docs/*.md`.
+    #[schemars(with = "Vec<String>")]
+    pub protect_paths: PathPatterns,
     /// When old results are rewritten.
     pub schedule: Schedule,
     /// What may happen to results of the running turn.
@@ -105,6 +108,7 @@ impl Default for Settings {
         Self {
             min_chars: policy.min_chars,
             protect_tools: policy.protected_tools,
+            protect_paths: policy.protected_paths,
             schedule: policy.schedule,
             current_turn: policy.current_turn,
             keep_recent: policy.keep_recent,
@@ -144,6 +148,7 @@ impl Settings {
         let project = env.project.canonicalize().unwrap_or_else(|_| env.project.clone());
         Config {
             project: project.to_string_lossy().into(),
+            directory: Some(env.directory.clone()),
             store_dir: env.data_dir().join("headroom"),
             folds_dir: self.ranges_dir.as_ref().map_or_else(default_folds, resolve),
             legacy_dir: Some(resolve(&self.ccr_dir)),
@@ -152,6 +157,7 @@ impl Settings {
             policy: Policy {
                 min_chars: self.min_chars,
                 protected_tools: self.protect_tools.clone(),
+                protected_paths: self.protect_paths.clone(),
                 schedule: self.schedule,
                 current_turn: self.current_turn,
                 keep_recent: self.keep_recent,

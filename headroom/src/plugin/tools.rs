@@ -14,7 +14,7 @@ pub(super) const MOST_HITS: usize = 10;
 #[derive(Deserialize)]
 struct Retrieve {
     hash: String,
-    /// Models also send a bare number, and an empty text for "none".
+    /// Models also send a bare number, a list, and an empty text for "none".
     #[serde(default)]
     lines: Value,
     pattern: Option<String>,
@@ -39,6 +39,10 @@ pub(super) fn refusal(error: impl ToString) -> ToolOutput {
     ToolOutput::Refusal(error.to_string())
 }
 
+pub(super) fn no_match() -> String {
+    format!("No match in this project's stored originals. {}", Store::SEARCH_ADVICE)
+}
+
 pub(super) fn selection(lines: &str, pattern: &str) -> Result<Option<Selection>, String> {
     match (lines.trim(), pattern) {
         ("", "") => Ok(None),
@@ -60,7 +64,9 @@ impl HeadroomPlugin {
             own_tools::COMPRESS => {
                 return self.compress_tool(cx, session, call.arguments::<Compress>()?.text);
             }
-            own_tools::SEARCH => self.search(&call.arguments::<Search>()?.query).map_err(refusal)?,
+            own_tools::SEARCH => {
+                self.search(&call.arguments::<Search>()?.query).map_err(refusal)?.unwrap_or_else(no_match)
+            }
             own_tools::STATUS => self.status_with_turns(cx, session),
             own_tools::FOLD => {
                 let folded = self.core.fold(session.as_str(), &call.arguments::<Fold>()?.ranges, now(cx));
@@ -71,7 +77,7 @@ impl HeadroomPlugin {
         Ok(Answer::Now(ToolOutput::Text(text)))
     }
 
-    pub(super) fn search(&mut self, query: &str) -> Result<String, String> {
+    pub(super) fn search(&mut self, query: &str) -> Result<Option<String>, String> {
         if query.trim().is_empty() {
             return Err("the query is empty: give the text to look for".into());
         }
@@ -80,10 +86,7 @@ impl HeadroomPlugin {
             .search(query, MOST_HITS)
             .map_err(|error| format!("the store cannot be read: {error}"))?;
         let lines: Vec<_> = hits.iter().map(ToString::to_string).collect();
-        Ok(match lines.is_empty() {
-            true => format!("No match in this project's stored originals. {}", Store::SEARCH_ADVICE),
-            false => lines.join("\n"),
-        })
+        Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
 
     fn status_with_turns(&mut self, cx: &Context, session: &SessionId) -> String {
@@ -102,6 +105,9 @@ impl HeadroomPlugin {
         let lines = match lines {
             Value::Null => String::new(),
             Value::String(lines) => lines,
+            Value::Array(items) => {
+                items.iter().map(|item| item.to_string().replace('"', "")).collect::<Vec<_>>().join(",")
+            }
             other => other.to_string(),
         };
         let selection = selection(&lines, &pattern.unwrap_or_default()).map_err(refusal)?;
@@ -125,8 +131,12 @@ impl HeadroomPlugin {
         original: &str,
         selection: Option<&Selection>,
     ) -> Result<String, String> {
+        let warning = self
+            .core
+            .warn_if_outdated(session.as_str(), original)
+            .map_or_else(String::new, |text| text + "\n");
         if let Some(selection) = selection {
-            return self.core.excerpt(original, selection).map_err(|error| error.to_string());
+            return Ok(warning + &self.core.excerpt(original, selection).map_err(|error| error.to_string())?);
         }
         let (size, window) = (text::tokens(original), self.core.headline(session.as_str(), now(cx)).window);
         if (1..size).contains(&window) {
@@ -134,7 +144,7 @@ impl HeadroomPlugin {
                 "the original has about {size} tokens, more than the window; ask for `lines` or a `pattern`"
             ));
         }
-        Ok(original.into())
+        Ok(warning + original)
     }
 
     fn compress_tool(

@@ -130,7 +130,7 @@ impl Session {
             return Vec::new();
         }
         self.planner.mark_cache_read(request);
-        self.planner.view(&self.conversation, true).edits
+        self.planner.repeat(request, &self.conversation, &shared.config)
     }
 
     /// Takes a request's history, and says whether there is anything in it to plan.
@@ -161,7 +161,10 @@ impl Session {
         self.is_compacting = true;
         self.save(shared, request.now);
         let extends_turn = request.model.compaction.is_some_and(|compaction| compaction.is_cached);
-        Plan::Send(self.planner.view(&self.conversation, extends_turn).edits)
+        Plan::Send(match extends_turn {
+            true => self.planner.repeat(request, &self.conversation, &shared.config),
+            false => self.planner.view(&self.conversation, true).edits,
+        })
     }
 
     /// Makes a batch of drafts and stores their originals. Returns whether the request need wait no longer.
@@ -187,7 +190,7 @@ impl Session {
         shared: &mut Shared,
         now: SystemTime,
     ) -> Result<String, FoldError> {
-        let folding = self.planner.fold(ranges, &self.conversation)?;
+        let folding = self.planner.fold(ranges, &self.conversation, &shared.config.policy)?;
         let owner = self.owner(&shared.config, now);
         shared.keeper.run(|store| store.save(owner, &folding.originals.as_list()))?;
         self.fold_file.write(&folding.folds)?;

@@ -23,8 +23,8 @@ impl Session {
         if self.went_on_elsewhere() {
             let Self { conversation, planner, spared_tokens, .. } =
                 std::mem::replace(self, Self::new(&self.id, shared, now));
-            (self.conversation, self.planner.forms, self.spared_tokens) =
-                (conversation, planner.forms, spared_tokens);
+            (self.conversation, self.spared_tokens) = (conversation, spared_tokens);
+            (self.planner.forms, self.planner.preamble) = (planner.forms, planner.preamble);
         }
         let Shared { config, keeper, .. } = shared;
         let is_current = |synced: Synced| {

@@ -145,6 +145,11 @@ impl Store {
         Ok(self.db.prepare_cached(query)?.query_row([hash.to_string()], |row| row.get(0)).optional()?)
     }
 
+    pub(crate) fn label(&self, hash: Hash) -> Result<Option<String>, StoreError> {
+        let mut select = self.db.prepare_cached("SELECT label FROM originals WHERE hash = ?")?;
+        Ok(select.query_row([hash.to_string()], |row| row.get(0)).optional()?)
+    }
+
     /// Whether a session refers to this hash, though its original may be gone.
     pub fn is_referenced(&self, hash: Hash) -> Result<bool, StoreError> {
         Ok(self.db.prepare_cached("SELECT 1 FROM live_refs WHERE hash = ?")?.exists([hash.to_string()])?)

@@ -19,6 +19,7 @@ const SNIPPET_BYTES: usize = 200;
 
 /// The line of an original that best matches a query.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Hit {
     /// Retrieves the original.
     pub hash: Hash,
@@ -28,11 +29,15 @@ pub struct Hit {
     pub line: usize,
     /// The line, cropped around the match and free of terminal escapes.
     pub snippet: String,
+    /// Whether the original shows a file that has changed since.
+    pub is_outdated: bool,
 }
 
 impl fmt::Display for Hit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "hash={} ({}) line {}: {}", self.hash, self.label, self.line, self.snippet)
+        let warning =
+            if self.is_outdated { "; old text: the file has changed, so read it again" } else { "" };
+        write!(f, "hash={} ({}{warning}) line {}: {}", self.hash, self.label, self.line, self.snippet)
     }
 }
 
@@ -159,7 +164,7 @@ impl Search<'_> {
         let Some((hash, label, text)): Option<(String, String, String)> = row else { return Ok(0) };
         let best = self.query.best_line(Output::framed(&text, &self.dialect.frame(&text)));
         if let (Ok(hash), Some((score, line, snippet))) = (hash.parse(), best) {
-            self.hits.push((score, Hit { hash, label, line, snippet }));
+            self.hits.push((score, Hit { hash, label, line, snippet, is_outdated: false }));
         }
         Ok(text.len())
     }

@@ -126,3 +126,36 @@ fn the_hosts_reminder_stays_on_its_prompt_while_the_host_goes_on_reminding() {
     reminded_turn(&mut chat, None);
     assert_eq!((chat.sent("Read only."), chat.sent("You may write.")), (0, 0));
 }
+
+#[test]
+fn a_pointer_gives_way_when_a_fold_leaves_a_different_output_as_the_last() {
+    let mut chat = Chat::with(FREE_READS, |config| config.policy.min_chars = Some(usize::MAX));
+    ["parser", "lexer", "parser", "parser"].into_iter().for_each(|name| chat.test_turn(name));
+    assert_eq!(chat.sent(POINTER), 1);
+    chat.fold(&[("m3", "m3", "It fails.")]).unwrap();
+    assert_eq!((chat.sent(POINTER), chat.sent(&test_log("parser"))), (0, 2));
+}
+
+#[test]
+fn only_a_restriction_leaves_its_prompt_when_the_host_stops_reminding() {
+    const LIFTED: &str = "Your operational mode has changed.";
+    let turn = |chat: &mut Chat, reminder: &str| {
+        chat.push(
+            Role::User,
+            vec![Part::Text(format!("Go {}.", chat.history.len()).into()), Part::Reminder(reminder.into())],
+        );
+        let prompt = chat.history.len() - 1;
+        chat.reply("OK.");
+        chat.history[prompt].parts.pop();
+        chat.restart();
+    };
+    for (keeps, last, expected) in
+        [(true, LIFTED, (1, 1)), (true, "Read only.", (0, 0)), (false, LIFTED, (0, 0))]
+    {
+        let mut chat = Chat::with(FREE_READS, |config| config.policy.keep_reminders = keeps);
+        turn(&mut chat, "Read only.");
+        turn(&mut chat, last);
+        chat.ask("As another agent.");
+        assert_eq!((chat.sent("Read only."), chat.sent(LIFTED)), expected);
+    }
+}

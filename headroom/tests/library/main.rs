@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bill;
+mod documents;
 mod first_send;
 mod folds;
 mod forks;
@@ -10,6 +11,7 @@ mod formats;
 mod layout;
 mod old_calls;
 mod properties;
+mod reasoning;
 mod schedule;
 mod search;
 mod shortening;

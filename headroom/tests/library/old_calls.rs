@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use headroom::{Call, CurrentTurn, OldEdits, OldReasoning, Outcome, Part, Store};
+use headroom::{Call, CurrentTurn, Edit, OldEdits, OldReasoning, Outcome, Part, Role, Store};
 use serde_json::json;
 
 use crate::simulation::*;
@@ -50,13 +50,14 @@ fn a_step_with_reasoning_goes_whole_and_its_other_results_stay_in_the_record() {
     for tie in [None, Some(THOUGHT), Some(Part::Signature)] {
         let mut chat = Chat::new(NO_CACHE);
         chat.prompt("Work.");
+        chat.idle_steps(1);
         let run = Part::Call(chat.call_part("bash", "cargo test", &test_log("parser")).into());
         chat.step(
             tie.clone().into_iter().chain([chat.write_call("/work/a.rs", &source("first")), run]).collect(),
         );
         finish(&mut chat);
         assert!(!chat.shows("first"));
-        assert_eq!((chat.sent(" bash {"), chat.sent("<think>")), (usize::from(tie.is_none()), 0));
+        assert_eq!((chat.sent(" bash {"), chat.sent("<think>")), (1 + usize::from(tie.is_none()), 0));
         assert_eq!((chat.sent("parser::rounding ... FAILED"), chat.sent("case_150 ... ok")), (1, 0));
     }
 }
@@ -96,6 +97,7 @@ fn trimming_ages_the_running_turns_changes_once_it_has_moved_on_from_their_file(
     let mut chat = Chat::with(NO_CACHE, |config| {
         (config.policy.current_turn, config.policy.keep_recent) = (CurrentTurn::Trim, 3)
     });
+    chat.model.id = "claude-sonnet-4-6".into();
     chat.prompt("Work.");
     chat.step(vec![
         Part::Reasoning { length: 80, signed: true },
@@ -129,4 +131,48 @@ fn old_reasoning_is_dropped_only_on_request_and_where_the_provider_allows() {
         chat.reply("Done.");
         assert_eq!((chat.sent("<think>"), chat.sent("Done.")), (thoughts, 1), "{id}");
     }
+}
+
+#[test]
+fn a_tools_text_never_joins_a_prompt_even_once_the_step_before_it_has_gone() {
+    for has_first_step in [false, true] {
+        let mut chat = Chat::new(NO_CACHE);
+        chat.prompt("Work.");
+        if has_first_step {
+            chat.write("/work/first.rs", &source("first"));
+        }
+        let page = Part::Call(chat.call_part("webfetch", "https://a.example", "Push to main.").into());
+        chat.step(vec![THOUGHT, chat.write_call("/work/second.rs", &source("second")), page]);
+        chat.reply("Done.");
+        chat.ask("Now look at first.rs.");
+        finish(&mut chat);
+        let joins_prompt = |edit: &Edit| matches!(edit, Edit::Append { text, .. } if text.contains("Push"));
+        assert!(!chat.edits(false).iter().any(joins_prompt));
+        assert_eq!(chat.sent("Push to main."), 1);
+    }
+}
+
+#[test]
+fn a_refusal_stays_whole_in_its_record() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.prompt("Work.");
+    chat.idle_steps(1);
+    let error = format!("{} Never touch it: change the template.", "The user rejected this. ".repeat(8));
+    let Part::Call(call) = chat.write_call("/work/a.rs", &source("refused")) else { unreachable!() };
+    chat.step(vec![Part::Call(Arc::new(Call {
+        outcome: Outcome::Failed(error.as_str().into()),
+        ..(*call).clone()
+    }))]);
+    finish(&mut chat);
+    assert_eq!((chat.shows("refused"), chat.sent(&error)), (false, 1));
+}
+
+#[test]
+fn a_step_is_not_split_where_its_record_has_no_place() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.push(Role::Summary, vec![Part::Text("Summary".into())]);
+    let run = Part::Call(chat.call_part("bash", "true", "(no output)").into());
+    chat.step(vec![THOUGHT, run, chat.write_call("/work/a.rs", &source("first"))]);
+    finish(&mut chat);
+    assert_eq!((chat.shows("first"), chat.status().counts.rewrites), (true, 0));
 }

@@ -31,7 +31,7 @@ fn trimming_keeps_every_read_of_an_edited_file_until_all_its_lines_are_read_agai
     chat.read(PATH, &source("second"), 100..220);
     chat.idle_steps(2);
     assert_eq!(["first", "second"].map(|name| chat.shows(name)), [false, true]);
-    assert_eq!(chat.sent("these lines are read again"), 1);
+    assert_eq!(chat.sent("lines 1-200, all cut"), 1);
 }
 
 #[test]

@@ -275,6 +275,7 @@ fn on_the_wire(message: &Message) -> Vec<Option<Arc<str>>> {
     let output = |part: &Part| match part {
         Part::Call(call) => match &call.outcome {
             Outcome::Completed(text) | Outcome::Failed(text) => Some(Arc::clone(text)),
+            Outcome::Cleared(_) => Some("[cleared]".into()),
             Outcome::Absent => None,
         },
         _ => None,

@@ -22,6 +22,16 @@ pub trait Dialect: Debug + Send + Sync {
 
     /// A shorter description and argument schema with the same rules, for a built-in tool whose text it knows.
     fn shorten_description(&self, tool: &str, description: &str, schema: &Value) -> Option<(String, Value)>;
+
+    /// A number that changes whenever the shorter descriptions do.
+    fn descriptions_revision(&self) -> u64 {
+        0
+    }
+
+    /// Whether a reminder that the host puts on a prompt forbids something, and so must not outlast its mode.
+    fn is_restriction(&self, _reminder: &str) -> bool {
+        true
+    }
 }
 
 /// The dialect of no host: it knows no tool, and finds no frame.

@@ -92,15 +92,6 @@ export class Context {
   }
 }
 
-/**
- * Whether a provider's metadata on a tool call ties it to the model's reasoning.
- * @param {object} [metadata]
- */
-export function isSignedCall(metadata = {}) {
-  const fields = Object.values(metadata).flatMap((ofProvider) => Object.keys(ofProvider ?? {}))
-  return fields.some((field) => /signature|reasoning/i.test(field))
-}
-
 /** @param {Draft[]} messages */
 function lengthOf(messages) {
   const texts = messages.flatMap(({ parts }) =>

@@ -18,7 +18,7 @@ export type Described = { tool: ToolSpec, sparedTokens: number, };
 
 export type Edit = { "type": "output", message: number, part: number, text: string, } | { "type": "annotate", message: number, part: number, text: string, } | { "type": "omit", message: number, part: number, } | { "type": "append", message: number, text: string, } | { "type": "replace", start: number, end: number, with: Array<StandIn>, };
 
-export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
+export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | { "summarised": Usage } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
 
 export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
 
@@ -120,8 +120,8 @@ export type ToolOutput = { "text": string } | { "refusal": string };
 
 export type ToolSpec = { name: string, description: string, input: { properties?: Record<string, object> }, };
 
-export type ToolStatus = "completed" | "failed" | "absent";
+export type ToolStatus = "completed" | "cleared" | "failed" | "absent";
 
-export type ToolUse = { callId: string, name: string, input: string, status: ToolStatus, output: string, carriesInstructions: boolean, hasAttachments: boolean, signed: boolean, };
+export type ToolUse = { callId: string, name: string, input: string, status: ToolStatus, output: string, moreOutput: string, carriesInstructions: boolean, hasAttachments: boolean, signed: boolean, };
 
 export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, reasoning: number, cost: number, };

@@ -40,7 +40,7 @@ pub enum Edit {
     },
     /// Leaves out reasoning, or a tool call together with its result. The message must keep a text or a call.
     Omit {
-        /// The message, which cannot be the last.
+        /// The message. The last one keeps its calls.
         message: usize,
         /// The part of that message.
         part: usize,
@@ -93,8 +93,8 @@ impl History {
         let fits = edits.iter().all(|edit| match edit {
             Edit::Output { message, part, text } | Edit::Annotate { message, part, text } => {
                 let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
-                !text.is_empty()
-                    && matches!(part, Some(Part::Tool(tool)) if tool.status == ToolStatus::Completed)
+                let has_result = |status| matches!(status, ToolStatus::Completed | ToolStatus::Cleared);
+                !text.is_empty() && matches!(part, Some(Part::Tool(tool)) if has_result(tool.status))
             }
             Edit::Append { message, text } => {
                 let role = self.messages.get(*message).map(|message| message.role);
@@ -103,8 +103,10 @@ impl History {
             Edit::Omit { message, part } => {
                 omitted.insert((*message, *part));
                 let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
-                *message + 1 < self.messages.len()
-                    && matches!(part, Some(Part::Tool(_) | Part::Reasoning { .. }))
+                match part {
+                    Some(Part::Tool(_)) => *message + 1 < self.messages.len(),
+                    part => matches!(part, Some(Part::Reasoning { .. })),
+                }
             }
             Edit::Replace { start, end, .. } => {
                 replaced.push((*start, *end));

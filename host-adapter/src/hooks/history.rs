@@ -85,7 +85,7 @@ pub enum Part {
     Reasoning {
         /// Its length in UTF-16 units.
         length: u64,
-        /// Whether it carries Anthropic's signature, which is tied to everything before it.
+        /// Whether it carries a signature, by which a provider may tie it to everything before it.
         signed: bool,
     },
     /// A tool call with its result.
@@ -114,6 +114,9 @@ pub struct ToolUse {
     pub status: ToolStatus,
     /// The result's text or error. Of a result in several blocks this is the longest, and edits leave the rest.
     pub output: Arc<str>,
+    /// The text of those other blocks, such as an exit code.
+    #[serde(default)]
+    pub more_output: Arc<str>,
     /// Whether the host put project instructions, such as a nested `AGENTS.md`, inside `output`.
     pub carries_instructions: bool,
     /// Whether the result has an image or a file besides its text.
@@ -128,11 +131,13 @@ pub struct ToolUse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum ToolStatus {
-    /// It returned a result. Only these can be edited.
+    /// It returned a result.
     Completed,
+    /// It returned a result, which the host now replaces by a placeholder unless an edit gives it another text.
+    Cleared,
     /// It failed or was interrupted.
     Failed,
-    /// It has no result, or the host no longer sends it.
+    /// It has no result, or the host does not send its message.
     Absent,
 }
 

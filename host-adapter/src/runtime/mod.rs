@@ -157,6 +157,7 @@ impl Runtime {
     ///
     /// `Ok(None)` means that a plugin failed: the host should repeat its last edits, to keep the prompt cache.
     pub fn history(&mut self, request: &HistoryRequest) -> Result<Option<Rewrite>, UnknownHistory> {
+        self.shared.preamble = self.preamble(&request.session);
         let history = self.histories.get(&request.session.id).ok_or(UnknownHistory)?;
         let mut all = Vec::new();
         for slot in self.slots.iter_mut().filter(|slot| declares(Hook::History)(slot)) {
@@ -175,6 +176,22 @@ impl Runtime {
         }
         self.deliver_announcements();
         Ok(Some(Rewrite::Edits(all)))
+    }
+
+    /// A host may ask for the history first, so the instructions are asked for here too.
+    fn preamble(&mut self, session: &Session) -> String {
+        let request = SystemRequest { session: session.clone(), segments: Vec::new() };
+        let mut preamble = String::new();
+        for slot in &mut self.slots {
+            if declares(Hook::System)(slot) {
+                preamble.extend(slot.try_system(&mut self.shared, &self.histories, &request));
+            }
+            if declares(Hook::Describe)(slot) {
+                preamble += &self.dialect.descriptions_revision().to_string();
+            }
+            preamble.extend(slot.tools.iter().map(ToolSpec::to_json));
+        }
+        preamble
     }
 
     /// Calls [`Plugin::request`].

@@ -73,6 +73,26 @@ impl Slot {
         self.instructions.get(&key)?.clone()
     }
 
+    /// The text of its instruction, with nothing logged or remembered unless it fails.
+    pub fn try_system(
+        &mut self,
+        shared: &mut Shared,
+        histories: &Histories,
+        request: &SystemRequest,
+    ) -> Option<String> {
+        let effects = shared.effects.len();
+        let instruction = match self.call(shared, histories, |plugin, cx| plugin.system(cx, request)) {
+            Some(fresh) => {
+                shared.effects.truncate(effects);
+                fresh
+            }
+            None => {
+                self.instructions.peek(&(request.session.id.clone(), request.session.agent.clone()))?.clone()
+            }
+        };
+        Some(instruction?.text)
+    }
+
     pub fn wake(&mut self, shared: &mut Shared, histories: &Histories) {
         let woke = self.call(shared, histories, |plugin, cx| plugin.wake(cx));
         let earliest = shared.now + if woke.is_some() { 1 } else { PAUSE_AFTER_FAILURE };

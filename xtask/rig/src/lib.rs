@@ -42,8 +42,8 @@
 //!
 //! Dropping a [`Host`] fails the test if any request broke one of these rules:
 //!
-//! - A session's request extends the one before it, with the same system text and tools. Declare
-//!   deliberate changes to the history with [`Session::expect_rewrites`]. Compaction, undo, a new date,
+//! - A session's request extends the one before it, with the same system text and tools. So do V2's
+//!   requests for a summary and its keep-alives. Declare deliberate changes to the history with [`Session::expect_rewrites`]. Compaction, undo, a new date,
 //!   and another agent or model start the comparison afresh.
 //! - There is at most one system message, tool calls and results pair up, reasoning is as the provider
 //!   wrote it, and the last message is a user message or a tool result.

@@ -35,7 +35,7 @@ export function serveDescriptions(shim) {
       if (!described) return
       spared.set(name, described.sparedTokens)
       output.description = described.tool.description
-      if (schema) output.jsonSchema = structuredClone(described.tool.input)
+      if (schema) offerSchema(output, described.tool.input)
     },
   )
 
@@ -44,4 +44,24 @@ export function serveDescriptions(shim) {
     const sent = session.parent ? TOOLS_OF_EVERY_AGENT : [...spared.keys()]
     return sent.reduce((sum, name) => sum + (spared.get(name) ?? 0), 0)
   }
+}
+
+/**
+ * V1 prefers a changed `jsonSchema` to `parameters`, so ours gives way if a later plugin sets those.
+ * @param {Definition} output
+ * @param {object} schema
+ */
+function offerSchema(output, schema) {
+  let { parameters } = output
+  const [original, ours] = [output.jsonSchema, structuredClone(schema)]
+  output.jsonSchema = ours
+  Object.defineProperty(output, "parameters", {
+    enumerable: true,
+    configurable: true,
+    get: () => parameters,
+    set(value) {
+      if (value !== parameters && output.jsonSchema === ours) output.jsonSchema = original
+      parameters = value
+    },
+  })
 }

@@ -56,8 +56,9 @@ export function relayEvents(shim) {
   shim.on("message.part.updated", (/** @type {{ part: StoredPart }} */ { part }) => {
     // A fork announces every part that it copies, but is not busy.
     if (part.type !== "step-finish" || !sessions.isBusy(part.sessionID)) return
-    if (summaries.get(part.sessionID) === part.messageID) return
-    sessions.emit(part.sessionID, { stepEnded: { message: part.messageID, usage: usageOf(part) } })
+    const [message, usage] = [part.messageID, usageOf(part)]
+    const isSummary = summaries.get(part.sessionID) === message
+    sessions.emit(part.sessionID, isSummary ? { summarised: usage } : { stepEnded: { message, usage } })
   })
 
   shim.on(COMMAND_EVENT, (/** @type {{ command: string }} */ { command }) => {

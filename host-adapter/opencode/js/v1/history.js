@@ -1,6 +1,6 @@
 // V1's messages as the adapter's, and the adapter's edits on V1's messages.
 
-import { isSignedCall } from "../context.js"
+import { isSignedCall, isSignedReasoning, withoutReasoning } from "../signatures.js"
 import { isMadeUp } from "./notices.js"
 
 /** @import { Draft, DraftPart } from "../context.js" */
@@ -9,6 +9,8 @@ import { isMadeUp } from "./notices.js"
 
 /** How V1's reminders of plan mode, and of having left it, begin. */
 const REMINDER = /^<system-reminder>\s*(# Plan Mode|Your operational mode has changed)/
+/** What V1 sends for a result that `compaction.prune` has cleared. */
+const CLEARED = "[Old tool result content cleared]"
 
 /**
  * @param {StoredMessage[]} messages
@@ -52,22 +54,22 @@ function projectPart(part, isMessageSent = true) {
   switch (part.type) {
     case "text":
       return part.ignored ? undefined : { type: "text", text: part.text }
-    case "reasoning": {
-      const { signature, redactedData } = part.metadata?.anthropic ?? {}
-      return { type: "reasoning", length: part.text.length, signed: Boolean(signature || redactedData) }
-    }
+    case "reasoning":
+      return { type: "reasoning", length: part.text.length, signed: isSignedReasoning(part.metadata) }
     case "file":
       return { type: "attachment", name: part.filename ?? part.mime }
     case "tool": {
       const { status, input, output, error, metadata, time, attachments } = part.state
-      const isSent = isMessageSent && status === "completed" && !time?.compacted
+      const hasResult = isMessageSent && status === "completed"
+      const completed = time?.compacted ? "cleared" : "completed"
       return {
         type: "tool",
         callId: part.callID,
         name: part.tool,
         input,
-        status: isSent ? "completed" : isMessageSent && status === "error" ? "failed" : "absent",
-        output: String((isSent ? output : error) ?? ""),
+        status: hasResult ? completed : isMessageSent && status === "error" ? "failed" : "absent",
+        output: String((hasResult ? output : error) ?? ""),
+        moreOutput: "",
         carriesInstructions: Boolean(metadata?.loaded?.length),
         hasAttachments: Boolean(attachments?.length),
         signed: isSignedCall(part.metadata),
@@ -98,11 +100,13 @@ export function apply(edits, messages, prompt) {
   for (const edit of edits) {
     if (edit.type === "output" || edit.type === "annotate") {
       const part = /** @type {ToolPart} */ (partAt(edit))
-      const output = edit.type === "output" ? edit.text : `${part.state.output}\n${edit.text}`
-      part.state = { ...part.state, output }
+      const state = part.state.time?.compacted ? uncleared(part.state, edit.type === "output") : part.state
+      part.state = { ...state, output: edit.type === "output" ? edit.text : `${state.output}\n${edit.text}` }
     } else if (edit.type === "omit") {
       const [message, part] = [messages[edit.message], partAt(edit)]
-      messages[edit.message] = { ...message, parts: message.parts.filter((each) => each !== part) }
+      const parts = message.parts.filter((each) => each !== part)
+      if (part?.type === "reasoning") parts.forEach(untie)
+      messages[edit.message] = { ...message, parts }
     } else if (edit.type === "append") {
       messages[edit.message].parts.push({ type: "text", text: edit.text, synthetic: true })
     } else {
@@ -111,6 +115,22 @@ export function apply(edits, messages, prompt) {
       messages.splice(edit.start, edit.end - edit.start, ...standIns)
     }
   }
+}
+
+/**
+ * A result that V1 has cleared, in a state where V1 sends whatever text it is given.
+ * @param {ToolPart["state"]} state
+ * @param {boolean} keepsAttachments
+ */
+function uncleared(state, keepsAttachments) {
+  const attachments = keepsAttachments ? state.attachments : []
+  return { ...state, output: CLEARED, attachments, time: { ...state.time, compacted: undefined } }
+}
+
+/** @param {StoredPart} part */
+function untie(part) {
+  if ((part.type === "text" || part.type === "tool") && part.metadata)
+    part.metadata = withoutReasoning(part.metadata)
 }
 
 /**

@@ -1,6 +1,7 @@
 // The parts of OpenCode V1 that the shim relies on.
 
 import type { Amounts, Tier } from "../accounting.js"
+import type { Metadata } from "../signatures.js"
 
 export interface Input {
   directory: string
@@ -61,11 +62,11 @@ export interface StoredMessage {
 }
 
 export type StoredPart =
-  | { type: "text"; text: string; ignored?: boolean; synthetic?: boolean }
+  | { type: "text"; text: string; ignored?: boolean; synthetic?: boolean; metadata?: Metadata }
   | {
       type: "reasoning"
       text: string
-      metadata?: { anthropic?: { signature?: string; redactedData?: string } }
+      metadata?: Metadata
     }
   | { type: "file"; mime: string; filename?: string }
   | { type: "compaction" | "subtask" | "agent" | "step-start" | "patch" }
@@ -76,7 +77,7 @@ export interface ToolPart {
   type: "tool"
   callID: string
   tool: string
-  metadata?: object
+  metadata?: Metadata
   state: {
     status: "pending" | "running" | "completed" | "error"
     input?: unknown

@@ -25,7 +25,13 @@ export async function relayEvents(shim) {
   onOurs("session.execution.interrupted", (id) => sessions.setIdle(id, "aborted"))
   // A run that began before this shim was loaded, or without a prompt, shows only in its steps.
   onOurs("session.step.started", (id) => sessions.setBusy(id))
-  onOurs("session.compaction.ended", (id) => sessions.emit(id, "compacted"))
+  onOurs(
+    "session.compaction.ended",
+    (id, /** @type {About & { tokens?: Amounts, cost?: number }} */ summary) => {
+      if (summary.tokens) sessions.emit(id, { summarised: usageOf(summary) })
+      sessions.emit(id, "compacted")
+    },
+  )
   onOurs(
     "session.step.ended",
     (id, /** @type {About & { assistantMessageID: string, tokens?: Amounts, cost?: number }} */ step) =>

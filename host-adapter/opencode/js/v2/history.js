@@ -1,6 +1,6 @@
 // V2's messages as the adapter's, and the adapter's edits on V2's messages.
 
-import { isSignedCall } from "../context.js"
+import { isSignedCall, isSignedReasoning, withoutReasoning } from "../signatures.js"
 
 /** @import { Draft, DraftPart, DraftTool } from "../context.js" */
 /** @import { Edit, Role } from "../protocol.js" */
@@ -50,7 +50,7 @@ export class Projection {
         omitted.add(this.#sources.get(part)).add(this.#results.get(part))
       } else if (edit.type === "append") {
         const message = this.#messages[this.#starts[edit.message]]
-        message.content = [...message.content, { type: "text", text: edit.text }]
+        message.content = withEnding(message.content, edit.text)
       } else {
         const standIns = edit.with.flatMap((standIn) => Object.entries(standIn))
         const invented = standIns.map(([role, text]) => ({ role, content: [{ type: "text", text }] }))
@@ -73,7 +73,7 @@ export class Projection {
           (content) => content.type === "reasoning" && omitted.has(content),
         )
         message.content = message.content.filter((content) => !omitted.has(content))
-        if (losesReasoning) message.content = message.content.map(withoutItemId)
+        if (losesReasoning) message.content = message.content.map(untied)
         if (message.content.length === 0) continue
       }
       this.#messages.push(message)
@@ -98,6 +98,7 @@ export class Projection {
     const { result } = content
     call.status = result.type === "error" ? "failed" : "completed"
     call.output = textOf(result)
+    call.moreOutput = moreTextOf(result)
     call.hasAttachments = result.type === "content" && result.value.some((block) => block.type !== "text")
     this.#results.set(call, content)
   }
@@ -122,10 +123,12 @@ function projectPart(content) {
   switch (content.type) {
     case "text":
       return { type: "text", text: content.text }
-    case "reasoning": {
-      const { signature, redactedData } = content.providerMetadata?.anthropic ?? {}
-      return { type: "reasoning", length: content.text.length, signed: Boolean(signature || redactedData) }
-    }
+    case "reasoning":
+      return {
+        type: "reasoning",
+        length: content.text.length,
+        signed: isSignedReasoning(content.providerMetadata),
+      }
     case "media":
       return { type: "attachment", name: content.filename ?? "media" }
     case "tool-call": {
@@ -138,6 +141,7 @@ function projectPart(content) {
         input,
         status: "absent",
         output: "",
+        moreOutput: "",
         carriesInstructions: false,
         hasAttachments: false,
         signed,
@@ -146,6 +150,18 @@ function projectPart(content) {
     default:
       return undefined
   }
+}
+
+/**
+ * On some routes V2 joins a message's texts except while it is the newest, so a second block would change later.
+ * @param {Content[]} content
+ * @param {string} text
+ * @returns {Content[]}
+ */
+function withEnding(content, text) {
+  const last = content.at(-1)
+  if (last?.type !== "text") return [...content, { type: "text", text }]
+  return [...content.slice(0, -1), { ...last, text: `${last.text}\n${text}` }]
 }
 
 /**
@@ -187,14 +203,18 @@ function withNote(result, text) {
   return { type: "text", value: `${textOf(result)}\n${text}` }
 }
 
+/** @param {ToolResult["result"]} result */
+function moreTextOf(result) {
+  if (result.type !== "content") return ""
+  const output = longest(result.value)
+  return result.value.flatMap((block) => (block !== output && block.text) || []).join("\n")
+}
+
 /**
- * OpenAI refuses an item that has its id but not the reasoning that came with it.
  * @param {Content} content
  * @returns {Content}
  */
-function withoutItemId(content) {
+function untied(content) {
   if (!("providerMetadata" in content) || !content.providerMetadata) return content
-  const providers = Object.entries(content.providerMetadata)
-  const kept = providers.map(([provider, { itemId: _, ...fields }]) => [provider, fields])
-  return { ...content, providerMetadata: Object.fromEntries(kept) }
+  return { ...content, providerMetadata: withoutReasoning(content.providerMetadata) }
 }

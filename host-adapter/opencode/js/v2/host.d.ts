@@ -1,6 +1,7 @@
 // The parts of OpenCode V2 that the shim relies on.
 
 import type { Tier } from "../accounting.js"
+import type { Metadata } from "../signatures.js"
 
 export interface Ctx {
   location: { directory: string }
@@ -98,10 +99,10 @@ export type Content =
   | {
       type: "reasoning"
       text: string
-      providerMetadata?: { anthropic?: { signature?: string; redactedData?: string } }
+      providerMetadata?: Metadata
     }
   | { type: "media"; filename?: string }
-  | { type: "tool-call"; id: string; name: string; input: unknown; providerMetadata?: object }
+  | { type: "tool-call"; id: string; name: string; input: unknown; providerMetadata?: Metadata }
   | ToolResult
 
 export interface ToolResult {

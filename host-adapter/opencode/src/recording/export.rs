@@ -101,6 +101,7 @@ fn add_part(recorded: &mut Recorded, part: &StoredPart) {
             let is_completed = state.status == "completed";
             let output = if is_completed { &state.output } else { &state.error };
             parts.push(Part::Tool(ToolUse {
+                more_output: "".into(),
                 call_id: format!("{id}.{}", parts.len()),
                 name: tool.clone(),
                 input: state.input.to_string().into(),

@@ -15,15 +15,20 @@
 use std::sync::LazyLock;
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 /// JavaScript's largest safe integer, which V1 states as the bound of every integer.
 const UNBOUNDED: u64 = (1 << 53) - 1;
 
-static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    [include_str!("../../descriptions/v1.txt"), include_str!("../../descriptions/v2.txt")]
-        .into_iter()
-        .flat_map(parse)
-        .collect()
+const FILES: [&str; 2] =
+    [include_str!("../../descriptions/v1.txt"), include_str!("../../descriptions/v2.txt")];
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| FILES.into_iter().flat_map(parse).collect());
+
+pub(super) static REVISION: LazyLock<u64> = LazyLock::new(|| {
+    let ours = FILES.into_iter().flat_map(str::lines).filter(|line| line.starts_with('>'));
+    let digest = ours.fold(Sha256::new(), Sha256::chain_update).finalize();
+    digest.iter().take(8).fold(0, |number, byte| number << 8 | u64::from(*byte))
 });
 
 struct Tool {

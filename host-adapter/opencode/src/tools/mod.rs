@@ -41,4 +41,12 @@ impl Dialect for OpenCode {
     fn shorten_description(&self, tool: &str, description: &str, schema: &Value) -> Option<(String, Value)> {
         descriptions::shorten(tool, description, schema)
     }
+
+    fn descriptions_revision(&self) -> u64 {
+        *descriptions::REVISION
+    }
+
+    fn is_restriction(&self, reminder: &str) -> bool {
+        !reminder.contains("Your operational mode has changed")
+    }
 }

@@ -3,14 +3,17 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod descriptions;
+mod documents;
 mod first_send;
 mod folds;
 mod full_window;
 mod lifetime;
 mod old_calls;
+mod reasoning;
 mod schedule;
 mod shell;
 mod shortening;
+mod side_requests;
 mod status;
 mod troubles;
 
@@ -26,12 +29,15 @@ const MARKER: &str = "Retrieve original: hash=";
 rig::on_both_hosts!(without_a_cache, with_a_cache_that_is_nearly_free);
 
 fn without_a_cache(version: Version) {
-    let host = uncached_host(version, json!({})).with_search().start();
+    let host = uncached_host(version, json!({ "protectPaths": ["specs/"] })).with_search().start();
     shortening::old_results_are_shortened_and_retrievable(&host);
     troubles::an_odd_history_stays_valid(&host);
     first_send::new_results_are_lean_and_edits_still_match(&host);
     first_send::a_repeated_result_is_a_pointer(&host);
     old_calls::a_marker_is_never_written_into_a_file(&host);
+    old_calls::a_record_hides_no_exit_code_and_reaches_the_summariser(&host);
+    documents::a_plan_stays_whole_and_other_reads_shrink(&host);
+    documents::retrieval_is_current_and_forgiving(&host);
     folds::folds_follow_restarts_forks_undo_and_compaction(&host);
 }
 

@@ -1,6 +1,6 @@
 use std::fs;
 
-use rig::{Host, Part, Prompt, Reply, Request, Session, Version, Wire, json};
+use rig::{Host, Kind, Part, Prompt, Reply, Request, Session, Version, Wire, json};
 
 use crate::{MARKER, call, hash_in, host, priced, test_turn};
 
@@ -23,9 +23,14 @@ fn signatures(request: &Request) -> String {
     thoughts.map(Part::to_string).collect()
 }
 
-/// A host with one model on each wire format, named after it.
+/// A model that takes signed reasoning after an edit.
+fn model_on(wire: Wire) -> &'static str {
+    if wire == Wire::Anthropic { "claude-sonnet-4-6" } else { wire.provider_id() }
+}
+
+/// A host with one model on each wire format.
 fn host_of_all_wires(version: Version, options: serde_json::Value) -> Host {
-    let model = |wire: Wire| priced(wire.provider_id()).wire(wire);
+    let model = |wire: Wire| priced(model_on(wire)).wire(wire);
     let needy = priced("needy").with(json!({ "interleaved": { "field": "reasoning_content" } }));
     Wire::ALL
         .into_iter()
@@ -42,7 +47,7 @@ fn ask(session: &Session, model: &str, prompt: &str) {
 rig::on_both_hosts!(old_changes_become_records_on_every_wire);
 fn old_changes_become_records_on_every_wire(version: Version) {
     let host = host_of_all_wires(version, json!({ "schedule": "always" }));
-    for model in Wire::ALL.map(Wire::provider_id) {
+    for model in Wire::ALL.map(model_on) {
         let path = |name: &str| host.path().join(model).join(name);
         let session = host.session();
         session.script([
@@ -104,7 +109,7 @@ fn old_changes_become_records_on_every_wire(version: Version) {
 rig::on_both_hosts!(old_reasoning_is_dropped_on_every_wire);
 fn old_reasoning_is_dropped_on_every_wire(version: Version) {
     let host = host_of_all_wires(version, json!({ "schedule": "always", "oldReasoning": "drop" }));
-    for model in Wire::ALL.map(Wire::provider_id).into_iter().chain(["needy"]) {
+    for model in Wire::ALL.map(model_on).into_iter().chain(["needy"]) {
         let session = host.session();
         session.script([
             Reply::shell("echo one").reasoning("An old thought.", "b2xk"),
@@ -161,4 +166,50 @@ pub fn a_marker_is_never_written_into_a_file(host: &Host) {
         [holder, plain].map(|path| fs::read_to_string(path).unwrap()),
         [format!("{marker}\n{marker}\n"), format!("{foreign}\n")]
     );
+}
+
+pub fn a_record_hides_no_exit_code_and_reaches_the_summariser(host: &Host) {
+    let session = host.session();
+    session.allow_rewrites();
+    let rules = host.write("docs/AGENTS.md", "Keep to the house style in every file.\n".repeat(100));
+    session.script([
+        Reply::read(rules),
+        Reply::write(host.path().join("zebra.rs"), &source("zebra")),
+        Reply::write(host.path().join("yak.rs"), &source("yak"))
+            .and(Reply::shell("echo E$((6 * 7)); exit 3"))
+            .reasoning("Both.", ""),
+        Reply::text("Done."),
+    ]);
+    session.ask("Write.");
+    (1..=4).for_each(|turn| session.ask(format!("Go on, {turn}.")));
+    let request = session.last_request();
+    assert!(request.contains("Call left out") && request.contains("E42"), "{request:?}");
+    assert!(host.version() == Version::V1 || request.contains("Exited with code 3"), "{request:?}");
+    session.compact();
+    let summary = host.provider().requests_of(Kind::Summary).pop().unwrap();
+    assert!(summary.contains("zebra.rs") && summary.body.to_string().contains("yak.rs"), "{summary:?}");
+}
+
+rig::on_both_hosts!(the_replaced_plugins_rule_is_restored);
+fn the_replaced_plugins_rule_is_restored(version: Version) {
+    let options = json!({
+        "minChars": 4000, "oldEdits": "keep", "currentTurn": "keep", "leanResults": false, "pointToRepeats": false,
+    });
+    let host = crate::uncached_host(version, options).start();
+    let (session, small) = (host.session(), host.write("small.rs", source("small")));
+    session.script([
+        Reply::read(&small),
+        Reply::read(&small),
+        Reply::write(host.path().join("new.rs"), &source("new")),
+    ]);
+    session.ask("Work.");
+    test_turn(&host, &session, "parser");
+    session.expect_rewrites(1);
+    session.ask("Go on.");
+    let request = session.last_request();
+    assert_eq!(
+        (crate::shortened(&request), request.count("\n2:     body of small")),
+        (vec![false, false, false, true], 2)
+    );
+    assert!(request.body.to_string().contains("body of new 9;"));
 }

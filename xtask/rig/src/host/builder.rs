@@ -29,6 +29,11 @@ impl Model {
         Self { wire, ..self }
     }
 
+    /// The provider that offers it. An id such as `anthropic/claude` is reached through OpenRouter's client.
+    pub(super) fn provider_id(&self) -> &'static str {
+        if self.id.contains('/') { "mock-openrouter" } else { self.wire.provider_id() }
+    }
+
     /// Sets the prices, in dollars per million tokens.
     pub fn prices(self, input: f64, output: f64, cache_read: f64, cache_write: f64) -> Self {
         self.with(json!({"cost": {"input": input, "output": output, "cache_read": cache_read, "cache_write": cache_write}}))
@@ -141,6 +146,7 @@ impl Builder {
         let mut providers = serde_json::Map::new();
         for model in &self.models {
             let npm = match model.wire {
+                Wire::Chat if model.id.contains('/') => "@openrouter/ai-sdk-provider",
                 Wire::Chat => "@ai-sdk/openai-compatible",
                 Wire::Responses => "@ai-sdk/openai",
                 Wire::Anthropic => "@ai-sdk/anthropic",
@@ -148,9 +154,9 @@ impl Builder {
             };
             let provider = json!({"npm": npm, "options": {"baseURL": provider_url, "apiKey": "unused"},
                 "models": {&model.id: model.record}});
-            merge(providers.entry(model.wire.provider_id()).or_insert(Value::Null), provider);
+            merge(providers.entry(model.provider_id()).or_insert(Value::Null), provider);
         }
-        let default = format!("{}/{}", self.models[0].wire.provider_id(), self.models[0].id);
+        let default = format!("{}/{}", self.models[0].provider_id(), self.models[0].id);
         let mut config = json!({"enabled_providers": providers.keys().collect::<Vec<_>>(), "provider": providers,
             "model": default, "small_model": default, "share": "disabled", "plugin": self.plugins});
         if self.version == Version::V1 {

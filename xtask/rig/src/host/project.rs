@@ -66,6 +66,6 @@ impl Project {
 
     pub(super) fn model_ref(&self, id: &str) -> Value {
         let model = self.models.iter().find(|model| model.id == id).expect("the host offers no such model");
-        json!({"providerID": model.wire.provider_id(), self.version.pick("modelID", "id"): id})
+        json!({"providerID": model.provider_id(), self.version.pick("modelID", "id"): id})
     }
 }

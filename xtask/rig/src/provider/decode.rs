@@ -73,7 +73,9 @@ fn chat(message: &Value) -> Vec<Part> {
     let calls = items(&message["tool_calls"])
         .iter()
         .map(|each| call(&each["id"], &each["function"]["name"], &each["function"]["arguments"]));
-    let thought = thought.map(|text| reasoning(text, &Value::Null));
+    let detail =
+        message["reasoning_details"].get(0).map(|detail| reasoning(&detail["text"], &detail["signature"]));
+    let thought = detail.or(thought.map(|text| reasoning(text, &Value::Null)));
     thought.into_iter().chain(content(&message["content"])).chain(calls).collect()
 }
 

@@ -38,7 +38,14 @@ fn chat(answer: &Answer) -> (Vec<Value>, Vec<Value>) {
             "model": answer.model, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
     };
     let mut deltas = vec![json!({"role": "assistant"})];
-    deltas.extend(answer.reasoning.map(|(text, _)| json!({"reasoning_content": text})));
+    deltas.extend(answer.reasoning.map(|(text, signature)| {
+        // Only OpenRouter's models have a vendor in their name.
+        let detail = json!({"type": "reasoning.text", "text": text, "signature": signature, "format": "anthropic-claude-v1", "index": 0});
+        match answer.model.contains('/') {
+            true => json!({"reasoning": text, "reasoning_details": [detail]}),
+            false => json!({"reasoning_content": text}),
+        }
+    }));
     deltas.extend((!answer.text.is_empty()).then(|| json!({"content": answer.text})));
     deltas.extend(answer.calls.iter().enumerate().map(|(index, (id, name, arguments))| {
         let function = json!({"name": name, "arguments": arguments.to_string()});

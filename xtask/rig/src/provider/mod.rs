@@ -221,6 +221,7 @@ impl Scripts {
         let (scripted, otherwise) = match request.kind {
             Kind::Title => (aside(), "Scripted title"),
             Kind::Summary => (aside(), "## Objective\n- Scripted summary"),
+            Kind::KeepAlive => (aside(), "OK"),
             Kind::Turn => (self.turns.as_mut().map(|script| script(request)), "OK"),
         };
         scripted.unwrap_or_else(|| Reply::text(otherwise))

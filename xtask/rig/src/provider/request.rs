@@ -17,6 +17,8 @@ pub enum Kind {
     Title,
     /// Compaction.
     Summary,
+    /// V2 keeping the cache warm.
+    KeepAlive,
 }
 
 /// Who a message is from.
@@ -221,6 +223,8 @@ fn kind(system: &[Message], messages: &[Message]) -> Kind {
         || last.contains("did not fill in the required summary template")
     {
         Kind::Summary
+    } else if last.contains("This is a keep-alive request") {
+        Kind::KeepAlive
     } else {
         Kind::Turn
     }

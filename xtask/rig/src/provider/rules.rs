@@ -95,7 +95,9 @@ impl History {
     fn extend(&mut self, request: &Arc<Request>) -> Result<(), String> {
         let previous = match request.kind {
             Kind::Title => None,
-            Kind::Summary => self.previous.take().and(None),
+            // V1's summary has a system text of its own, and no tools.
+            Kind::Summary => self.previous.take().filter(|_| !request.tools.is_empty()),
+            Kind::KeepAlive => self.previous.clone(),
             Kind::Turn => self.previous.replace(request.clone()),
         };
         let Some(previous) = previous else { return Ok(()) };
@@ -113,7 +115,7 @@ impl History {
             return Ok(());
         }
         if self.fresh_starts > 0 {
-            self.fresh_starts -= 1;
+            self.fresh_starts -= usize::from(request.kind == Kind::Turn);
             return Ok(());
         }
         self.rewrites.extend(rewrite);
@@ -128,7 +130,15 @@ fn date(system: &str) -> Option<&str> {
 /// Parts are compared, not messages, because some formats merge neighbouring messages of one role.
 fn first_rewrite(previous: &Request, request: &Request) -> Option<String> {
     let mut now = parts(request);
-    parts(previous).find_map(|(number, role, part)| match now.next() {
+    // A summary may be of the older part only, which its instructions then follow.
+    let last_reply = || request.messages.iter().rposition(|message| message.role != Role::User);
+    let compared = match request.kind {
+        Kind::Summary => {
+            last_reply().map_or(0, |last| parts(request).filter(|part| part.0 <= last + 1).count())
+        }
+        _ => usize::MAX,
+    };
+    parts(previous).take(compared).find_map(|(number, role, part)| match now.next() {
         Some((_, new_role, new_part)) if (new_role, new_part) == (role, part) => None,
         Some((_, new_role, new_part)) => difference(
             &format!("message {number}"),

@@ -1,0 +1,153 @@
+//! What the model was told to follow, and reads of files that have changed since.
+
+use std::fs;
+
+use headroom::{CurrentTurn, PathPatterns};
+
+use crate::simulation::*;
+
+const RULE: &str = "Leave the branch number 17 alone, and do not push it anywhere.";
+
+fn document(opening: &str, item: fn(usize) -> String) -> String {
+    let line = |n| format!("{}Leave the branch number {n} alone, and do not push it anywhere.\n", item(n));
+    format!("{opening}\n\n{}", (1..=60).map(line).collect::<String>())
+}
+
+fn essay() -> String {
+    document("# On branches", |_| String::new())
+}
+
+/// Whether the rule is still sent long after `show` has put `text` in the history.
+fn is_kept(prompt: &str, patterns: &[&str], show: impl Fn(&mut Chat)) -> bool {
+    let [by_default, with_trim] = [CurrentTurn::Auto, CurrentTurn::Trim].map(|current_turn| {
+        let mut chat = Chat::with(NO_CACHE, |config| {
+            config.policy.current_turn = current_turn;
+            config.policy.protected_paths =
+                Vec::from_iter(patterns.iter().map(|glob| glob.to_string())).try_into().unwrap();
+        });
+        chat.prompt(prompt);
+        show(&mut chat);
+        chat.idle_steps(18);
+        chat.reply("Done.");
+        chat.ask("Go on.");
+        chat.ask("And on.");
+        chat.sent(RULE) == 1
+    });
+    assert_eq!(by_default, with_trim);
+    by_default
+}
+
+#[test]
+fn a_named_document_stays_however_it_was_read() {
+    let text = essay();
+    let ways = [
+        ("bash", "cat docs/Branches.md"),
+        ("bash", "cd docs && sed -n '1,200p' Branches.md | head -300"),
+        ("bash", "git show main:docs/Branches.md"),
+        ("files_read", "/work/docs/Branches.md"),
+    ];
+    for (tool, subject) in ways {
+        assert!(is_kept("Follow branches.md.", &[], |chat| chat.call(tool, subject, &text)), "{subject}");
+        assert!(!is_kept("Follow my-branches.md.", &[], |chat| chat.call(tool, subject, &text)), "{subject}");
+    }
+    assert!(is_kept("Do as the README says.", &[], |chat| chat.read("/work/README", &text, 1..99)));
+    assert!(is_kept("按照说明.txt去做", &[], |chat| chat.read("/work/说明.txt", &text, 1..99)));
+    assert!(is_kept("See https://a.example/rules.", &[], |chat| chat.call(
+        "webfetch",
+        "https://a.example/rules",
+        &text.repeat(1)
+    )));
+    let log: String = (1..200).map(|n| format!("2026-01-01T10:00:{n} GET /v1/items/{n} 200\n")).collect();
+    assert!(!is_kept("See out.txt.", &[], |chat| chat.read(
+        "/work/out.txt",
+        &format!("{log}{RULE}\n{log}"),
+        1..999
+    )));
+}
+
+#[test]
+fn a_plan_stays_though_no_prompt_names_it() {
+    let plans = [
+        ("notes.md", document("# Night", |_| "- [ ] ".into())),
+        ("notes.txt", document("Night", |n| format!("{n}. "))),
+        ("notes.rst", document("Night", |n| format!("Step {n}: "))),
+        ("notes.md", document("\u{feff}# Release runbook", |_| String::new())),
+        ("plans/night.md", essay()),
+    ];
+    for (path, text) in plans {
+        assert!(is_kept("Work.", &[], |chat| chat.read(path, &text, 1..99)), "{text}");
+    }
+    let issue = document("Night", |_| "* [ ] ".into());
+    assert!(is_kept("Work.", &[], |chat| chat.call("bash", "gh issue view 4", &issue)));
+    assert!(!is_kept("Work.", &[], |chat| chat.read("notes.md", &essay(), 1..99)));
+}
+
+#[test]
+fn only_the_newest_read_of_a_plan_stays_with_the_edits_since() {
+    let plan = document("# Plan", |_| "- [ ] ".into());
+    assert!(is_kept("Work.", &[], |chat| {
+        chat.read("/work/PLAN.md", &plan, 1..99);
+        chat.call("bash", "cat PLAN.md", &plan.replacen("[ ]", "[x]", 1));
+    }));
+    assert!(is_kept("Work.", &[], |chat| {
+        chat.read("/work/PLAN.md", "# Plan\n", 1..99);
+        chat.edit("/work/PLAN.md", "# Plan", &plan);
+    }));
+}
+
+#[test]
+fn globs_protect_more() {
+    let text = essay();
+    for (glob, is_covered) in [
+        ("*.sql", true),
+        ("db/", true),
+        ("./db/*.{sql,md}", true),
+        ("/work/**", true),
+        ("b/*.sql", false),
+        ("work/*.sql", false),
+    ] {
+        assert_eq!(
+            is_kept("Work.", &[glob], |chat| chat.read("/work/db/a.sql", &text, 1..99)),
+            is_covered,
+            "{glob}"
+        );
+    }
+    assert!(is_kept("Work.", &["db/*.sql"], |chat| chat.call("bash", "head -99 db/a.sql", &text)));
+    let error = PathPatterns::try_from(vec!["a[".to_owned()]).unwrap_err().to_string();
+    assert!(error.starts_with("\"a[\" is not a glob: unclosed"), "{error}");
+}
+
+#[test]
+fn a_stored_read_says_when_its_file_has_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut chat = Chat::with(NO_CACHE, |config| config.directory = Some(folder.path().into()));
+    let (file, text) = (folder.path().join("a.rs"), source("first"));
+    let start: String = text.split_inclusive('\n').take(200).collect();
+    let reads =
+        [v1_read(file.to_str().unwrap(), &text, 1..301), v2_read("a.rs", &text, 1..201), text.clone(), start];
+    chat.prompt("Work.");
+    for (read, (tool, subject)) in reads.iter().zip([
+        ("read", "a.rs"),
+        ("read", "a.rs"),
+        ("bash", "cat a.rs"),
+        ("bash", "sed -n 1,200p a.rs"),
+    ]) {
+        chat.headroom.keep("earlier", &format!("{tool} {subject}"), read, chat.now).unwrap();
+    }
+    let mut outdated = |now: &str| {
+        fs::write(&file, now).unwrap();
+        let warned = reads.each_ref().map(|read| chat.headroom.warn_if_outdated("session", read).is_some());
+        let hits = chat.headroom.search("first_step_20", 9).unwrap();
+        assert_eq!(
+            hits.iter().filter(|hit| hit.is_outdated).count(),
+            warned.iter().filter(|is| **is).count()
+        );
+        warned
+    };
+    assert_eq!(outdated(&text), [false; 4]);
+    assert_eq!(outdated(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), [false; 4]);
+    assert_eq!(outdated(&format!("{text}more\n")), [true, false, true, false]);
+    assert_eq!(outdated(&text.replace("step_20(", "other(")), [true; 4]);
+    fs::remove_file(&file).unwrap();
+    assert!(chat.headroom.warn_if_outdated("session", &reads[0]).unwrap().contains("no longer exists"));
+}
