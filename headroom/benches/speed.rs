@@ -7,8 +7,8 @@ mod simulation;
 
 use std::time::SystemTime;
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use headroom::{Hash, Limits, Original, Owner, Store};
+use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
+use headroom::{Hash, Limits, Original, Owner, Part, Role, Store};
 use simulation::{CORPUS, Chat, PREFIX, Shape};
 
 fn plan(c: &mut Criterion) {
@@ -16,6 +16,31 @@ fn plan(c: &mut Criterion) {
         let mut chat = Chat::new(PREFIX);
         Shape::new(turns, 3, 3).play(&mut chat);
         c.bench_function(&format!("plan/{} messages", chat.history.len()), |b| b.iter(|| chat.edits(false)));
+    }
+}
+
+/// The first request of a resumed session, with a new store: every result is compressed, stored and indexed.
+fn resume(c: &mut Criterion) {
+    let mut group = c.benchmark_group("resume");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for messages in [1250, 5000] {
+        let fill = || {
+            let mut chat = Chat::new(PREFIX);
+            for (number, (tool, subject, text)) in CORPUS.iter().cycle().take(messages).enumerate() {
+                let output: String = format!("{number}\n{text}").repeat(9).chars().take(10_500).collect();
+                match number % 20 {
+                    0 => chat.prompt("Go on."),
+                    _ => chat.push(
+                        Role::Assistant,
+                        vec![Part::Call(chat.call_part(tool, subject, &output).into())],
+                    ),
+                }
+            }
+            chat
+        };
+        group.bench_function(format!("{messages} messages, {} MB", messages / 100), |b| {
+            b.iter_batched_ref(fill, |chat| chat.edits(false), BatchSize::PerIteration)
+        });
     }
 }
 
@@ -48,5 +73,5 @@ fn store(c: &mut Criterion) {
     c.bench_function("save", |b| b.iter(|| save(&mut store)));
 }
 
-criterion_group!(benches, plan, store);
+criterion_group!(benches, plan, resume, store);
 criterion_main!(benches);

@@ -1,10 +1,13 @@
 //! What a [`Headroom`](crate::Headroom) is set up with.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dialect, Limits, NoDialect, PathPatterns};
+use crate::{Dialect, Limits, NoDialect, Owner, PathPatterns, ProjectIdentity};
 
 /// When results that could be shortened are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,8 +112,12 @@ impl Default for Policy {
 /// Where things are kept, and the policy.
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// The project's name or path. Searches stay within it.
+    /// The project's name or path. Search and retrieval stay within it.
     pub project: String,
+    /// With this, the project is also known under another path.
+    pub identity: Option<ProjectIdentity>,
+    /// Names the place where the host keeps its sessions. Only a host with the same name can say that one is gone.
+    pub host: Option<String>,
     /// The folder that tools work in. With it, a retrieved read says whether its file has changed.
     pub directory: Option<PathBuf>,
     /// The folder of the store.
@@ -128,6 +135,15 @@ pub struct Config {
 }
 
 impl Config {
+    /// What the store knows the project by.
+    pub(crate) fn project_key(&self) -> &str {
+        self.identity.as_ref().map_or(&self.project, |identity| &identity.key)
+    }
+
+    pub(crate) fn owner<'a>(&'a self, session: &'a str, now: SystemTime) -> Owner<'a> {
+        Owner { project: self.project_key(), session, now }
+    }
+
     /// The defaults, with everything kept inside `folder`.
     pub fn new(project: &str, folder: impl Into<PathBuf>) -> Self {
         let store_dir = folder.into();
@@ -135,6 +151,8 @@ impl Config {
         let folds_dir = store_dir.join("folds");
         Self {
             project: project.into(),
+            identity: None,
+            host: None,
             directory: None,
             store_dir,
             folds_dir,

@@ -43,3 +43,50 @@ pub(crate) fn move_aside(path: &Path) -> io::Result<PathBuf> {
     fs::rename(path, &aside)?;
     Ok(aside)
 }
+
+/// The files that [`move_aside`] has made of `path`, and those that it took along.
+pub(crate) fn asides_of(path: &Path) -> Vec<PathBuf> {
+    let start = with_suffix(path, ".aside-");
+    let siblings = path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let is_aside = |file: &PathBuf| {
+        file.as_os_str().as_encoded_bytes().starts_with(start.as_os_str().as_encoded_bytes())
+    };
+    siblings.map(|file| file.path()).filter(is_aside).collect()
+}
+
+/// Puts `bytes` in a private file's place in one step. Another thread waits for the disk.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_private_dir(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    io::Write::write_all(&mut draft, bytes)?;
+    let file = draft.persist(path)?;
+    std::thread::spawn(move || file.sync_data());
+    Ok(())
+}
+
+/// Removes a file, if there is one.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })
+}
+
+pub(crate) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// What a rename keeps of a file or folder, and another in its place does not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Birthmark {
+    pub number: u64,
+    pub born: Option<std::time::Duration>,
+}
+
+pub(crate) fn birthmark(path: &Path) -> Option<Birthmark> {
+    let facts = fs::metadata(path).ok()?;
+    #[cfg(unix)]
+    let number = std::os::unix::fs::MetadataExt::ino(&facts);
+    #[cfg(not(unix))]
+    let number = 0;
+    let born = facts.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    Some(Birthmark { number, born: born.filter(|born| !born.is_zero()) })
+}

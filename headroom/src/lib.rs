@@ -52,6 +52,7 @@ pub use self::{
     config::{Config, CurrentTurn, OldEdits, OldReasoning, Policy, Schedule},
     conversation::{Call, Message, Outcome, Part, Role, ToMessage},
     folds::{FoldError, FoldRange},
+    identity::ProjectIdentity,
     lean::lay_out,
     model::{Model, Prices, Usage},
     project::Headroom,
@@ -72,6 +73,8 @@ mod files;
 mod folds;
 #[cfg(feature = "store")]
 mod freshness;
+#[cfg(feature = "store")]
+mod identity;
 #[cfg(feature = "store")]
 mod lean;
 #[cfg(feature = "store")]

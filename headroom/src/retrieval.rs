@@ -16,8 +16,8 @@ pub enum Miss {
     Malformed(String),
     /// No session is known to have had it.
     #[error(
-        "no original is stored under {0}: the hash is mistyped, or its session was deleted. Check it against the \
-         marker, search for words from the output, or run the tool again"
+        "no original is stored under {0}: the hash is mistyped or from another project, or its session was deleted. \
+         Check it against the marker, search for words from the output, or run the tool again"
     )]
     Unknown(Reference),
     /// It was stored once.

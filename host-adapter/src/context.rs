@@ -28,6 +28,8 @@ pub enum Effect {
     Remember(&'static str, Value),
     /// Act on a session's waiting messages.
     Inbox(SessionId, InboxAction),
+    /// Ask the host whether these sessions exist.
+    LookUp(Vec<SessionId>),
 }
 
 /// The process that the plugins serve. It outlives restarts of the runtime.
@@ -40,6 +42,9 @@ pub struct HostProcess {
     pub id: String,
     /// Whether it has a queue of its own for waiting messages.
     pub has_inbox: bool,
+    /// Names the database that it keeps its sessions in. Only a host with the same one can say that they are gone.
+    #[serde(skip)]
+    pub database: String,
 }
 
 /// Lets another thread ask for a call of [`Plugin::wake`](crate::Plugin::wake).
@@ -168,6 +173,11 @@ impl<'a> Context<'a> {
     /// Asks the host to act on a session's waiting messages.
     pub fn inbox(&mut self, session: &SessionId, action: InboxAction) {
         self.shared.effects.push(Effect::Inbox(session.clone(), action));
+    }
+
+    /// Asks the host about sessions. Each is answered by [`Event::LookedUp`], unless the host fails first.
+    pub fn look_up(&mut self, sessions: Vec<SessionId>) {
+        self.shared.effects.push(Effect::LookUp(sessions));
     }
 
     /// Keeps a small value until the host process ends, through restarts of the runtime.

@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{InboxEvent, QuestionEvent};
+use crate::{InboxEvent, QuestionEvent, SessionId};
 
 /// Something that happened in a session. Events can arrive a little after the hooks that followed them.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -27,6 +27,16 @@ pub enum Event {
     Compacted,
     /// The session is gone. It need not be one that the plugin has seen.
     Deleted,
+    /// The host was [asked](crate::Context::look_up) about the session.
+    LookedUp {
+        /// Whether this host has it; `None` if it gave no clear answer.
+        exists: Option<bool>,
+    },
+    /// The session was made as a copy of another. It may be announced again, with fewer sources.
+    Forked {
+        /// The sessions that it may be a copy of; empty if that could be any.
+        sources: Vec<SessionId>,
+    },
     /// The user pressed a key, pasted or clicked, while a [`Panel`](crate::Panel) watched for it.
     Input,
     /// The session's waiting messages changed.

@@ -194,3 +194,19 @@ fn histories_grow_by_updates_and_are_bounded() {
     assert!(rewrite(&mut host, "large").is_ok());
     assert_eq!(host.update_history(&"s".into(), 3, Vec::new()), Err(UnknownHistory));
 }
+
+#[test]
+fn a_history_stays_while_its_request_waits_or_its_session_runs() {
+    let mut host = host(Value::Null);
+    let add = |host: &mut FakeHost, session: &str| {
+        host.update_history(&session.into(), 0, vec![message("a", 8 << 20), message("b", 1)]).unwrap();
+    };
+    add(&mut host, "waiting");
+    add(&mut host, "running");
+    host.event(&"running".into(), &Event::Busy);
+    assert!(rewrite(&mut host, "running").is_ok());
+    add(&mut host, "newest");
+    assert!(rewrite(&mut host, "waiting").is_ok() && rewrite(&mut host, "running").is_ok());
+    host.event(&"running".into(), &Event::Idle(host_adapter::Outcome::Completed));
+    assert_eq!(rewrite(&mut host, "running"), Err(UnknownHistory));
+}

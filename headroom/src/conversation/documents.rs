@@ -45,8 +45,12 @@ pub(super) fn shown_in(output: Output) -> Vec<FileUse> {
         (_, Some(view)) => is_complete = view.lines.start == 1 && view.reaches_end,
         (ToolKind::Read, None) => paths = vec![subject.into()],
         (ToolKind::Web, None) if subject.contains("://") => {
-            let prose = if reads_as_plan(output) { Prose::Plan } else { Prose::Other };
-            return vec![FileUse { path: subject.into(), is_complete: true, prose: Some(prose) }];
+            // A page that a prompt links to is mostly there to be looked up, unless it is a document's own file.
+            let is_file =
+                subject.rsplit_once('.').is_some_and(|(_, extension)| PROSE_EXTENSIONS.contains(&extension));
+            let prose =
+                if reads_as_plan(output) { Some(Prose::Plan) } else { is_file.then_some(Prose::Other) };
+            return vec![FileUse { path: subject.into(), is_complete: true, prose }];
         }
         (ToolKind::Other, None) if is_path(subject) => paths = vec![subject.into()],
         _ if paths.is_empty() => paths.extend(shown_by_git(subject).map(String::from)),

@@ -1,8 +1,7 @@
 //! One session's folds on disk.
 
 use std::{
-    fs,
-    io::{self, ErrorKind, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -40,7 +39,7 @@ impl FoldFile {
     pub fn read(&mut self) -> Result<Folds, String> {
         let bytes = match fs::read(&self.path) {
             Ok(bytes) => bytes,
-            Err(error) if is_absent(&error) => return Ok(Folds::default()),
+            Err(error) if files::is_absent(&error) => return Ok(Folds::default()),
             Err(error) => return Err(self.leave(&format!("cannot be read ({error})"))),
         };
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -68,13 +67,10 @@ impl FoldFile {
         if let Some(problem) = &self.off_limits {
             return Err(io::Error::other(problem.as_str()));
         }
-        let folder = self.path.parent().ok_or(ErrorKind::InvalidInput)?;
-        files::create_private_dir(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, folds: &folds.all })?)?;
-        draft.as_file().sync_data()?;
-        draft.persist(&self.path)?;
-        Ok(())
+        files::replace(
+            &self.path,
+            &serde_json::to_vec_pretty(&Contents { version: VERSION, folds: &folds.all })?,
+        )
     }
 
     pub fn text(&self) -> Option<String> {
@@ -82,7 +78,7 @@ impl FoldFile {
     }
 
     pub fn delete(&self) -> io::Result<()> {
-        fs::remove_file(&self.path).or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })
+        files::asides_of(&self.path).iter().chain([&self.path]).try_for_each(|path| files::remove(path))
     }
 
     pub fn parse(json: &[u8]) -> Option<Folds> {
@@ -110,8 +106,4 @@ pub(crate) fn own_files(folder: &Path) -> Vec<PathBuf> {
         is_named && path.is_file() && fs::read(path).is_ok_and(opens_as_ours)
     };
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_ours).collect()
-}
-
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

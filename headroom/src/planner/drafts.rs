@@ -71,10 +71,9 @@ impl<'a> Batch<'a> {
     }
 
     fn add_stub(&mut self, result: &'a ToolResult) {
-        let stub = with_names(bare_stub(result), result, NAMES_IN_STUB);
         self.originals.add_result(result);
         self.bytes += result.text.len();
-        self.drafts.insert((result.key, FormKind::Stub), Some(Form::new(FormKind::Stub, &stub)));
+        self.drafts.insert((result.key, FormKind::Stub), Some(stub(result)));
     }
 
     fn add_short_form(&mut self, result: &'a ToolResult, shortener: &mut dyn Shortener) {
@@ -110,6 +109,14 @@ pub(super) fn built_in_short_form(result: &ToolResult) -> Option<Form> {
         Shortened::To(short) => Some(short_form(short, result)),
         _ => None,
     }
+}
+
+pub(super) fn trimmed(result: &ToolResult) -> Option<Form> {
+    result.output().trim_noise().ok().flatten().map(|short| Form::new(FormKind::Trimmed, &short.text))
+}
+
+pub(super) fn stub(result: &ToolResult) -> Form {
+    Form::new(FormKind::Stub, &with_names(bare_stub(result), result, NAMES_IN_STUB))
 }
 
 /// A marker with nothing after it. It speaks of no other result, which an undo or a fold could take away.

@@ -101,8 +101,7 @@ fn choose(scene: &Scene, view: &View, at: usize) -> Option<Form> {
 }
 
 fn cut_at_once(result: &ToolResult) -> Option<Form> {
-    let trimmed =
-        result.output().trim_noise().ok().flatten().map(|short| Form::new(FormKind::Trimmed, &short.text));
+    let trimmed = drafts::trimmed(result);
     let is_skimmed = trimmed.is_some() || matches!(result.kind, ToolKind::Search | ToolKind::Web);
     if is_skimmed && trimmed.as_ref().map_or(result.tokens, |form| form.tokens) > SHORT_AT_ONCE_TOKENS {
         return drafts::built_in_short_form(result).or(trimmed);

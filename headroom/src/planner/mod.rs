@@ -19,13 +19,12 @@ mod pointers;
 mod pressure;
 mod reasoning;
 mod records;
+mod remake;
 mod reminder;
 mod scene;
 mod schedule;
 mod state;
 mod view;
-
-use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
 
@@ -41,7 +40,7 @@ pub(crate) use self::{
     view::View,
 };
 use self::{forms::Forms, ledger::Sent, scene::Scene, view::Sources};
-use crate::{Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds, lean};
+use crate::{Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds};
 
 /// Usage can arrive after the next request has left, but no later.
 const MOST_AWAITED: usize = 2;
@@ -62,19 +61,12 @@ pub(crate) struct Planner {
 
 impl Planner {
     /// Works out what follows from a new history alone. `is_partial` says that it may lack its newest part.
-    pub fn observe(&mut self, conversation: &Conversation, is_partial: bool) {
+    pub fn observe(&mut self, conversation: &Conversation, is_partial: bool, config: &Config) {
         match is_partial {
             true => self.folds.place_in_part(conversation),
             false => self.folds.place(conversation),
         }
-        for result in &conversation.results {
-            if let Some(form) = self.forms.get_mut(&result.key)
-                && form.kind == FormKind::Lean
-                && form.text.is_empty()
-            {
-                *form = Form::new(FormKind::Lean, &lean::lay_out(result.output()).unwrap_or_default());
-            }
-        }
+        remake::missing_texts(&mut self.forms, conversation, config);
     }
 
     /// The next batch of drafts. Once its originals are stored, add them to [`Self::drafts`].
@@ -177,10 +169,6 @@ impl Planner {
     pub fn mark_compacted(&mut self) {
         self.state.start_afresh();
         self.awaiting.clear();
-    }
-
-    pub fn last_request(&self) -> Option<SystemTime> {
-        self.state.last.map(|last| last.time)
     }
 
     /// Bounds the memory of a session that runs through many compactions. The store keeps the forms.

@@ -37,8 +37,6 @@ pub(crate) struct State {
     /// Whether the history holds signed reasoning that follows a change, which only another model has accepted.
     pub(super) has_stale_reasoning: bool,
     pub counts: Counts,
-    /// Whether it refers to originals that its history no longer holds.
-    pub is_compacted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

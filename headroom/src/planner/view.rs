@@ -177,6 +177,11 @@ impl View {
 
     fn show_result(&mut self, sources: &Sources, result: &ToolResult) {
         let (form, results) = (sources.forms.get(result.key), &sources.conversation.results);
+        let remade =
+            form.filter(|form| form.kind == FormKind::Pointer && form.text.is_empty()).and_then(|_| {
+                Some(Form::new(FormKind::Pointer, &pointers::text_for(result, results, &self.results)?))
+            });
+        let form = remade.as_ref().or(form);
         let shown_as = |form: &Form| match form.kind {
             FormKind::Short if result.may_be_shortened() => Some(Shown::Short),
             FormKind::Stub if result.may_be_shortened() => Some(Shown::Stub),

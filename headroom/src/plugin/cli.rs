@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::{Settings, settings, tools};
 use crate::{
-    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, status::grouped,
-    text::one_line,
+    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, files, folds,
+    status::grouped, text::one_line,
 };
 
 /// Originals from the shell belong to no conversation, so only age and size evict them.
@@ -64,9 +64,9 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Erase the originals of all projects. Resumed sessions restore theirs from their history
+    /// Erase the originals and short forms of all projects. Resumed sessions restore theirs from their history
     Purge {
-        /// Also erase the short forms and figures on record
+        /// Also erase the sessions' figures and folds
         #[arg(long)]
         all: bool,
     },
@@ -113,17 +113,32 @@ pub(super) fn run(
             }
         }
         Command::Status { json } => status(&mut core, &config, json, out)?,
-        Command::Purge { all } => {
-            let purged = Store::open(&config.store_dir, config.limits).and_then(|mut store| store.purge(all));
-            writeln!(
-                out,
-                "Originals erased: {}.",
-                grouped(purged.map_err(|error| unusable(&config, error))?)
-            )?;
-        }
+        Command::Purge { all } => purge(&config, all, out)?,
     }
     core.take_warnings().iter().try_for_each(|warning| warn(warning))?;
     Ok(())
+}
+
+fn purge(config: &Config, all: bool, out: &mut dyn Write) -> Result<()> {
+    let purged = Store::open(&config.store_dir, config.limits).and_then(|mut store| store.purge(all));
+    writeln!(out, "Originals erased: {}.", grouped(purged.map_err(|error| unusable(config, error))?))?;
+    let fold_files = folds::own_files(&config.folds_dir);
+    if all {
+        fold_files.iter().try_for_each(|path| files::remove(path))?;
+    } else if !fold_files.is_empty() {
+        writeln!(
+            out,
+            "The model's summaries of folded turns stay in {}; --all erases them.",
+            config.folds_dir.display()
+        )?;
+    }
+    if let Some(folder) = config.legacy_dir.as_ref().filter(|folder| folder.exists()) {
+        writeln!(out, "The originals of acp-headroom-opencode stay in {}.", folder.display())?;
+    }
+    Ok(writeln!(
+        out,
+        "OpenCode's own history stays, and a session that goes on stores its results again. Delete the session to be rid of them."
+    )?)
 }
 
 fn warn(text: &str) -> io::Result<()> {

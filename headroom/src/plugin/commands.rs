@@ -12,8 +12,8 @@ use super::{
 use crate::{Reference, Selection, Status, own_tools, status::grouped};
 
 const STATUS: &str = "headroom-status";
-const SEARCH: &str = "headroom-search";
-const RETRIEVE: &str = "headroom-retrieve";
+pub(super) const SEARCH: &str = "headroom-search";
+pub(super) const RETRIEVE: &str = "headroom-retrieve";
 const SEARCH_USAGE: &str = "/headroom-search TEXT searches this project's earlier tool output, and gives the model the \
     matches. The text is plain, in any letter case.";
 const RETRIEVE_USAGE: &str = "/headroom-retrieve HASH [LINES | PATTERN] gives the model an original: all of it, lines \

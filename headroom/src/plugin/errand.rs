@@ -26,8 +26,14 @@ pub(super) enum Task {
 }
 
 impl Remote {
-    pub fn start_errand(&self, cx: &mut Context, session: &SessionId, task: Task) -> Answer<ToolOutput> {
-        let ticket = cx.ticket();
+    pub fn start_errand(
+        &self,
+        cx: &mut Context,
+        session: &SessionId,
+        task: Task,
+        ticket: Option<Ticket<ToolOutput>>,
+    ) -> Answer<ToolOutput> {
+        let ticket = ticket.unwrap_or_else(|| cx.ticket());
         self.send(Errand { ticket, session: session.clone(), task }, |proxy, errand| match &errand.task {
             Task::Retrieve(reference, ..) => proxy.retrieve(reference.as_str()),
             Task::Compress(text) => remote::compress(proxy, "bash", Output::plain(text)),

@@ -1,5 +1,6 @@
 //! headroom as a plugin.
 
+mod census;
 mod checks;
 mod cli;
 mod commands;
@@ -22,8 +23,8 @@ use host_adapter::{
 };
 
 pub use self::settings::{Address, Backend, Settings};
-use self::{convert::now, remote::Remote};
-use crate::{BuiltIn, Headroom, Plan, Request, Shortener};
+use self::{census::Census, convert::now, remote::Remote};
+use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener};
 
 const NAME: &str = "headroom";
 
@@ -37,6 +38,7 @@ pub struct HeadroomPlugin {
     shortens_descriptions: bool,
     /// Requests that have had to wait, until they are sent.
     held: HashMap<SessionId, Held>,
+    census: Census,
 }
 
 struct Held {
@@ -136,12 +138,17 @@ impl Plugin for HeadroomPlugin {
     }
 
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
-        let answer = self.run_tool(cx, call).unwrap_or_else(Answer::Now);
+        let answer = self
+            .hold_tool(cx, call)
+            .unwrap_or_else(|| self.run_tool(cx, call, None).unwrap_or_else(Answer::Now));
         self.pass_on_warnings(cx);
         Ok(answer)
     }
 
     fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
+        if let Some(later) = self.hold_command(cx, call) {
+            return Ok(later);
+        }
         let output = self.run_command(cx, call);
         self.pass_on_warnings(cx);
         Ok(output.map_or(Answer::Pass, Answer::Now))
@@ -157,6 +164,11 @@ impl Plugin for HeadroomPlugin {
             Event::Replayed => self.core.mark_replayed(id),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
             Event::Deleted => self.core.delete(id, now(cx)),
+            Event::LookedUp { exists } => self.take_answer(cx, session, *exists),
+            Event::Forked { sources } => {
+                self.core.note_fork(id, &Vec::from_iter(sources.iter().map(SessionId::as_str)), now(cx))
+            }
+            Event::Busy | Event::Idle(_) => self.census.note_work(cx.now()),
             _ => {}
         }
         self.pass_on_warnings(cx);
@@ -168,10 +180,16 @@ impl Plugin for HeadroomPlugin {
     }
 
     fn deadline(&self) -> Option<Millis> {
-        self.held.values().filter(|held| held.ticket.is_some()).map(|held| held.until).min()
+        self.held
+            .values()
+            .filter(|held| held.ticket.is_some())
+            .map(|held| held.until)
+            .chain(self.census.deadline())
+            .min()
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        self.wake_census(cx);
         let news = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
         for (errand, answer) in news.errands {
             self.finish_errand(cx, errand, answer);
@@ -209,7 +227,7 @@ impl Definition for HeadroomPlugin {
     }
 
     fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
-        let config = settings.value.config(env);
+        let config = Config { host: Some(cx.host().database.clone()), ..settings.value.config(env) };
         let instruction = prompt::instruction(&config.policy);
         let mut core = if env.is_rehearsal { Headroom::rehearsing(config) } else { Headroom::new(config) };
         core.count_prompt(&instruction);
@@ -231,6 +249,7 @@ impl Definition for HeadroomPlugin {
             instruction,
             shortens_descriptions: settings.value.short_descriptions,
             held: HashMap::new(),
+            census: Census::starting(!env.is_rehearsal),
         })
     }
 

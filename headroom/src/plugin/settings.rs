@@ -7,7 +7,9 @@ use host_adapter::{Environment, Loaded, settings::Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, CurrentTurn, Limits, OldEdits, OldReasoning, PathPatterns, Policy, Schedule};
+use crate::{
+    Config, CurrentTurn, Limits, OldEdits, OldReasoning, PathPatterns, Policy, ProjectIdentity, Schedule,
+};
 
 pub(super) const VARIABLES: &[(&str, &str)] = &[
     ("minChars", "HEADROOM_MIN_CHARS"),
@@ -148,6 +150,8 @@ impl Settings {
         let project = env.project.canonicalize().unwrap_or_else(|_| env.project.clone());
         Config {
             project: project.to_string_lossy().into(),
+            identity: Some(ProjectIdentity::of(&project)),
+            host: None,
             directory: Some(env.directory.clone()),
             store_dir: env.data_dir().join("headroom"),
             folds_dir: self.ranges_dir.as_ref().map_or_else(default_folds, resolve),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use host_adapter::{Answer, Context, SessionId, ToolCall, ToolOutput};
+use host_adapter::{Answer, Context, SessionId, Ticket, ToolCall, ToolOutput};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -53,14 +53,16 @@ pub(super) fn selection(lines: &str, pattern: &str) -> Result<Option<Selection>,
 }
 
 impl HeadroomPlugin {
+    /// `ticket` is the one that the call already waits on, if any.
     pub(super) fn run_tool(
         &mut self,
         cx: &mut Context,
         call: &ToolCall,
+        ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let session = &call.session.id;
         let text = match call.name.as_str() {
-            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?),
+            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?, ticket),
             own_tools::COMPRESS => {
                 return self.compress_tool(cx, session, call.arguments::<Compress>()?.text);
             }
@@ -101,6 +103,7 @@ impl HeadroomPlugin {
         cx: &mut Context,
         session: &SessionId,
         Retrieve { hash, lines, pattern }: Retrieve,
+        ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let lines = match lines {
             Value::Null => String::new(),
@@ -114,7 +117,12 @@ impl HeadroomPlugin {
         let reference: Reference = hash.parse().map_err(refusal)?;
         let found = match (self.core.retrieve(session.as_str(), &reference, now(cx)), &self.remote) {
             (Err(miss), Some(remote)) => {
-                return Ok(remote.start_errand(cx, session, Task::Retrieve(reference, selection, miss)));
+                return Ok(remote.start_errand(
+                    cx,
+                    session,
+                    Task::Retrieve(reference, selection, miss),
+                    ticket,
+                ));
             }
             (found, _) => found.map_err(refusal)?,
         };
@@ -154,7 +162,7 @@ impl HeadroomPlugin {
         text: Arc<str>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         if let Some(remote) = &self.remote {
-            return Ok(remote.start_errand(cx, session, Task::Compress(text)));
+            return Ok(remote.start_errand(cx, session, Task::Compress(text), None));
         }
         let short = compress(&text, Hints::default()).map_err(refusal)?.map(|short| short.text);
         Ok(Answer::Now(self.keep_compressed(cx, session, &text, short)))

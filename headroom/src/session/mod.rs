@@ -29,6 +29,7 @@ pub(crate) struct Session {
     pub conversation: Conversation,
     /// Estimated tokens that are taken off the host's tool definitions.
     pub spared_tokens: u64,
+    pub last_used: SystemTime,
     fold_file: FoldFile,
     synced: Option<sync::Synced>,
     /// How many finished turns the store knows the keys of.
@@ -48,7 +49,7 @@ fn write(
     now: SystemTime,
     mut work: impl FnMut(&mut Store, Owner) -> Result<(), StoreError>,
 ) -> bool {
-    let owner = Owner { project: &config.project, session, now };
+    let owner = config.owner(session, now);
     keeper.is_absent() || keeper.attempt(now, |store| work(store, owner)).is_some()
 }
 
@@ -69,6 +70,7 @@ impl Session {
             planner,
             conversation: Conversation::default(),
             spared_tokens: 0,
+            last_used: now,
             fold_file,
             synced: None,
             turns_on_record: 0,
@@ -143,13 +145,12 @@ impl Session {
             shared.keeper.wake();
         }
         let has_synced = self.sync(request, shared);
-        self.planner.observe(&self.conversation, request.is_compaction);
+        self.planner.observe(&self.conversation, request.is_compaction, &shared.config);
         if has_synced {
             shared
                 .keeper
                 .attempt(request.now, |store| self.restore_originals(store, &shared.config, request.now));
         }
-        self.planner.state.is_compacted |= request.is_compaction || self.conversation.has_summary();
         true
     }
 
@@ -159,7 +160,9 @@ impl Session {
         }
         self.archived.clear();
         self.is_compacting = true;
+        write(&self.id, &shared.config, &mut shared.keeper, request.now, Store::mark_compacted);
         self.save(shared, request.now);
+        shared.keeper.call_janitor();
         let extends_turn = request.model.compaction.is_some_and(|compaction| compaction.is_cached);
         Plan::Send(match extends_turn {
             true => self.planner.repeat(request, &self.conversation, &shared.config),
@@ -215,6 +218,6 @@ impl Session {
     }
 
     fn owner<'a>(&'a self, config: &'a Config, now: SystemTime) -> Owner<'a> {
-        Owner { project: &config.project, session: &self.id, now }
+        config.owner(&self.id, now)
     }
 }

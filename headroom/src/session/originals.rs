@@ -8,6 +8,7 @@ use super::{Session, Shared, write};
 use crate::{
     Config, Hash, Part, Store, StoreError,
     conversation::ToolResult,
+    own_tools,
     planner::{BYTES_PER_BATCH, FOLD_LABEL, FormKind, Originals, is_large},
     text::quoted_hashes,
 };
@@ -25,7 +26,9 @@ impl Session {
     ) -> Result<(), StoreError> {
         let conversation = &self.conversation;
         // Summaries keep the hashes of results that a compaction dropped.
-        let quoted = conversation.parts(conversation.all()).filter_map(Part::as_text).flat_map(quoted_hashes);
+        let compressed = conversation.results.iter().filter(|result| result.call.tool == own_tools::COMPRESS);
+        let texts = conversation.parts(conversation.all()).filter_map(Part::as_text);
+        let quoted = texts.chain(compressed.map(|result| &*result.text)).flat_map(quoted_hashes);
         let marked = conversation.results.iter().flat_map(|result| self.hashes_marking(result));
         let hashes: Vec<_> = marked.chain(quoted).chain(self.planner.folds.hashes()).collect();
         if hashes.is_empty() {

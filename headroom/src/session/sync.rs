@@ -27,14 +27,21 @@ impl Session {
             (self.planner.forms, self.planner.preamble) = (planner.forms, planner.preamble);
         }
         let Shared { config, keeper, .. } = shared;
+        keeper.check_file();
         let is_current = |synced: Synced| {
             (synced.generation, synced.root) == (keeper.generation, root)
                 && now.duration_since(synced.time).unwrap_or_default() < RENEWAL
         };
-        if self.synced.is_some_and(is_current)
-            || keeper.attempt(now, |store| self.exchange(store, config, now)).is_none()
-        {
+        if self.synced.is_some_and(is_current) {
             return false;
+        }
+        let exchange =
+            |store: &mut Store| self.exchange(store, config, now).and_then(|()| store.has_deletions());
+        match keeper.attempt(now, exchange) {
+            None => return false,
+            // A deleted source may have waited for this fork alone.
+            Some(true) => keeper.call_janitor(),
+            Some(false) => {}
         }
         self.synced = Some(Synced { generation: keeper.generation, root, time: now });
         // A summariser may be given only part of the history.
@@ -53,22 +60,23 @@ impl Session {
 
     /// Reads the session's record, or for a fork its source's, and writes the forms that are not on record.
     fn exchange(&mut self, store: &mut Store, config: &Config, now: SystemTime) -> Result<(), StoreError> {
-        let (mut on_record, mut source) = (0, None);
+        let (mut on_record, mut source) = (None, None);
         match store.record(&self.id)? {
             Some(record) => {
                 if self.planner.state.model.id.is_empty() {
                     self.planner.state = State::parse(&record.state);
                 }
-                on_record = record.forms.len();
+                on_record = Some(record.forms.len());
                 self.planner.forms.extend(record.forms);
             }
             None if self.has_requested => {}
             None => source = self.adopt_source(store, config)?,
         }
         self.turns_on_record = 0;
-        if self.planner.forms.len() == on_record && source.is_none() {
+        if on_record == Some(self.planner.forms.len()) {
             return Ok(());
         }
+        source.take_if(|_| !self.conversation.has_summary());
         store.inherit(self.owner(config, now), source.as_deref(), &self.planner.forms)
     }
 
@@ -79,7 +87,9 @@ impl Session {
         let keys: Vec<_> = turns.chain(conversation.results.iter().map(|result| result.key)).collect();
         let finished = &conversation.entries[..conversation.current_start()];
         let requests: Vec<_> = finished.iter().map(|entry| entry.trail).collect();
-        let Some(source) = store.find_source(&config.project, &keys, &requests)? else { return Ok(None) };
+        let Some(source) = store.find_source(config.project_key(), &keys, &requests)? else {
+            return Ok(None);
+        };
         let Some(mut record) = store.record(&source)? else { return Ok(None) };
         self.planner.forms.extend(conversation.form_keys().filter_map(|key| record.forms.remove_entry(&key)));
         self.planner.state = State::parse(&record.state).for_fork();

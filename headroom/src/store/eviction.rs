@@ -9,7 +9,7 @@ use super::{Store, StoreError, seconds};
 
 /// Short forms are small and cannot be made again after an upgrade, so they outlast their originals.
 const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
-/// How long a deleted session's record waits for a fork, which is unknown until its first request.
+/// How long the record of a session that an earlier format deleted waits for a fork.
 const FORK_GRACE: Duration = Duration::from_hours(7 * 24);
 /// Rows dropped by one write; a backlog is worked off over several.
 const BATCH: i64 = 256;
@@ -58,11 +58,14 @@ pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> 
             "DELETE FROM originals WHERE id IN (SELECT id FROM originals WHERE used < ? LIMIT ?)",
         )?
         .execute([before(limits.unused), BATCH])?;
-    let mut drop_sessions = write.prepare_cached(
-        "DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE deleted = ? AND used < ? LIMIT 1)",
-    )?;
-    drop_sessions.execute(params![false, before(limits.unused.max(SESSION_LIFETIME))])?;
-    drop_sessions.execute(params![true, before(FORK_GRACE)])?;
+    write
+        .prepare_cached(
+            "DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE deleted IN (0, 1) AND used < ? LIMIT 1)",
+        )?
+        .execute([before(limits.unused.max(SESSION_LIFETIME))])?;
+    write
+        .prepare_cached("DELETE FROM forks WHERE fork = '' AND source IN (SELECT id FROM sessions WHERE deleted = 1 AND used < ?)")?
+        .execute([before(FORK_GRACE)])?;
     let mut drop_oldest = write.prepare_cached(
         "DELETE FROM originals WHERE id = (SELECT id FROM originals ORDER BY used, id LIMIT 1)
          AND (SELECT weight FROM total) > ?",
@@ -86,21 +89,5 @@ impl Store {
             let count = |column| row.get(column).map(i64::unsigned_abs);
             Ok(Contents { originals: count(0)?, sessions: count(1)?, bytes: count(2)? })
         })?)
-    }
-
-    /// Erases every original and all that deleted sessions left, and with `sessions` the others' records too.
-    /// Returns how many originals there were.
-    pub fn purge(&mut self, sessions: bool) -> Result<u64, StoreError> {
-        let write = self.db.transaction()?;
-        write.execute("DELETE FROM sessions WHERE deleted", [])?;
-        let erased = write.execute("DELETE FROM originals", [])?;
-        write.execute("INSERT INTO words (words) VALUES ('delete-all')", [])?;
-        if sessions {
-            write.execute("DELETE FROM sessions", [])?;
-        }
-        write.commit()?;
-        // Rebuilding leaves none of the erased text in the file.
-        self.db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
-        Ok(erased as u64)
     }
 }

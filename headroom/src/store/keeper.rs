@@ -8,20 +8,29 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::{Limits, Store, StoreError};
-use crate::files;
+use super::{Limits, Store, StoreError, Tombstone, User, janitor::Janitor};
+use crate::{Config, ProjectIdentity, files};
 
 /// After a failure, requests leave the store alone for this long or until the next prompt, so that a locked
 /// database does not delay every step.
 const REST: Duration = Duration::from_secs(30);
+const LARGEST_LOG: u64 = 4 << 20;
+/// How long a process that is ending waits for its deletions. The next one goes on with them.
+const LAST_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Keeper {
     /// Absent for a rehearsal, which has no store.
     folder: Option<PathBuf>,
     limits: Limits,
+    host: Option<String>,
+    /// The project's identity and path, the generation that was last told of them, and whether that failed.
+    project: Option<(ProjectIdentity, String)>,
+    located: Option<u32>,
+    is_misplaced: bool,
     store: Option<Store>,
+    janitor: Option<Janitor>,
     /// Tells the file that was opened from one that another process has since put in its place.
-    created: Option<SystemTime>,
+    opened: Option<files::Birthmark>,
     /// Rises when the file is replaced, after which sessions must write down again what they hold.
     pub generation: u32,
     failed_at: Option<SystemTime>,
@@ -31,10 +40,55 @@ pub(crate) struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(folder: Option<PathBuf>, limits: Limits) -> Self {
-        let (reported, warnings) = Default::default();
-        let (store, created, failed_at, last_error) = Default::default();
-        Self { folder, limits, store, created, generation: 0, failed_at, reported, warnings, last_error }
+    pub fn new(folder: Option<PathBuf>, config: &Config) -> Self {
+        Self {
+            folder,
+            limits: config.limits,
+            host: config.host.clone(),
+            located: None,
+            is_misplaced: false,
+            project: config.identity.clone().map(|identity| (identity, config.project.clone())),
+            store: None,
+            janitor: None,
+            opened: None,
+            generation: 0,
+            failed_at: None,
+            reported: HashSet::new(),
+            warnings: Vec::new(),
+            last_error: None,
+        }
+    }
+
+    /// Whether there is a store to read, which saves making one for nothing.
+    pub fn exists(&self) -> bool {
+        self.path().exists()
+    }
+
+    /// Notes a deletion, which hides the session at once, and has it carried out in the background.
+    pub fn bury(&mut self, tombstone: &Tombstone) -> io::Result<()> {
+        self.folder.as_deref().map_or(Ok(()), |folder| tombstone.place_in(folder))?;
+        self.call_janitor();
+        Ok(())
+    }
+
+    /// Has deletions finished, and what was written made safe from a power cut.
+    pub fn call_janitor(&mut self) {
+        if let Some(folder) = &self.folder {
+            self.janitor.get_or_insert_with(|| Janitor::start(folder.clone(), self.limits)).call();
+        }
+    }
+
+    pub fn await_janitor(&mut self, patience: Duration) -> Result<(), String> {
+        self.call_janitor();
+        self.janitor.as_ref().map_or(Ok(()), |janitor| janitor.call_and_wait(patience))
+    }
+
+    /// Lets go of a file that has been deleted or replaced, where whatever is written would be lost.
+    pub fn check_file(&mut self) {
+        if self.store.is_some() && files::birthmark(&self.path()) != self.opened {
+            self.store = None;
+            self.generation += 1;
+        }
     }
 
     pub fn is_absent(&self) -> bool {
@@ -47,6 +101,7 @@ impl Keeper {
 
     pub fn wake(&mut self) {
         self.failed_at = None;
+        self.located.take_if(|_| self.is_misplaced);
     }
 
     /// For work that a request can go on without.
@@ -80,6 +135,9 @@ impl Keeper {
         if result.is_ok() {
             self.last_error = None;
         }
+        if fs::metadata(files::with_suffix(&self.path(), "-wal")).is_ok_and(|log| log.len() > LARGEST_LOG) {
+            self.call_janitor();
+        }
         result
     }
 
@@ -87,30 +145,38 @@ impl Keeper {
         self.folder.as_deref().map(Store::path_in).unwrap_or_default()
     }
 
-    fn creation_time(&self) -> Option<SystemTime> {
-        fs::metadata(self.path()).and_then(|file| file.created()).ok()
-    }
-
     fn open(&mut self) -> Result<&mut Store, StoreError> {
+        self.check_file();
         let store = match self.store.take() {
             Some(store) => store,
             None => {
-                let opened = Store::open(
-                    self.folder.as_deref().ok_or_else(|| io::Error::other("a rehearsal has none"))?,
-                    self.limits,
-                );
-                self.created = self.creation_time();
-                opened?
+                let folder =
+                    self.folder.as_deref().ok_or_else(|| io::Error::other("a rehearsal has none"))?;
+                let opened = Store::open_for(User::Request, folder, self.limits);
+                self.opened = files::birthmark(&self.path());
+                let store = Store { host: self.host.clone(), ..opened? };
+                if store.has_deletions()? {
+                    self.call_janitor();
+                }
+                store
             }
         };
-        Ok(self.store.insert(store))
+        let store = self.store.insert(store);
+        // A store that cannot be written can still be read.
+        if let Some((identity, path)) =
+            self.project.as_ref().filter(|_| self.located != Some(self.generation))
+        {
+            self.located = Some(self.generation);
+            self.is_misplaced = store.locate(identity, path).is_err();
+        }
+        Ok(store)
     }
 
     fn replace(&mut self, damage: &StoreError) -> Result<&mut Store, StoreError> {
         self.store = None;
         self.generation += 1;
         let path = self.path();
-        if path.exists() && self.creation_time() == self.created {
+        if path.exists() && files::birthmark(&path) == self.opened {
             let aside = files::move_aside(&path)?;
             for suffix in ["-wal", "-shm"] {
                 let _ = fs::rename(files::with_suffix(&path, suffix), files::with_suffix(&aside, suffix));
@@ -124,6 +190,14 @@ impl Keeper {
     fn warn(&mut self, error: &StoreError, text: String) {
         if self.reported.insert(discriminant(error)) {
             self.warnings.push(text);
+        }
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        if self.store.take().is_some() || self.janitor.is_some() {
+            let _ = self.await_janitor(LAST_WAIT);
         }
     }
 }

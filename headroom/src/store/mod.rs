@@ -1,19 +1,28 @@
 //! Originals and the short forms sent for them, in one SQLite file that several processes share.
 
+mod erasure;
 mod eviction;
+mod hosts;
+mod janitor;
 pub(crate) mod keeper;
+mod projects;
 mod search;
 pub(crate) mod sessions;
+mod tombstones;
 mod words;
 
 use std::{
+    fs::TryLockError,
     io,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
+use rusqlite::{
+    Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, config::DbConfig, params,
+};
 
+pub(crate) use self::tombstones::Tombstone;
 pub use self::{
     eviction::{Contents, Limits},
     search::Hit,
@@ -21,7 +30,8 @@ pub use self::{
 use crate::{Hash, files};
 
 /// What takes a store from each format to the next. An empty file has format 0.
-const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 const FILE_NAME: &str = "originals.db";
 /// Long enough for another process's write, and short enough not to hold up a request.
@@ -42,6 +52,9 @@ pub enum StoreError {
     /// The database is locked, full or read-only.
     #[error("{0}")]
     Database(rusqlite::Error),
+    /// Another process kept reading or writing.
+    #[error("another program has it locked")]
+    InUse,
     /// The folder or the file could not be made.
     #[error("{0}")]
     Io(#[from] io::Error),
@@ -82,7 +95,18 @@ pub struct Owner<'a> {
 #[derive(Debug)]
 pub struct Store {
     db: Connection,
+    folder: PathBuf,
     limits: Limits,
+    /// The host's database that has the sessions which write here.
+    host: Option<String>,
+}
+
+/// Who uses a connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum User {
+    Patient,
+    /// One that must never wait for the disk. It leaves that to a [`janitor`].
+    Request,
 }
 
 impl Store {
@@ -93,6 +117,10 @@ impl Store {
 
     /// Opens the store in `folder`, creating both if need be.
     pub fn open(folder: &Path, limits: Limits) -> Result<Self, StoreError> {
+        Self::open_for(User::Patient, folder, limits)
+    }
+
+    fn open_for(user: User, folder: &Path, limits: Limits) -> Result<Self, StoreError> {
         let path = Self::path_in(folder);
         files::create_private_dir(folder)?;
         files::create_private_file(&path)?;
@@ -100,12 +128,19 @@ impl Store {
         db.busy_timeout(LOCK_WAIT)?;
         db.set_transaction_behavior(TransactionBehavior::Immediate);
         db.set_prepared_statement_cache_capacity(32);
-        if version(&db)? < VERSION {
-            migrate(&mut db, folder)?;
+        let is_outdated = version(&db)? < VERSION;
+        // A power cut may lose the last writes, which the host's history restores.
+        db.execute_batch(match user {
+            User::Patient => "PRAGMA synchronous = NORMAL",
+            User::Request => "PRAGMA synchronous = OFF; PRAGMA wal_autocheckpoint = 0",
+        })?;
+        db.execute_batch("PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608")?;
+        // The last connection to close would move the log into the database, and not wait until that is safe.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, user == User::Request)?;
+        if is_outdated {
+            migrate(&mut db, folder, user)?;
         }
-        // A power cut may lose the last writes but cannot damage the file, and the host's history restores them.
-        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608")?;
-        Ok(Self { db, limits })
+        Ok(Self { db, folder: folder.into(), limits, host: None })
     }
 
     /// Keeps `originals` for a session: all of them, or none.
@@ -127,10 +162,10 @@ impl Store {
         version(&write)?;
         write
             .prepare_cached(
-                "INSERT INTO sessions (id, project, used, state) VALUES (?1, ?2, ?3, '{}')
-                 ON CONFLICT DO UPDATE SET used = ?3, deleted = 0",
+                "INSERT INTO sessions (id, project, used, state, host) VALUES (?1, ?2, ?3, '{}', ?4)
+                 ON CONFLICT DO UPDATE SET project = ?2, used = ?3, host = coalesce(?4, host), deleted = 0",
             )?
-            .execute(params![owner.session, owner.project, seconds(owner.now)])?;
+            .execute(params![owner.session, owner.project, seconds(owner.now), self.host])?;
         for original in originals {
             insert(&write, owner, original)?;
         }
@@ -141,7 +176,10 @@ impl Store {
 
     /// The original with this hash, from whichever project.
     pub fn get(&self, hash: Hash) -> Result<Option<String>, StoreError> {
-        let query = "SELECT text FROM live_originals JOIN bodies USING (id) WHERE hash = ?";
+        if !self.is_referenced(hash)? {
+            return Ok(None);
+        }
+        let query = "SELECT text FROM originals JOIN bodies USING (id) WHERE hash = ?";
         Ok(self.db.prepare_cached(query)?.query_row([hash.to_string()], |row| row.get(0)).optional()?)
     }
 
@@ -152,7 +190,13 @@ impl Store {
 
     /// Whether a session refers to this hash, though its original may be gone.
     pub fn is_referenced(&self, hash: Hash) -> Result<bool, StoreError> {
-        Ok(self.db.prepare_cached("SELECT 1 FROM live_refs WHERE hash = ?")?.exists([hash.to_string()])?)
+        Ok(Reach::new(&self.db, &self.folder, None)?.covers(&self.db, hash)?)
+    }
+
+    /// Whether the owner's session refers to this hash, or another of its project.
+    pub(crate) fn is_within_reach(&self, owner: Owner, hash: Hash) -> Result<bool, StoreError> {
+        Ok(self.is_referenced_by(owner.session, hash)?
+            || Reach::new(&self.db, &self.folder, Some(owner.project))?.covers(&self.db, hash)?)
     }
 
     /// Marks an original as used, which puts off its eviction.
@@ -160,19 +204,50 @@ impl Store {
         Ok(renew(&self.db, hash, now).map(drop)?)
     }
 
-    /// Marks originals as used by a session, and returns those that the store does not hold.
+    /// Marks originals as used by a session, and returns those that the store does not hold for its project.
     pub fn touch(&mut self, owner: Owner, hashes: &[Hash]) -> Result<Vec<Hash>, StoreError> {
-        let mut missing = Vec::new();
+        let (mut missing, reach) = (Vec::new(), Reach::new(&self.db, &self.folder, Some(owner.project))?);
         self.write(owner, &[], |write| {
+            let mut select = write.prepare_cached(
+                "SELECT 1 FROM originals WHERE hash = ? AND project IN (SELECT value FROM json_each(?))",
+            )?;
             for &hash in hashes {
-                match renew(write, hash, owner.now)? {
-                    0 => missing.push(hash),
-                    _ => refer(write, owner, hash)?,
+                let is_live = reach.covers(write, hash)? && renew(write, hash, owner.now)? > 0;
+                match is_live && select.exists(params![hash.to_string(), reach.projects])? {
+                    true => refer(write, owner, hash)?,
+                    false => missing.push(hash),
                 }
             }
             Ok(())
         })?;
         Ok(missing)
+    }
+}
+
+/// The sessions whose originals may be seen: those that are not deleted, in one project or in all.
+struct Reach {
+    /// Both are JSON lists.
+    projects: Option<String>,
+    dying: String,
+}
+
+impl Reach {
+    fn new(db: &Connection, folder: &Path, project: Option<&str>) -> rusqlite::Result<Self> {
+        let dying =
+            serde_json::Value::from_iter(Tombstone::all_in(folder).into_iter().map(|dead| dead.session));
+        Ok(Self {
+            projects: project.map(|project| projects::keys(db, project)).transpose()?,
+            dying: dying.to_string(),
+        })
+    }
+
+    fn covers(&self, db: &Connection, hash: Hash) -> rusqlite::Result<bool> {
+        db.prepare_cached(
+            "SELECT 1 FROM refs JOIN sessions ON id = session
+             WHERE hash = ?1 AND NOT deleted AND id NOT IN (SELECT value FROM json_each(?2))
+             AND (?3 IS NULL OR project IN (SELECT value FROM json_each(?3)))",
+        )?
+        .exists(params![hash.to_string(), self.dying, self.projects])
     }
 }
 
@@ -183,12 +258,21 @@ fn version(db: &Connection) -> Result<i64, StoreError> {
     }
 }
 
-fn migrate(db: &mut Connection, folder: &Path) -> Result<(), StoreError> {
+fn migrate(db: &mut Connection, folder: &Path, user: User) -> Result<(), StoreError> {
     // SQLite does not wait for its lock when it switches to WAL, so processes that start together take turns.
     let turn = folder.join("setup.lock");
     files::create_private_file(&turn)?;
     let turn = std::fs::File::open(turn)?;
-    turn.lock()?;
+    let start = Instant::now();
+    while user == User::Request && matches!(turn.try_lock(), Err(TryLockError::WouldBlock)) {
+        if start.elapsed() > LOCK_WAIT {
+            return Err(StoreError::InUse);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    if user == User::Patient {
+        turn.lock()?;
+    }
     if version(db)? == 0 {
         db.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
     }
@@ -223,7 +307,7 @@ fn renew(db: &Connection, hash: Hash, now: SystemTime) -> rusqlite::Result<usize
 }
 
 fn refer(write: &Transaction, owner: Owner, hash: Hash) -> rusqlite::Result<()> {
-    let mut insert = write.prepare_cached("INSERT OR IGNORE INTO refs VALUES (?, ?)")?;
+    let mut insert = write.prepare_cached("INSERT OR IGNORE INTO refs (session, hash) VALUES (?, ?)")?;
     insert.execute([owner.session, &hash.to_string()]).map(drop)
 }
 

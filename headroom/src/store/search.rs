@@ -5,7 +5,7 @@ use std::{cmp::Reverse, fmt};
 use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
-use super::{Store, StoreError, words};
+use super::{Reach, Store, StoreError, words};
 use crate::{Dialect, Hash, NoDialect, Output};
 
 const MOST_TERMS: usize = 16;
@@ -112,7 +112,9 @@ impl Query {
 
 struct Search<'a> {
     store: &'a Store,
-    project: &'a str,
+    reach: Reach,
+    /// Matches the originals of the project in the index.
+    scope: String,
     dialect: &'a dyn Dialect,
     query: Query,
     limit: usize,
@@ -129,7 +131,7 @@ impl Search<'_> {
             "SELECT id FROM (SELECT rowid AS id, bm25(words) AS score FROM words WHERE words MATCH ?
                              ORDER BY rowid DESC LIMIT ?) ORDER BY score, id DESC LIMIT ?",
         )?;
-        let scoped = format!("\"{}\" AND ({expression})", words::project_word(self.project));
+        let scoped = format!("({}) AND ({expression})", self.scope);
         // The index ignores symbols, so some of its matches turn out not to hold the text.
         let candidates = i64::try_from(self.limit.saturating_mul(4)).unwrap_or(MOST_RANKED);
         for id in ranked.query_map(params![scoped, MOST_RANKED, candidates], |row| row.get(0))? {
@@ -142,9 +144,15 @@ impl Search<'_> {
     }
 
     fn scan(&mut self) -> rusqlite::Result<()> {
-        let newest = "SELECT id FROM originals WHERE project = ? ORDER BY id DESC";
+        let newest =
+            "SELECT id FROM originals WHERE +project IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
         let mut scanned = 0;
-        for id in self.store.db.prepare_cached(newest)?.query_map([self.project], |row| row.get(0))? {
+        for id in self
+            .store
+            .db
+            .prepare_cached(newest)?
+            .query_map([self.reach.projects.clone()], |row| row.get(0))?
+        {
             scanned += self.read(id?)?;
             if scanned >= MOST_SCANNED || self.hits.len() >= self.limit {
                 break;
@@ -159,11 +167,16 @@ impl Search<'_> {
             return Ok(0);
         }
         self.seen.push(id);
-        let select = "SELECT hash, label, text FROM live_originals JOIN bodies USING (id) WHERE id = ?";
+        let select = "SELECT hash, label, text FROM originals JOIN bodies USING (id) WHERE id = ?";
         let row = self.store.db.prepare_cached(select)?.query_row([id], |row| row.try_into()).optional()?;
         let Some((hash, label, text)): Option<(String, String, String)> = row else { return Ok(0) };
+        let is_listed = |hash: &Hash| self.hits.iter().any(|(_, hit)| hit.hash == *hash);
+        let Some(hash) = hash.parse().ok().filter(|hash| !is_listed(hash)) else { return Ok(0) };
+        if !self.reach.covers(&self.store.db, hash)? {
+            return Ok(0);
+        }
         let best = self.query.best_line(Output::framed(&text, &self.dialect.frame(&text)));
-        if let (Ok(hash), Some((score, line, snippet))) = (hash.parse(), best) {
+        if let Some((score, line, snippet)) = best {
             self.hits.push((score, Hit { hash, label, line, snippet, is_outdated: false }));
         }
         Ok(text.len())
@@ -195,8 +208,13 @@ impl Store {
         // One snapshot, so that another process cannot evict a match before it is read.
         let _snapshot =
             rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Deferred)?;
+        let reach = Reach::new(&self.db, &self.folder, Some(project))?;
+        let keys: Vec<String> =
+            serde_json::from_str(reach.projects.as_deref().unwrap_or_default()).unwrap_or_default();
+        let scope =
+            Vec::from_iter(keys.iter().map(|key| format!("\"{}\"", words::project_word(key)))).join(" OR ");
         let mut search =
-            Search { store: self, project, dialect, query, limit, seen: Vec::new(), hits: Vec::new() };
+            Search { store: self, reach, scope, dialect, query, limit, seen: Vec::new(), hits: Vec::new() };
         for expression in search.query.expressions() {
             search.look_up(&expression)?;
         }

@@ -1,10 +1,8 @@
 //! What the store remembers of each session, so that a restart or a fork sends the same bytes.
 
-use std::time::SystemTime;
-
 use rusqlite::{OptionalExtension, Transaction, params};
 
-use super::{Original, Owner, Store, StoreError, seconds, version};
+use super::{Original, Owner, Store, StoreError, Tombstone, projects};
 use crate::{
     Hash,
     conversation::Key,
@@ -22,7 +20,11 @@ impl Store {
         Ok(select.query_row([session], |row| row.get(0)).optional()?)
     }
 
+    /// `None` also for a fork that has made no request yet.
     pub(crate) fn record(&self, session: &str) -> Result<Option<Record>, StoreError> {
+        if self.db.prepare_cached("SELECT 1 FROM forks WHERE fork = ?")?.exists([session])? {
+            return Ok(None);
+        }
         let Some(state) = self.state(session)? else { return Ok(None) };
         let mut select = self.db.prepare_cached("SELECT key, text, kind FROM forms WHERE session = ?")?;
         let mut forms = FormsByKey::default();
@@ -39,8 +41,10 @@ impl Store {
     pub(crate) fn states(&self, project: &str) -> Result<Vec<(String, String)>, StoreError> {
         let mut select = self
             .db
-            .prepare("SELECT id, state FROM sessions WHERE project = ? AND NOT deleted ORDER BY used DESC")?;
-        Ok(select.query_map([project], |row| row.try_into())?.collect::<Result<_, _>>()?)
+            .prepare("SELECT id, state FROM sessions WHERE project IN (SELECT value FROM json_each(?)) AND NOT deleted AND state != '{}' ORDER BY used DESC")?;
+        Ok(select
+            .query_map([projects::keys(&self.db, project)?], |row| row.try_into())?
+            .collect::<Result<_, _>>()?)
     }
 
     pub(crate) fn save_state(
@@ -90,15 +94,16 @@ impl Store {
         let mut select = self.db.prepare_cached(
             "SELECT session FROM json_each(?1) AS wanted
              CROSS JOIN landmarks ON landmarks.key = wanted.value JOIN sessions ON sessions.id = session
-             WHERE project = ?2 GROUP BY session
+             WHERE project IN (SELECT value FROM json_each(?2)) GROUP BY session
              ORDER BY max(wanted.key) FILTER (WHERE wanted.key >= ?3) DESC NULLS LAST,
                       count(*) DESC, max(used) DESC, max(sessions.rowid) DESC LIMIT 1",
         )?;
-        let arguments = params![keys.to_string(), project, contents.len() as i64];
+        let arguments = params![keys.to_string(), projects::keys(&self.db, project)?, contents.len() as i64];
         Ok(select.query_row(arguments, |row| row.get(0)).optional()?)
     }
 
-    /// Gives a fork the references of its source, and the forms that it has taken over.
+    /// Writes the forms of a session, which from now on stands by itself. A fork of a compacted session is given
+    /// the references of that `source` which its own history cannot restore.
     pub(crate) fn inherit(
         &mut self,
         owner: Owner,
@@ -106,41 +111,26 @@ impl Store {
         forms: &FormsByKey,
     ) -> Result<(), StoreError> {
         self.write(owner, &[], |write| {
-            let copy = "INSERT OR IGNORE INTO refs SELECT ?, hash FROM refs WHERE session = ?";
+            let copy =
+                "INSERT OR IGNORE INTO refs SELECT ?, hash, 1 FROM refs WHERE session = ? AND compacted";
             write.execute(copy, params![owner.session, source])?;
+            write.execute("DELETE FROM forks WHERE fork = ?", [owner.session])?;
             forms.iter().try_for_each(|(key, form)| insert_form(write, owner, key, form))
         })
     }
 
-    /// Deletes a session, but leaves for a while what a fork cannot take from its own history: the short
-    /// forms, the folds and, if `is_compacted`, the originals. Nothing else can reach them.
-    pub(crate) fn retire_session(
-        &mut self,
-        session: &str,
-        folds: Option<&str>,
-        is_compacted: bool,
-        now: SystemTime,
-    ) -> Result<(), StoreError> {
-        let write = self.db.transaction()?;
-        version(&write)?;
-        let retire = "UPDATE sessions SET deleted = 1, folds = ?, used = ? WHERE id = ? AND NOT deleted";
-        write.execute(retire, params![folds, seconds(now), session])?;
-        if !is_compacted {
-            write.execute("DELETE FROM refs WHERE session = ?", [session])?;
-        }
-        Ok(write.commit()?)
+    /// Notes that the session's history is about to lose all that it refers to.
+    pub(crate) fn mark_compacted(&mut self, owner: Owner) -> Result<(), StoreError> {
+        let mark = "UPDATE refs SET compacted = 1 WHERE session = ? AND NOT compacted";
+        self.write(owner, &[], |write| write.execute(mark, [owner.session]).map(drop))
     }
 
     /// The file of folds that a session had when it was deleted.
     pub(crate) fn folds_left_by(&self, session: &str) -> Result<Option<String>, StoreError> {
+        let tombstone = Tombstone::all_in(&self.folder).into_iter().find(|dead| dead.session == session);
         let mut select = self.db.prepare_cached("SELECT folds FROM sessions WHERE id = ? AND deleted")?;
-        Ok(select.query_row([session], |row| row.get(0)).optional()?.flatten())
-    }
-
-    /// Forgets a session, and drops the originals that no other session refers to.
-    pub fn delete_session(&mut self, session: &str) -> Result<(), StoreError> {
-        self.db.execute("DELETE FROM sessions WHERE id = ?", [session])?;
-        Ok(())
+        let stored: Option<Option<String>> = select.query_row([session], |row| row.get(0)).optional()?;
+        Ok(stored.flatten().or(tombstone.and_then(|dead| dead.folds)))
     }
 }
 

@@ -52,10 +52,10 @@ fn a_named_document_stays_however_it_was_read() {
     }
     assert!(is_kept("Do as the README says.", &[], |chat| chat.read("/work/README", &text, 1..99)));
     assert!(is_kept("按照说明.txt去做", &[], |chat| chat.read("/work/说明.txt", &text, 1..99)));
-    assert!(is_kept("See https://a.example/rules.", &[], |chat| chat.call(
+    assert!(is_kept("See https://a.example/rules.md.", &[], |chat| chat.call(
         "webfetch",
-        "https://a.example/rules",
-        &text.repeat(1)
+        "https://a.example/rules.md",
+        &text
     )));
     let log: String = (1..200).map(|n| format!("2026-01-01T10:00:{n} GET /v1/items/{n} 200\n")).collect();
     assert!(!is_kept("See out.txt.", &[], |chat| chat.read(

@@ -13,7 +13,13 @@ fn three_turns(tariff: Tariff) -> Chat {
 }
 
 fn delete(chat: &mut Chat) {
+    chat.headroom.note_fork("fork", &[&chat.session], chat.now);
     chat.headroom.delete(&chat.session, chat.now);
+    settle(chat);
+}
+
+fn settle(chat: &mut Chat) {
+    chat.headroom.finish_deletions(Duration::from_mins(1)).unwrap();
 }
 
 fn count_rows(chat: &Chat, table: &str) -> i64 {
@@ -79,26 +85,25 @@ fn what_a_deleted_session_compacted_is_there_for_its_fork_alone() {
     assert_eq!(source.headroom.search("case_150", 10).unwrap(), []);
     assert_eq!(source.headroom.overview().unwrap().0.originals, 0);
 
-    fork.now += Duration::from_hours(6 * 24);
+    fork.now += Duration::from_hours(20 * 24);
     fork.ask("Go on.");
-    fork.now += Duration::from_hours(2 * 24);
-    fork.ask("Go on.");
+    settle(&mut fork);
     assert_eq!(count_rows(&fork, "sessions"), 1);
     assert_eq!(*fork.headroom.retrieve("fork", &hash, fork.now).unwrap(), test_log("a"));
     assert_eq!(fork.headroom.search("One test of b fails", 1).unwrap()[0].label, "compacted turn");
 }
 
 #[test]
-fn what_no_fork_claims_goes_after_a_week_or_with_a_purge() {
+fn what_no_fork_claims_goes_with_the_fork_or_with_a_purge() {
     let clearings: [fn(&mut Chat); 2] = [
-        |chat| chat.headroom.keep("other", "note", "text", chat.now + Duration::from_hours(8 * 24)).unwrap(),
+        |chat| chat.headroom.delete("fork", chat.now),
         |chat| _ = Store::open(&chat.config.store_dir, chat.config.limits).unwrap().purge(false).unwrap(),
     ];
     for clear in clearings {
         let (mut source, _) = compacted_and_deleted();
         clear(&mut source);
-        let left =
-            ["forms", "landmarks", "bodies WHERE text != 'text'"].map(|table| count_rows(&source, table));
+        settle(&mut source);
+        let left = ["forms", "landmarks", "bodies"].map(|table| count_rows(&source, table));
         assert_eq!(left, [0; 3]);
     }
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bill;
+mod deletion;
 mod documents;
 mod first_send;
 mod folds;
@@ -10,6 +11,7 @@ mod forks;
 mod formats;
 mod layout;
 mod old_calls;
+mod projects;
 mod properties;
 mod reasoning;
 mod schedule;

@@ -18,9 +18,9 @@ export type Described = { tool: ToolSpec, sparedTokens: number, };
 
 export type Edit = { "type": "output", message: number, part: number, text: string, } | { "type": "annotate", message: number, part: number, text: string, } | { "type": "omit", message: number, part: number, } | { "type": "append", message: number, text: string, } | { "type": "replace", start: number, end: number, with: Array<StandIn>, };
 
-export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | { "summarised": Usage } | "compacted" | "deleted" | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
+export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | { "summarised": Usage } | "compacted" | "deleted" | { "lookedUp": { exists: boolean | null, } } | { "forked": { sources: Array<SessionId>, } } | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
 
-export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
+export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, program: string, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
 
 export type HistoryReply = { "type": "edits", keep: number, edits: Array<Edit>, } | { "type": "repeat" } | { "type": "resend" };
 
@@ -58,7 +58,7 @@ export type Notice = { level: Level, title: string, text: string, };
 
 export type Outcome = "completed" | "failed" | "aborted";
 
-export type Output = { "type": "reply", id: number, value: unknown, } | { "type": "later", id: number, } | { "type": "notice" } & Notice | { "type": "log" } & LogEntry | { "type": "remember", plugin: string, value: unknown, } | { "type": "panels", session: SessionId, now: number, panels: Array<Panel>, } | { "type": "inbox", session: SessionId, action: InboxAction, };
+export type Output = { "type": "reply", id: number, value: unknown, } | { "type": "later", id: number, } | { "type": "notice" } & Notice | { "type": "log" } & LogEntry | { "type": "remember", plugin: string, value: unknown, } | { "type": "panels", session: SessionId, now: number, panels: Array<Panel>, } | { "type": "inbox", session: SessionId, action: InboxAction, } | { "type": "lookUp", sessions: Array<SessionId>, };
 
 export type Panel = { title: string, place: Place, rows: Array<Row>, watchesInput: boolean, };
 

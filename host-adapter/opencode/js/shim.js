@@ -23,6 +23,7 @@ const MAX_UNSEEN_NOTICES = 8
  * @property {unknown} options
  * @property {boolean} [hasInbox]
  * @property {(session: SessionId) => Promise<SessionId | undefined>} parentOf
+ * @property {(session: SessionId) => Promise<boolean | undefined>} exists False only if the host says so.
  * @property {(message: ToTui) => Promise<unknown>} toTui
  * @property {(notice: Notice) => Promise<unknown>} show
  * @property {(entry: LogEntry) => Promise<unknown>} [log] Without it, everything goes to our own file.
@@ -64,6 +65,7 @@ export class Shim {
       directory,
       options: options ?? null,
       host: { pid: process.pid, id: kept("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
+      program: process.execPath,
       memory,
       busy: this.sessions.busy(),
     }))
@@ -79,6 +81,7 @@ export class Shim {
         if (output.type === "notice") this.notify(output)
         else if (output.type === "log") this.log(output)
         else if (output.type === "remember") memory[output.plugin] = output.value
+        else if (output.type === "lookUp") this.#lookUp(output.sessions)
         else if (output.type === "panels") this.toTui(output)
       },
     })
@@ -195,6 +198,14 @@ export class Shim {
     for (const cleanup of this.#cleanups.splice(0)) cleanup()
     this.engine.close()
     return logWritten()
+  }
+
+  /** @param {SessionId[]} ids */
+  async #lookUp(ids) {
+    for (const id of ids) {
+      const exists = await this.#host.exists(id).catch(() => undefined)
+      this.sessions.emit(id, { lookedUp: { exists: exists ?? null } })
+    }
   }
 
   /**

@@ -1,7 +1,10 @@
+use std::collections::HashSet;
+
 use lru::LruCache;
 
 use crate::{History, Message, SessionId};
 
+/// Limits for the histories that no request needs at present.
 const MAX_SESSIONS: usize = 32;
 const MAX_BYTES: usize = 12 << 20;
 
@@ -10,18 +13,32 @@ const MAX_BYTES: usize = 12 << 20;
 #[error("the session's history is not in memory")]
 pub struct UnknownHistory;
 
+#[derive(Default)]
+struct Kept {
+    history: History,
+    bytes: usize,
+    /// How many of the messages the latest update has left as they were.
+    kept: usize,
+    /// How many plugins have been asked since that update.
+    asked: usize,
+    is_awaited: bool,
+}
+
 /// The latest history of recent sessions, so that a host sends each text once.
-pub(crate) struct Histories(LruCache<SessionId, (History, usize)>);
+pub(crate) struct Histories {
+    recent: LruCache<SessionId, Kept>,
+    busy: HashSet<SessionId>,
+}
 
 impl Default for Histories {
     fn default() -> Self {
-        Self(LruCache::unbounded())
+        Self { recent: LruCache::unbounded(), busy: HashSet::new() }
     }
 }
 
 impl Histories {
     pub fn get(&self, session: &SessionId) -> Option<&History> {
-        self.0.peek(session).map(|(history, _)| history)
+        self.recent.peek(session).map(|kept| &kept.history)
     }
 
     pub fn update(
@@ -30,27 +47,57 @@ impl Histories {
         keep: usize,
         new: Vec<Message>,
     ) -> Result<(), UnknownHistory> {
-        let (mut history, _) = self.0.pop(session).unwrap_or_default();
+        let mut history = self.recent.pop(session).unwrap_or_default().history;
         if keep > history.messages.len() {
             return Err(UnknownHistory);
         }
         history.messages.truncate(keep);
         history.messages.extend(new);
-        history.unchanged = keep;
-        let size = history.messages.iter().map(Message::size).sum();
-        self.0.push(session.clone(), (history, size));
-        // The newest stays, however large: a request is waiting for it.
-        while self.0.len() > MAX_SESSIONS || (self.0.len() > 1 && self.bytes() > MAX_BYTES) {
-            self.0.pop_lru();
-        }
+        let bytes = history.messages.iter().map(Message::size).sum();
+        self.recent.push(session.clone(), Kept { history, bytes, kept: keep, asked: 0, is_awaited: true });
+        self.evict();
         Ok(())
     }
 
-    pub fn forget(&mut self, session: &SessionId) {
-        self.0.pop(session);
+    /// Readies the history for the plugin at this place in the order. One that is asked again has seen all of it.
+    pub fn present_to(&mut self, session: &SessionId, place: usize) {
+        if let Some(kept) = self.recent.peek_mut(session) {
+            kept.history.unchanged = if place < kept.asked { kept.history.messages.len() } else { kept.kept };
+            kept.asked = kept.asked.max(place + 1);
+        }
     }
 
-    fn bytes(&self) -> usize {
-        self.0.iter().map(|(_, (_, size))| size).sum()
+    /// Notes that the session's request has its answer.
+    pub fn release(&mut self, session: &SessionId) {
+        if let Some(kept) = self.recent.peek_mut(session) {
+            kept.is_awaited = false;
+        }
+    }
+
+    pub fn set_busy(&mut self, session: &SessionId, is_busy: bool) {
+        if is_busy {
+            self.busy.insert(session.clone());
+        } else {
+            self.busy.remove(session);
+            self.evict();
+        }
+    }
+
+    pub fn forget(&mut self, session: &SessionId) {
+        self.recent.pop(session);
+        self.busy.remove(session);
+    }
+
+    /// The newest stays, however large, as does any that a request waits for or a run will soon extend.
+    fn evict(&mut self) {
+        let mut bytes: usize = self.recent.iter().map(|(_, kept)| kept.bytes).sum();
+        let spare =
+            self.recent.iter().skip(1).filter(|(id, kept)| !kept.is_awaited && !self.busy.contains(id));
+        for id in spare.map(|(id, _)| id.clone()).collect::<Vec<_>>().iter().rev() {
+            if self.recent.len() <= MAX_SESSIONS && bytes <= MAX_BYTES {
+                break;
+            }
+            bytes -= self.recent.pop(id).map_or(0, |kept| kept.bytes);
+        }
     }
 }

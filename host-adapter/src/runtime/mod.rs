@@ -157,10 +157,19 @@ impl Runtime {
     ///
     /// `Ok(None)` means that a plugin failed: the host should repeat its last edits, to keep the prompt cache.
     pub fn history(&mut self, request: &HistoryRequest) -> Result<Option<Rewrite>, UnknownHistory> {
+        let rewrite = self.collect_edits(request)?;
+        if !matches!(rewrite, Some(Rewrite::Wait(_))) {
+            self.histories.release(&request.session.id);
+        }
+        Ok(rewrite)
+    }
+
+    fn collect_edits(&mut self, request: &HistoryRequest) -> Result<Option<Rewrite>, UnknownHistory> {
         self.shared.preamble = self.preamble(&request.session);
-        let history = self.histories.get(&request.session.id).ok_or(UnknownHistory)?;
         let mut all = Vec::new();
-        for slot in self.slots.iter_mut().filter(|slot| declares(Hook::History)(slot)) {
+        for (place, slot) in self.slots.iter_mut().filter(|slot| declares(Hook::History)(slot)).enumerate() {
+            self.histories.present_to(&request.session.id, place);
+            let history = self.histories.get(&request.session.id).ok_or(UnknownHistory)?;
             let waiting = slot.call(&mut self.shared, &self.histories, |plugin, cx| {
                 match plugin.history(cx, request, history)? {
                     Rewrite::Wait(ticket) => return Ok(Some(ticket)),
@@ -236,8 +245,10 @@ impl Runtime {
     /// Calls [`Plugin::event`].
     pub fn event(&mut self, session: &SessionId, event: &Event) {
         self.each(|_| true, |plugin, cx| plugin.event(cx, session, event)).for_each(drop);
-        if matches!(event, Event::Deleted) {
-            self.histories.forget(session);
+        match event {
+            Event::Deleted => self.histories.forget(session),
+            Event::Busy | Event::Idle(_) => self.histories.set_busy(session, matches!(event, Event::Busy)),
+            _ => {}
         }
     }
 

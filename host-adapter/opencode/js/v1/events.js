@@ -5,7 +5,7 @@ import { COMMAND_EVENT, fromCommand } from "../channel.js"
 import { isMadeUp } from "./notices.js"
 
 /** @import { Outcome } from "../protocol.js" */
-/** @import { StoredMessage, StoredPart } from "./host.js" */
+/** @import { SessionInfo, StoredMessage, StoredPart } from "./host.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
 /** @typedef {{ sessionID: string }} About */
@@ -42,9 +42,10 @@ export function relayEvents(shim) {
     if (reply === "reject") expect(sessionID, "aborted")
   })
 
-  shim.on("session.created", (/** @type {{ info: { id: string, parentID?: string } }} */ { info }) =>
-    sessions.created(info.id, info.parentID),
-  )
+  shim.on("session.created", (/** @type {{ info: SessionInfo }} */ { info }) => {
+    sessions.created(info.id, info.parentID)
+    return announceFork(shim, info)
+  })
   shim.on("session.compacted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "compacted"))
   shim.on("session.deleted", (/** @type {{ info: { id: string } }} */ { info }) =>
     sessions.emit(info.id, "deleted"),
@@ -65,6 +66,22 @@ export function relayEvents(shim) {
     const message = fromCommand("server", command)
     if (message) shim.fromTui(message)
   })
+}
+
+/**
+ * V1 shows a fork only by its title, which is its source's with a number added or raised.
+ * @param {ShimV1} shim
+ * @param {SessionInfo} fork
+ */
+async function announceFork({ sessions, client }, { id, title = "" }) {
+  const [, name, number] = /^(.+) \(fork #(\d+)\)$/s.exec(title) ?? []
+  if (!name) return
+  // The source may be deleted before the list arrives.
+  sessions.emit(id, { forked: { sources: [] } })
+  const sourceTitle = number === "1" ? name : `${name} (fork #${Number(number) - 1})`
+  const { data = [] } = await client.session.list({ query: { search: sourceTitle } })
+  const sources = data.filter((session) => session.title === sourceTitle).map((session) => session.id)
+  if (sources.length > 0) sessions.emit(id, { forked: { sources } })
 }
 
 /** @param {ShimV1} shim */

@@ -16,6 +16,7 @@ export interface Client {
   config: { providers(): Result<{ providers: { id: string; models: Record<string, ModelRecord> }[] }> }
   session: {
     get(call: { path: { id: string } }): Result<{ parentID?: string }>
+    list(call: { query: { search: string } }): Result<SessionInfo[]>
     abort(call: { path: { id: string } }): Result<unknown>
   }
   tui: {
@@ -26,6 +27,12 @@ export interface Client {
   }
   /** The HTTP client underneath, for routes that have no method. */
   _client: Record<"get" | "post", <Data>(call: { url: string; body?: object }) => Result<Data>>
+}
+
+export interface SessionInfo {
+  id: string
+  title?: string
+  parentID?: string
 }
 
 export interface ModelRecord {

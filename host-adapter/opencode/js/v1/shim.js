@@ -22,6 +22,11 @@ export class ShimV1 extends Shim {
       directory,
       options,
       parentOf: async (id) => (await client.session.get({ path: { id } })).data?.parentID,
+      exists: async (id) => {
+        const { data, error } = await client.session.get({ path: { id } })
+        const isGone = /** @type {{ name?: string } | undefined} */ (error)?.name === "NotFoundError"
+        return isGone ? false : data && true
+      },
       toTui: async (message) => client.tui.publish({ body: asCommand("tui", message) }),
       log: async ({ level, ...entry }) =>
         client.app.log({ body: { ...entry, level: level.replace("warning", "warn") } }),

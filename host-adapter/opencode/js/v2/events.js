@@ -37,6 +37,10 @@ export async function relayEvents(shim) {
     (id, /** @type {About & { assistantMessageID: string, tokens?: Amounts, cost?: number }} */ step) =>
       sessions.emit(id, { stepEnded: { message: step.assistantMessageID, usage: usageOf(step) } }),
   )
+  // Like a deletion, a fork may concern a session of an earlier run.
+  shim.on("session.forked", (/** @type {About & { parentID: string }} */ { sessionID, parentID }) =>
+    sessions.emit(sessionID, { forked: { sources: [parentID] } }),
+  )
   // A session of an earlier run may have left data behind.
   shim.on("session.deleted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "deleted"))
 

@@ -20,6 +20,11 @@ export class ShimV2 extends Shim {
       options: ctx.options,
       hasInbox: true,
       parentOf: async (sessionID) => (await ctx.session.get({ sessionID }))?.parentID,
+      exists: (sessionID) =>
+        ctx.session.get({ sessionID }).then(
+          (session) => session && true,
+          (error) => (/^Session\.?NotFoundError$/.test(error?._tag) ? false : undefined),
+        ),
       toTui,
       show: (notice) => toTui({ type: "notice", ...notice }),
     })

@@ -43,8 +43,9 @@ pub(super) struct Engine<'a> {
 
 impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
-        let Hello { directory, options, host, restarted, memory, busy, .. } = hello;
+        let Hello { directory, options, mut host, program, restarted, memory, busy, .. } = hello;
         let env = Environment::of_process(directory)?.with_dialect(&OpenCode);
+        host.database = crate::database::name(&env, &host, &program);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
         let startup = Startup { name: bundle.name, now, host, restarted, memory, waker };
@@ -230,6 +231,7 @@ impl<'a> Engine<'a> {
                 Effect::Log(entry) => self.outputs.push(Output::Log(entry)),
                 Effect::Remember(plugin, value) => self.outputs.push(Output::Remember { plugin, value }),
                 Effect::Inbox(session, action) => self.outputs.push(Output::Inbox { session, action }),
+                Effect::LookUp(sessions) => self.outputs.push(Output::LookUp { sessions }),
                 Effect::Resolved(ticket, value) => self.resume(ticket, &value),
             }
         }

@@ -55,6 +55,8 @@ pub(crate) struct Hello {
     #[ts(type = "unknown")]
     pub options: Value,
     pub host: HostProcess,
+    /// The host's executable.
+    pub program: PathBuf,
     pub restarted: bool,
     #[ts(type = "Record<string, unknown>")]
     pub memory: BTreeMap<String, Value>,
@@ -124,5 +126,8 @@ pub(crate) enum Output {
     Inbox {
         session: SessionId,
         action: InboxAction,
+    },
+    LookUp {
+        sessions: Vec<SessionId>,
     },
 }

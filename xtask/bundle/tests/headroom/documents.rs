@@ -16,6 +16,7 @@ pub fn a_plan_stays_whole_and_other_reads_shrink(host: &Host) {
     let paths = files.map(|(name, opening)| host.write(name, prose(name, opening)));
     session.script([Reply::shell("cat rules.md")].into_iter().chain(paths[1..].iter().map(Reply::read)));
     session.script([Reply::shell("echo More. >> twice.md"), Reply::read(&paths[4])]);
+    session.script([Reply::read(host.write("outlined.rs", crate::old_calls::source("outlined")))]);
     session.ask("Follow rules.md.");
     session.ask("Go on.");
     let whole = || {
@@ -28,7 +29,7 @@ pub fn a_plan_stays_whole_and_other_reads_shrink(host: &Host) {
 
     (1..=16).for_each(|turn| session.ask(format!("Go on, {turn}.")));
     assert_eq!(whole(), [1, 1, 1, 0, 0]);
-    assert_eq!(session.last_request().count("lines 1-60, all cut"), 2, "old reads are stubs");
+    assert_eq!(session.last_request().count("lines 1-180, all cut"), 1, "old reads are stubs");
 }
 
 pub fn retrieval_is_current_and_forgiving(host: &Host) {

@@ -20,7 +20,7 @@ pub fn a_short_form_outlives_crashes_restarts_and_forks(host: &Host) {
     assert_eq!(session.last_request().results(), sent);
 
     host.kill();
-    assert_eq!(cli(host, &["purge"]).as_deref(), Ok("Originals erased: 2.\n"));
+    assert!(cli(host, &["purge"]).unwrap().starts_with("Originals erased: 2.\nOpenCode's own history stays"));
     assert!(cli(host, &["retrieve", &hash]).is_err_and(|error| error.contains("evicted")));
     host.start();
     session.ask("After a restart.");

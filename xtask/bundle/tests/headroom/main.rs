@@ -2,12 +2,14 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod deletion;
 mod descriptions;
 mod documents;
 mod first_send;
 mod folds;
 mod full_window;
 mod lifetime;
+mod load;
 mod old_calls;
 mod reasoning;
 mod schedule;

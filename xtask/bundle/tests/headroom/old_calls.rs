@@ -4,7 +4,7 @@ use rig::{Host, Kind, Part, Prompt, Reply, Request, Session, Version, Wire, json
 
 use crate::{MARKER, call, hash_in, host, priced, test_turn};
 
-fn source(name: &str) -> String {
+pub fn source(name: &str) -> String {
     (1..=60).map(|n| format!("fn {name}_{n}() {{\n    body of {name} {n};\n}}\n")).collect()
 }
 

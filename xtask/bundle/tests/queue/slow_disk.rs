@@ -1,10 +1,9 @@
 //! A disk or a lock that takes longer than a hook may. Each is kept stalled while the others must go on.
 
 use std::fs::{self, File};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rig::process::{succeed, wait_for_exit};
+use rig::process::wait_for_exit;
 use rig::{Host, Reply, Version, json, wait_until};
 
 use crate::{assert_steps, bundle, data_folder, hold, holding_host, queue, start_turn, stored};
@@ -15,16 +14,12 @@ const LOCKED_FOR: Duration = Duration::from_secs(10);
 rig::on_both_hosts!(a_slow_disk_delays_only_the_message_being_stored, a_locked_folder_delays_nothing);
 
 fn a_slow_disk_delays_only_the_message_being_stored(version: Version) {
-    let folder = tempfile::tempdir().expect("a folder");
-    let library = folder.path().join("slow_sync.so");
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/queue/slow_sync.c");
-    succeed(Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&library));
     let options = json!({
         "headroom": false,
         "message-queue": {"mode": "hold"},
         "smart-questions": {"timeoutMs": 100, "debugLog": "questions.log"},
     });
-    let host = Host::builder(version).plugin(bundle(), options).env("LD_PRELOAD", &library).start();
+    let host = Host::builder(version).plugin(bundle(), options).with_slow_disk().start();
     let stall = host.write("~/disk-stalled", "");
 
     let session = host.session();

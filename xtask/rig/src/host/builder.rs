@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -118,6 +119,17 @@ impl Builder {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let folders = std::env::split_paths(&path).chain([crate::version::ripgrep_folder()]);
         self.env("PATH", std::env::join_paths(folders).expect("a usable PATH"))
+    }
+
+    /// Makes each of the engine's syncs take 2.5 s, and then for as long as the file `~/disk-stalled` exists.
+    pub fn with_slow_disk(self) -> Self {
+        let folder = std::env::current_exe().expect("the test's own path").with_file_name("");
+        let (draft, library) =
+            (folder.join(format!("slow_sync.{}", std::process::id())), folder.join("slow_sync.so"));
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/host/slow_sync.c");
+        crate::process::succeed(Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&draft));
+        std::fs::rename(draft, &library).expect("put the library in place");
+        self.env("LD_PRELOAD", library)
     }
 
     /// Writes a file first. The path is relative to the project, or to the home if it starts with `~/`.

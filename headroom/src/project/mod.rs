@@ -1,5 +1,7 @@
 //! The library's front door: all of a project's sessions, and their store.
 
+mod deletion;
+
 use std::{
     path::PathBuf,
     sync::Arc,
@@ -9,10 +11,8 @@ use std::{
 use lru::LruCache;
 
 use crate::{
-    Config, Contents, Edit, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Owner, Plan, Request,
-    Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage,
-    folds::FoldFile,
-    freshness,
+    Config, Contents, Edit, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Plan, Request,
+    Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage, freshness,
     planner::{self, State},
     retrieval::{self, Miss, Reference},
     session::{Session, Shared},
@@ -45,7 +45,7 @@ impl Headroom {
     }
 
     fn with_store(folder: Option<PathBuf>, config: Config) -> Self {
-        let keeper = Keeper::new(folder, config.limits);
+        let keeper = Keeper::new(folder, &config);
         Self { shared: Shared { config, keeper, prompt_tokens: 0 }, sessions: LruCache::unbounded() }
     }
 
@@ -70,16 +70,15 @@ impl Headroom {
             self.make_room(now);
         }
         let shared = &mut self.shared;
-        (self.sessions.get_or_insert_mut_ref(id, || Session::new(id, shared, now)), shared)
+        let session = self.sessions.get_or_insert_mut_ref(id, || Session::new(id, shared, now));
+        session.last_used = now;
+        (session, shared)
     }
 
     fn make_room(&mut self, now: SystemTime) {
         let mut bytes: u64 = self.sessions.iter().map(|(_, session)| session.conversation.bytes()).sum();
         while let Some((_, oldest)) = self.sessions.peek_lru() {
-            let is_quiet = oldest
-                .planner
-                .last_request()
-                .is_none_or(|at| now.duration_since(at).unwrap_or_default() > QUIET);
+            let is_quiet = now.duration_since(oldest.last_used).unwrap_or_default() > QUIET;
             if self.sessions.len() < MOST_SESSIONS && !(is_quiet && bytes > MOST_BYTES) {
                 break;
             }
@@ -140,25 +139,6 @@ impl Headroom {
         }
     }
 
-    /// Forgets a session, its folds, and the originals that no other session refers to. A fork that makes
-    /// its first request within a week still goes on from it.
-    pub fn delete(&mut self, session: &str, now: SystemTime) {
-        self.sessions.pop(session);
-        if self.shared.keeper.is_absent() {
-            return;
-        }
-        self.shared.keeper.wake();
-        let fold_file = FoldFile::of(&self.shared.config.folds_dir, session);
-        let folds = fold_file.text();
-        self.shared.keeper.attempt(now, |store| {
-            let is_compacted = store.state(session)?.is_some_and(|state| State::parse(&state).is_compacted);
-            store.retire_session(session, folds.as_deref(), is_compacted, now)
-        });
-        if let Err(error) = fold_file.delete() {
-            self.shared.keeper.warnings.push(format!("The folds of a deleted session remain: {error}."));
-        }
-    }
-
     /// Folds turns of the session's latest history, from its next request on, and says what that gains.
     pub fn fold(
         &mut self,
@@ -182,7 +162,7 @@ impl Headroom {
     }
 
     fn store(&mut self, session: &str, original: Original, now: SystemTime) -> Result<(), StoreError> {
-        let owner = Owner { project: &self.shared.config.project, session, now };
+        let owner = self.shared.config.owner(session, now);
         self.shared.keeper.run(|store| store.save(owner, &[original]))
     }
 
@@ -204,8 +184,13 @@ impl Headroom {
     }
 
     fn find(&mut self, session: &str, hash: Hash, now: SystemTime) -> Result<Arc<str>, Miss> {
-        let stored = self.shared.keeper.run(|store| store.get(hash));
-        if let Ok(Some(text)) = stored {
+        let owner = self.shared.config.owner(session, now);
+        // The outer value says whether the hash is known here at all.
+        let stored = self
+            .shared
+            .keeper
+            .run(|store| store.is_within_reach(owner, hash)?.then(|| store.get(hash)).transpose());
+        if let Ok(Some(Some(text))) = stored {
             self.shared.keeper.attempt(now, |store| store.renew(hash, now));
             return Ok(text.into());
         }
@@ -214,9 +199,9 @@ impl Headroom {
             let _ = self.store(session, Original { hash, label: &label, text: &text }, now);
             return Ok(text);
         }
-        Err(match stored.and_then(|_| self.shared.keeper.run(|store| store.is_referenced(hash))) {
-            Ok(true) => Miss::Evicted(hash.into()),
-            Ok(false) => Miss::Unknown(hash.into()),
+        Err(match stored {
+            Ok(Some(_)) => Miss::Evicted(hash.into()),
+            Ok(None) => Miss::Unknown(hash.into()),
             Err(error) => Miss::Store(error),
         })
     }
@@ -242,7 +227,7 @@ impl Headroom {
     pub fn search(&mut self, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
         let config = &self.shared.config;
         self.shared.keeper.run(|store| {
-            let mut hits = store.search_framed(&config.project, query, limit, config.dialect)?;
+            let mut hits = store.search_framed(config.project_key(), query, limit, config.dialect)?;
             for hit in hits.iter_mut().filter(|_| config.directory.is_some()) {
                 let original = store.get(hit.hash)?.unwrap_or_default();
                 hit.is_outdated = freshness::warning(&original, &hit.label, config).is_some();
@@ -288,7 +273,7 @@ impl Headroom {
     /// What the store holds, and the project's sessions with their figures, most recently used first.
     pub fn overview(&mut self) -> Result<(Contents, Vec<(String, Status)>), StoreError> {
         self.shared.keeper.run(|store| {
-            let states = store.states(&self.shared.config.project)?.into_iter();
+            let states = store.states(self.shared.config.project_key())?.into_iter();
             let statuses = states.map(|(id, state)| (id, State::parse(&state).status()));
             Ok((store.contents()?, statuses.filter(|(_, status)| status.requests > 0).collect()))
         })

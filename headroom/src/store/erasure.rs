@@ -1,0 +1,160 @@
+//! Erases what deleted sessions stored, down to the bytes, in steps that leave other processes room to write.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use rusqlite::{Transaction, config::DbConfig, params};
+
+use super::{Store, StoreError, Tombstone, version};
+use crate::{files, planner::FormKind};
+
+/// How long one step holds the write lock, and how long others then have to take it.
+const STEP: Duration = Duration::from_millis(50);
+const PAUSE: Duration = Duration::from_millis(60);
+const PAGES_PER_MERGE: i64 = 64;
+/// Rebuilding the file cannot be done in steps, so only one that takes a moment is rebuilt unasked.
+const LARGEST_REBUILT: u64 = 32 << 20;
+
+impl Store {
+    /// Forgets a session, and erases the originals that no other session refers to.
+    pub fn delete_session(&mut self, session: &str) -> Result<(), StoreError> {
+        Tombstone::new(session, None).place_in(&self.folder)?;
+        self.finish_deletions()
+    }
+
+    /// Whether a deletion waits to be carried out.
+    pub(crate) fn has_deletions(&self) -> Result<bool, StoreError> {
+        Ok(!Tombstone::all_in(&self.folder).is_empty() || !self.unclaimed()?.is_empty())
+    }
+
+    /// Carries out every deletion that is noted. After an error or a crash, the next call goes on.
+    pub(crate) fn finish_deletions(&mut self) -> Result<(), StoreError> {
+        let mut tombstones = Tombstone::all_in(&self.folder);
+        for tombstone in &tombstones {
+            self.in_steps(|write| erase_some(write, tombstone))?;
+        }
+        // Those may have been the last forks of earlier ones.
+        for session in self.unclaimed()? {
+            let tombstone = Tombstone::new(&session, None);
+            tombstone.place_in(&self.folder)?;
+            self.in_steps(|write| erase_some(write, &tombstone))?;
+            tombstones.push(tombstone);
+        }
+        if tombstones.is_empty() {
+            return Ok(());
+        }
+        self.scrub(false)?;
+        Ok(tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?)
+    }
+
+    /// Deleted sessions whose records no fork waits for any more.
+    fn unclaimed(&self) -> rusqlite::Result<Vec<String>> {
+        self.db
+            .prepare_cached("SELECT id FROM sessions WHERE deleted AND id NOT IN (SELECT source FROM forks)")?
+            .query_map([], |row| row.get(0))?
+            .collect()
+    }
+
+    /// Erases every original, the text of every short form, and all that deleted sessions left. With `sessions`,
+    /// the others' records go too. Returns how many originals there were.
+    pub fn purge(&mut self, sessions: bool) -> Result<u64, StoreError> {
+        let tombstones = Tombstone::all_in(&self.folder);
+        let write = self.db.transaction()?;
+        let erased = write.execute("DELETE FROM originals", [])?;
+        write.execute("DELETE FROM sessions WHERE deleted OR ?", [sessions])?;
+        for tombstone in &tombstones {
+            write.execute("DELETE FROM sessions WHERE id = ?", [&tombstone.session])?;
+        }
+        write.execute("INSERT INTO words (words) VALUES ('delete-all')", [])?;
+        // The host's reminder holds nothing of the user's, nor does a stub that is only a marker.
+        write.execute(
+            "UPDATE forms SET text = '' WHERE kind != ?1 AND (kind != ?2 OR instr(text, char(10)))",
+            [FormKind::Reminder as u8, FormKind::Stub as u8],
+        )?;
+        write.commit()?;
+        self.scrub(true)?;
+        tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?;
+        Ok(erased as u64)
+    }
+
+    /// Takes deleted text out of the index, the log, and the damaged stores that were moved aside.
+    fn scrub(&mut self, must_rebuild: bool) -> Result<(), StoreError> {
+        files::asides_of(&Self::path_in(&self.folder)).iter().try_for_each(|path| files::remove(path))?;
+        // The index only marks a deleted row, until it is merged. A merge that was under way may need a second.
+        for _ in 0..2 {
+            let mut pages = -PAGES_PER_MERGE;
+            self.in_steps(|write| {
+                let before = write.total_changes();
+                write.execute("INSERT INTO words (words, rank) VALUES ('merge', ?)", [pages])?;
+                pages = PAGES_PER_MERGE;
+                Ok(write.total_changes() - before > 1)
+            })?;
+        }
+        if must_rebuild || self.contents()?.bytes <= LARGEST_REBUILT {
+            self.db.execute_batch("VACUUM")?;
+        }
+        self.empty_log()
+    }
+
+    /// Moves the log into the database. Only the last pass holds up writers, and it has nothing left to wait for.
+    pub(crate) fn empty_log(&self) -> Result<(), StoreError> {
+        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        let pass = || self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.get::<_, i64>(1));
+        pass()?;
+        if pass()? != pass()? {
+            return Err(StoreError::InUse);
+        }
+        match self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            true => Err(StoreError::InUse),
+            false => Ok(()),
+        }
+    }
+
+    /// Repeats `work` for as long as it says that there is more.
+    fn in_steps(
+        &mut self,
+        mut work: impl FnMut(&Transaction) -> rusqlite::Result<bool>,
+    ) -> Result<(), StoreError> {
+        loop {
+            let (write, start, mut has_more) = (self.db.transaction()?, Instant::now(), true);
+            version(&write)?;
+            while has_more && start.elapsed() < STEP {
+                has_more = work(&write)?;
+            }
+            write.commit()?;
+            if !has_more {
+                return Ok(());
+            }
+            thread::sleep(PAUSE);
+        }
+    }
+}
+
+/// Erases a few rows of a session, and says whether there are more. A fork that has made no request yet is left
+/// what its own history cannot supply.
+fn erase_some(write: &Transaction, tombstone: &Tombstone) -> rusqlite::Result<bool> {
+    let session = &tombstone.session;
+    write.prepare_cached("DELETE FROM forks WHERE fork = ?")?.execute([session])?;
+    let has_heir = write.prepare_cached("SELECT 1 FROM forks WHERE source = ?")?.exists([session])?;
+    write
+        .prepare_cached("UPDATE sessions SET deleted = 1, folds = ? WHERE id = ? AND NOT deleted")?
+        .execute(params![tombstone.folds, session])?;
+    let mut drop_ref = write.prepare_cached(
+        "DELETE FROM refs WHERE session = ?1
+         AND hash = (SELECT hash FROM refs WHERE session = ?1 AND NOT (compacted AND ?2) LIMIT 1)",
+    )?;
+    if drop_ref.execute(params![session, has_heir])? > 0 {
+        return Ok(true);
+    }
+    if has_heir {
+        return Ok(false);
+    }
+    let drop_forms = "DELETE FROM forms WHERE rowid IN (SELECT rowid FROM forms WHERE session = ? LIMIT 64)";
+    if write.prepare_cached(drop_forms)?.execute([session])? > 0 {
+        return Ok(true);
+    }
+    write.execute("DELETE FROM sessions WHERE id = ?", [session]).map(|_| false)
+}
