@@ -24,9 +24,10 @@ fn an_attached_tui_shows_the_figures(version: Version) {
     tui.wait_for("Replayed another session's reply");
     tui.wait_for("Stored answer.");
 
-    session.script([(); 2].map(|()| Reply::fail_with(429, "Slow-down-please")));
+    // One word, which a toast cannot wrap.
+    session.script([(); 2].map(|()| Reply::fail_with(429, "SlowDownPlease")));
     tui.submit("Refused.");
-    tui.wait_for("Slow-down-please");
+    tui.wait_for("SlowDownPlease");
     tui.wait_for("oneshot's maxRetries setting");
 
     for (label, expected) in [
