@@ -53,15 +53,16 @@ function millisecondsOf(duration = "") {
 
 /**
  * Describes models, and asks the host about each only until it answers.
+ * @param {import("./shim.js").Shim} shim
  * @param {(provider: string, id: string) => Promise<ModelFacts | undefined>} lookUp
  */
-export function modelFinder(lookUp) {
+export function modelFinder(shim, lookUp) {
   /** @type {Map<string, ModelFacts | undefined>} */
   const found = new Map()
   /** @type {(provider: string, id: string) => Promise<Model>} */
   return async (provider, id) => {
     const key = `${provider}/${id}`
-    const facts = found.get(key) ?? (await lookUp(provider, id).catch(() => undefined))
+    const facts = found.get(key) ?? (await lookUp(provider, id).catch(shim.logFailure("Looking up a model")))
     found.set(key, facts)
     return {
       provider,

@@ -15,5 +15,7 @@ export type FromTui =
   /** A TUI is there, and shows this session if any. Until it has heard something, messages to it may be lost. */
   | { type: "watch"; session?: SessionId; hasHeard: boolean }
   | { type: "shown"; session: SessionId }
+  /** An `inbox` action threw. The server half keeps the log. */
+  | { type: "failed"; session: SessionId; error: string }
   | { type: "input"; session: SessionId }
   | { type: "inbox"; session: SessionId; event: InboxEvent }

@@ -122,7 +122,7 @@ export class Shim {
    * @param {string} what
    */
   logFailure(what) {
-    return (/** @type {unknown} */ error) => this.#logError(`${what} failed: ${describeError(error)}`)
+    return (/** @type {unknown} */ error) => void this.#logError(`${what} failed: ${describeError(error)}`)
   }
 
   /**
@@ -180,6 +180,7 @@ export class Shim {
     if (message.type === "input") this.sessions.emit(message.session, "input")
     else if (message.type === "inbox") this.sessions.emit(message.session, { inbox: message.event })
     else if (message.type === "shown") this.#audience.confirm(message.session)
+    else if (message.type === "failed") this.#logError(`A TUI could not change the queue: ${message.error}`)
     else if (message.session) this.engine.ask("watch", message.session)
   }
 

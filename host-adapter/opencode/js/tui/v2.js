@@ -1,4 +1,5 @@
 import { RPC } from "../channel.js"
+import { describeError } from "../errors.js"
 import { actOnInbox } from "./inbox.js"
 import { createView } from "./view.js"
 
@@ -52,7 +53,10 @@ export function showInV2(ctx) {
     dialog: ({ title, text }) => ctx.ui.dialog.alert({ title, message: text }),
   })
   const unsubscribe = rpc.events.on("message", ({ data, location: from }) => {
-    if (data.type === "inbox") actOnInbox(ctx, data.session, data.action, send).catch(() => {})
+    if (data.type === "inbox")
+      actOnInbox(ctx, data.session, data.action, send)
+        .catch((error) => send({ type: "failed", session: data.session, error: describeError(error) }))
+        .catch(() => {})
     else if (data.type === "panels" || from?.directory === location()?.directory) view.receive(data)
   })
   const unlisten = ctx.data.on("server.connected", view.watch)

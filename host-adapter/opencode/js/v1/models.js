@@ -18,7 +18,7 @@ export function modelsOf(shim) {
   shim.hook("config", (/** @type {Config} */ config) => {
     settings = config.compaction
   })
-  return modelFinder(async (provider, id) => {
+  return modelFinder(shim, async (provider, id) => {
     const { data } = await shim.client.config.providers()
     const record = data?.providers.find((each) => each.id === provider)?.models[id]
     if (!record) return undefined

@@ -13,7 +13,7 @@ const TAIL = { most: 15_000, share: 0.03 }
 
 /** @param {ShimV2} shim */
 export function modelsOf(shim) {
-  return modelFinder(async (provider, id) => {
+  return modelFinder(shim, async (provider, id) => {
     const { data } = await shim.ctx.model.list()
     const record = data.find((each) => each.providerID === provider && each.id === id)
     if (!record) return undefined
