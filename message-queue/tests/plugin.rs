@@ -135,6 +135,18 @@ fn messages_from_before_a_restart_are_not_sent_while_the_folder_is_locked() {
 }
 
 #[test]
+fn only_a_clear_answer_that_the_session_is_gone_erases_its_messages() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = holding_host(&root);
+    hold(&mut host, "s", &["a"]);
+    host.restart();
+    for (exists, files) in [(None, 1), (Some(true), 1), (Some(false), 0)] {
+        host.event(&"s".into(), &Event::LookedUp { exists });
+        assert_eq!(stored_files(&root), files);
+    }
+}
+
+#[test]
 fn a_subagents_prompt_is_never_held() {
     let root = tempfile::tempdir().unwrap();
     let mut host = holding_host(&root);

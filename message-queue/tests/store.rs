@@ -110,6 +110,23 @@ fn format_1_still_opens() {
 }
 
 #[test]
+fn a_session_that_is_gone_from_one_database_keeps_the_messages_of_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = |database| Store::new(folder.path()).for_database(database);
+    put(&mut store("here"), "s", "ours", false);
+    put(&mut store("there"), "s", "theirs", false);
+    put(&mut store("there"), "foreign", "a", false);
+    put(&mut Store::new(folder.path()), "s", "unnamed", false);
+
+    let mut here = store("here");
+    assert_eq!(Vec::from_iter(here.sessions()), ["s"]);
+    here.remove_missing_session("s").unwrap();
+    assert_eq!(ids(here.peek("s")), ["theirs", "unnamed"]);
+    here.remove_session("s").unwrap();
+    assert_eq!(ids(here.peek("s")), ["theirs"]);
+}
+
+#[test]
 fn drafts_keep_their_order_and_a_removed_one_leaves_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::new(folder.path());

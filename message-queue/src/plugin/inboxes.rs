@@ -1,6 +1,6 @@
 //! Every session's queue, kept in step with the store and the host. Nothing here waits for the disk or a lock.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -37,6 +37,8 @@ pub(super) struct Inboxes {
     /// Before the store, so that at the end it finishes the drafts that the store still wants.
     writer: Worker<(SessionId, String, Written)>,
     store: Store,
+    /// Finds, at the start, the sessions that may have been deleted with nobody listening.
+    census: Worker<BTreeSet<String>>,
     admissions: Admissions,
     /// Sessions for which the store was locked, and when to try again.
     locked_out: HashMap<SessionId, (Look, Millis)>,
@@ -46,12 +48,16 @@ pub(super) struct Inboxes {
 }
 
 impl Inboxes {
-    pub fn new(keeper: Keeper, folder: &Path) -> Self {
-        let store = Store::new(folder.join(if keeper == Keeper::Host { "listed" } else { "held" }));
+    pub fn new(cx: &Context, keeper: Keeper, folder: &Path) -> Self {
+        let folder = folder.join(if keeper == Keeper::Host { "listed" } else { "held" });
+        let [store, reader] = [(); 2].map(|()| Store::new(&folder).for_database(&cx.host().database));
+        let mut census = Worker::default();
+        census.run(cx, move || reader.sessions());
         Self {
             keeper,
             writer: Worker::default(),
             store,
+            census,
             admissions: Admissions::default(),
             locked_out: HashMap::new(),
             active: HashMap::new(),
@@ -86,6 +92,9 @@ impl Inboxes {
 
     /// Goes on with what waited for the disk or the lock.
     pub fn catch_up(&mut self, cx: &mut Context) {
+        if let Some(sessions) = self.census.finished().filter(|sessions| !sessions.is_empty()) {
+            cx.look_up(sessions.iter().map(|id| SessionId::from(&**id)).collect());
+        }
         while let Some((session, id, written)) = self.writer.finished() {
             let stored = self.store.finish(written);
             if let Some(admission) = self.admissions.close(&session, &id) {
@@ -180,11 +189,13 @@ impl Inboxes {
         self.load(cx, session, Look::Claim);
     }
 
-    pub fn delete(&mut self, cx: &mut Context, session: &SessionId) {
+    /// Forgets a session that the host does not have. Unless it `was_here`, it may be another host's.
+    pub fn delete(&mut self, cx: &mut Context, session: &SessionId, was_here: bool) {
         self.active.remove(session);
         self.locked_out.remove(session);
         self.admissions.cancel(cx, session);
-        let removed = self.store.remove_session(session.as_str());
+        let remove = if was_here { Store::remove_session } else { Store::remove_missing_session };
+        let removed = remove(&mut self.store, session.as_str());
         report(cx, removed);
     }
 

@@ -175,8 +175,8 @@ impl Plugin for MessageQueue {
             }
             Host::RetriesStopped => self.inboxes.apply(cx, session, Event::TurnFailing),
             Host::Inbox(event) => self.inbox_event(cx, session, event)?,
-            Host::Deleted => {
-                self.inboxes.delete(cx, session);
+            Host::Deleted | Host::LookedUp { exists: Some(false) } => {
+                self.inboxes.delete(cx, session, matches!(event, Host::Deleted));
                 if self.modes.of(session.as_str()) != self.modes.project() {
                     self.modes.set(session.as_str(), self.modes.project());
                     self.remember_modes(cx)?;
@@ -225,7 +225,7 @@ impl Definition for MessageQueue {
             modes,
             switched_at,
             project: env.project.to_string_lossy().into_owned(),
-            inboxes: Inboxes::new(keeper, &env.data_dir().join(Self::NAME)),
+            inboxes: Inboxes::new(cx, keeper, &env.data_dir().join(Self::NAME)),
             requests: Requests::default(),
         })
     }

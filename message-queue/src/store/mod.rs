@@ -3,7 +3,7 @@ mod draft;
 use crate::Message;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
@@ -54,6 +54,9 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
 struct Header {
     version: u32,
     session: String,
+    /// Where the session is kept. 0.1.0 did not write it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    database: Option<String>,
     order: i64,
     #[serde(flatten)]
     message: Message,
@@ -90,6 +93,7 @@ struct Reserved {
 /// [`try_peek`](Self::try_peek).
 pub struct Store {
     folder: PathBuf,
+    database: Option<String>,
     owned: HashMap<PathBuf, Owned>,
     reserved: HashMap<PathBuf, Reserved>,
     /// Files that should be gone, and must not be found again.
@@ -101,10 +105,17 @@ impl Store {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self {
             folder: folder.into(),
+            database: None,
             owned: HashMap::new(),
             reserved: HashMap::new(),
             undeletable: HashSet::new(),
         }
+    }
+
+    /// Names the database that keeps this store's sessions, for a folder that hosts with different ones share.
+    #[must_use]
+    pub fn for_database(self, name: impl Into<String>) -> Self {
+        Self { database: Some(name.into()), ..self }
     }
 
     /// Writes a message through to the disk, after the session's others or, with `first`, before them.
@@ -129,8 +140,8 @@ impl Store {
         let orders = headers.filter(|header| header.session == session).map(|header| header.order);
         let order =
             if first { orders.min().map(|n| n - 1) } else { orders.max().map(|n| n + 1) }.unwrap_or(0);
-        let header =
-            Header { version: VERSION, session: session.to_owned(), order, message: message.clone() };
+        let (session, database) = (session.to_owned(), self.database.clone());
+        let header = Header { version: VERSION, session, database, order, message: message.clone() };
         let reserved = Reserved { header: header.clone(), reservation: Arc::new(()) };
         let reservation = Arc::downgrade(&reserved.reservation);
         self.reserved.insert(path.clone(), reserved);
@@ -168,12 +179,41 @@ impl Store {
         self.remove_file(self.path(session, id))
     }
 
-    /// Deletes all messages of a session that is gone, whoever owns them.
+    /// Deletes the messages of a session that was deleted, whoever owns them, unless they name another database.
     pub fn remove_session(&mut self, session: &str) -> Result<(), StoreError> {
+        let ours = self.database.clone();
+        self.remove_where(session, |header| {
+            header.is_none_or(|it| it.database.is_none() || it.database == ours)
+        })
+    }
+
+    /// Deletes the messages of a session that the database lacks. As it may never have had the session, only those go
+    /// that name this database or that this store owns.
+    pub fn remove_missing_session(&mut self, session: &str) -> Result<(), StoreError> {
+        let ours = self.database.clone();
+        self.remove_where(session, |header| header.is_some_and(|it| it.database == ours))
+    }
+
+    /// The sessions that have messages which name this database, whoever owns them. It waits for the disk.
+    ///
+    /// It takes no lock, since that would turn away a [`try_claim`](Self::try_claim) made meanwhile.
+    pub fn sessions(&self) -> BTreeSet<String> {
+        let headers = self.files_starting("").into_iter().flatten().filter_map(|path| header_at(&path));
+        headers.filter(|header| header.database == self.database).map(|header| header.session).collect()
+    }
+
+    /// Deletes this store's own messages of the session, and the others that are `chosen` by their header.
+    fn remove_where(
+        &mut self,
+        session: &str,
+        chosen: impl Fn(Option<Header>) -> bool,
+    ) -> Result<(), StoreError> {
         self.reserved.retain(|_, reserved| reserved.header.session != session);
-        self.owned.retain(|_, owned| owned.header.session != session);
-        let removals: Vec<_> =
-            self.files_of(session)?.into_iter().map(|path| self.remove_file(path)).collect();
+        let own: HashSet<_> =
+            self.owned.extract_if(|_, owned| owned.header.session == session).map(|(path, _)| path).collect();
+        let paths =
+            self.files_of(session)?.into_iter().filter(|path| own.contains(path) || chosen(header_at(path)));
+        let removals: Vec<_> = paths.map(|path| self.remove_file(path)).collect();
         removals.into_iter().collect()
     }
 
@@ -212,20 +252,24 @@ impl Store {
         self.folder.join(format!("{}-{}{EXTENSION}", file_safe(session), file_safe(id)))
     }
 
-    /// The session's files, apart from those that this store is still writing.
     fn files_of(&self, session: &str) -> Result<Vec<PathBuf>, StoreError> {
+        self.files_starting(&file_safe(session))
+    }
+
+    /// The messages' files whose names have this start, apart from those that this store is still writing.
+    fn files_starting(&self, prefix: &str) -> Result<Vec<PathBuf>, StoreError> {
         let files = match fs::read_dir(&self.folder) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 return Ok(Vec::new());
             }
             listed => listed.map_err(at(&self.folder))?,
         };
-        let (prefix, mut paths) = (file_safe(session), Vec::new());
+        let mut paths = Vec::new();
         for file in files.flatten() {
             let (name, path) = (file.file_name().to_string_lossy().into_owned(), file.path());
             if draft::is_draft(&name) {
                 draft::remove_if_abandoned(&path);
-            } else if name.starts_with(&prefix)
+            } else if name.starts_with(prefix)
                 && name.ends_with(EXTENSION)
                 && !self.reserved.contains_key(&path)
             {
@@ -308,6 +352,10 @@ fn open_folder_lock(folder: &Path) -> io::Result<File> {
 
 fn wait_for_lock(file: &File) -> Result<(), TryLockError> {
     file.lock().map_err(TryLockError::Error)
+}
+
+fn header_at(path: &Path) -> Option<Header> {
+    read_header(&File::open(path).ok()?, path).ok()
 }
 
 fn read_header(file: &File, path: &Path) -> Result<Header, StoreError> {

@@ -1,9 +1,9 @@
 use std::fs;
 
 use rig::process::{signal, wait_for_exit};
-use rig::{Gate, Host, Prompt, Reply, Version, json, wait_until};
+use rig::{Gate, Host, Prompt, Reply, Session, Version, json, wait_until};
 
-use crate::{assert_steps, bundle, data_folder, hand_to_host, hold, holding_host, queue, start_turn, stored};
+use crate::{assert_steps, bundle, data_folder, hand_to_host, hold, queue, start_turn, stored};
 
 rig::on_both_hosts!(
     messages_outlive_opencode,
@@ -11,9 +11,28 @@ rig::on_both_hosts!(
     an_unusable_data_folder_loses_nothing
 );
 
+/// Straight in the host's database, since no event tells of a deletion by a process without Frugal.
+fn delete_unheard(host: &Host, session: &Session) {
+    let db = rusqlite::Connection::open(host.home().join(".local/share/opencode/opencode.db"));
+    let delete = format!("DELETE FROM {} WHERE id = ?", host.version().pick("session", "session_v2"));
+    assert_eq!(db.expect("a database").execute(&delete, [session.id()]), Ok(1));
+}
+
+fn is_stored(host: &Host, text: &str) -> bool {
+    let files =
+        fs::read_dir(data_folder(host).join(host.version().pick("held", "listed"))).expect("a folder");
+    files.flatten().any(|file| fs::read_to_string(file.path()).is_ok_and(|content| content.contains(text)))
+}
+
 fn messages_outlive_opencode(version: Version) {
-    let host = holding_host(version).start();
-    let [resumed, corrected, half_sent] = [(); 3].map(|()| host.session());
+    // Without headroom, whose look-ups the queue would hear too.
+    let options = json!({
+        "headroom": false,
+        "message-queue": { "mode": "hold" },
+        "oneshot": { "cacheMaxSize": 0, "batchWindowMs": 0 },
+    });
+    let host = Host::builder(version).plugin(bundle(), options).start();
+    let [resumed, corrected, half_sent, deleted] = [(); 4].map(|()| host.session());
     let gate = start_turn(&half_sent, Reply::text("Done."));
     let running = Gate::new();
     half_sent.script([Reply::text("Unheard.").after(&running)]);
@@ -25,10 +44,11 @@ fn messages_outlive_opencode(version: Version) {
     running.wait_until_reached();
     wait_until("the sent message to be deleted", || stored(&host) == 1);
 
-    let _gates = [&resumed, &corrected].map(|session| start_turn(session, Reply::text("Unheard.")));
+    let _gates = [&resumed, &corrected, &deleted].map(|session| start_turn(session, Reply::text("Unheard.")));
     let notes = host.write("notes.txt", "the notes' content");
     hold(&host, &resumed, [Prompt::new("First.").image().file(&notes), "Second.".into()]);
     hold(&host, &corrected, ["Later."]);
+    hold(&host, &deleted, ["The password is quetzal."]);
     fs::remove_file(notes).expect("a file");
 
     let second = host.second_process();
@@ -40,11 +60,14 @@ fn messages_outlive_opencode(version: Version) {
     wait_for_exit(engine);
     // As if it had died after sending a message but before deleting its file.
     files.iter().for_each(|(path, bytes)| fs::write(path, bytes).expect("a file"));
+    delete_unheard(&host, &deleted);
+    assert!(is_stored(&host, "quetzal"));
     host.start();
 
     let paused = "Session busy: false\nPaused: held before a restart";
     let status = format!("Mode: hold\nQueued messages: 2\n{paused}\n1. First. [2 files]\n2. Second.");
     assert_eq!(queue(&host, &resumed, "status"), status);
+    wait_until("the deleted session's message to be erased", || !is_stored(&host, "quetzal"));
     assert_eq!(queue(&second, &resumed_there, "status"), status);
     assert_eq!(resumed.requests().len(), 1);
     assert_eq!(queue(&second, &resumed_there, "resume"), "Resumed with 2 messages.");
