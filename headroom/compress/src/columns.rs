@@ -185,9 +185,12 @@ impl<'a> Column<'a> {
         let step =
             (1..count).find(|&at| values[at - 1].0 > 0.0 && values[at].0 > values[at - 1].0 * ORDER_STEP);
         let tiny = step.filter(|&below| below > 1 && below < count / 2);
-        self.range = Some(ValueRange {
-            least: cells[values[0].1],
-            greatest: cells[values[count - 1].1],
+        let (least, greatest) = (cells[values[0].1], cells[values[count - 1].1]);
+        let is_ambiguous =
+            has_other_ends_as_versions(values.iter().map(|value| cells[value.1]), least, greatest);
+        self.range = (!is_ambiguous).then(|| ValueRange {
+            least,
+            greatest,
             tiny: tiny.map(|below| (below, cells[values[below - 1].1])),
             others: cells.len() - count,
         });
@@ -226,6 +229,22 @@ fn quantities(cells: &[&str]) -> Option<(Dimension, Vec<(f64, usize)>)> {
     let is_comparable = !has_bare_number || matches!(unit, None | Some(Dimension::Bytes));
     (is_comparable && is_share(values.len(), cells.len(), NUMERIC_PERCENT))
         .then_some((unit.unwrap_or(Dimension::Number), values))
+}
+
+/// `3.10` is below `3.9` as a number and above it as a version, and the cells do not say which they are.
+fn has_other_ends_as_versions<'a>(
+    mut cells: impl Iterator<Item = &'a str>,
+    least: &str,
+    greatest: &str,
+) -> bool {
+    let version = |cell: &str| {
+        let (major, minor) = cell.split_once('.').unwrap_or((cell, "0"));
+        let is_padded = minor.len() > 1 && minor.starts_with('0');
+        Some((major.parse::<u32>().ok()?, minor.parse::<u8>().ok().filter(|_| !is_padded)?))
+    };
+    let Some((least, greatest)) = version(least).zip(version(greatest)) else { return false };
+    let differs = |differs, cell| Some(differs | !(least..=greatest).contains(&version(cell)?));
+    cells.try_fold(false, differs).unwrap_or(false)
 }
 
 /// A clock that ticks over is no event.

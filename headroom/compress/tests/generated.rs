@@ -31,6 +31,7 @@ const COLUMNS: &[(&str, &[&str])] = &[
     ("SIZE", &["512", "1.5K", "900K", "12M", "1.1G", "0", "3.4M"]),
     ("DISK USED", &["12 MB", "1.2 GB", "980 kB", "7 MB", "3 GB", "44 MB"]),
     ("P", &["0.05", "0.8", "3e-12", "1.5E-9", "0.31", "-0.2", "0.07", "0.4", "0.6", "0.2", "0.9", "NA"]),
+    ("RUNTIME", &["3.8", "3.9", "3.10", "3.11", "3.12", "3.13"]),
     ("USE%", &["7%", "100%", "23%", "9%", "61%", "48%"]),
 ];
 
@@ -99,6 +100,23 @@ proptest! {
         let short = checked("./list", &lay_out(&rows, layout))?;
         let is_last_row_bare = rows[rows.len() - 1][1..].iter().all(String::is_empty);
         prop_assert!(is_last_row_bare || short.contains(&format!("[[{} rows", rows.len() - 1)), "{short}");
+    }
+
+    #[test]
+    fn a_row_that_does_not_fit_is_shown_and_no_note_passes_over_it(
+        mut rows in cells(),
+        layout in select(&["left", "boxed", ",", "|", ";", "\t"][..]),
+        place in 12..26usize,
+    ) {
+        let last = rows[place].len() - 1;
+        (rows[place][0], rows[place][last]) = ("odd@".to_owned(), "late".to_owned());
+        let excess = match layout {
+            "left" => "_with_a_name_that_runs_over".to_owned(),
+            "boxed" => " | gzip".to_owned(),
+            separator => format!("{separator}gzip"),
+        };
+        let short = checked("./list", &lay_out(&rows, layout).replace('@', &excess))?;
+        prop_assert!(layout == "left" || short.contains("gzip") && short.contains("1 other line"), "{short}");
     }
 
     #[test]

@@ -160,3 +160,40 @@ fn tagged_json_events_are_counted_by_their_tag() {
     let events = lines(120, |n| format!("[\"{}\",{{\"id\":{n}}}]", state(n)));
     assert!(short("./orders", &events).contains("paid ×119, disputed ×1"));
 }
+
+#[test]
+fn the_further_lines_of_a_cell_are_no_rows() {
+    let row = |n: usize| match n {
+        40 => format!(" {n:3} | lost | no route +\n     |      | to depot"),
+        _ => format!(" {n:3} | sent | by the usual van"),
+    };
+    let shown = short("psql", &format!(" id  | fate | remark\n-----+------+---------\n{}", lines(90, row)));
+    assert!(shown.contains("90 rows that fit the header, and 1 other line"), "{shown}");
+}
+
+#[test]
+fn what_may_be_versions_gets_no_range_that_is_false_of_versions() {
+    let rows = lines(150, |n| format!("host-{n},1.{},{}.25", 2 + n % 20, n % 30));
+    let shown = short("./hosts", &format!("host,go,load\n{rows}"));
+    assert!(!shown.contains("go: ") && shown.contains("load: 0.25 to 29.25"), "{shown}");
+}
+
+#[test]
+fn a_closing_total_is_shown_and_is_no_row() {
+    let rows = lines(100, |n| format!("depot-{n},north,{n}"));
+    for total in ["Grand Total,,9000", "Gesamt,,5050", ",,5050"] {
+        let shown = short("./stock", &format!("depot,area,crates\n{rows}{total}\n"));
+        assert!(["100 rows", "crates: 1 to 100", total].iter().all(|part| shown.contains(part)), "{shown}");
+    }
+}
+
+#[test]
+fn a_cell_that_overflows_hides_nothing_in_other_rows() {
+    let row = |n: usize| {
+        let name = if n == 20 { "the-worker-with-a-long-name".to_owned() } else { format!("worker-{n}") };
+        format!("{name:14} {:10} {:12} {n}d", state(n), if n == 50 { "3 (1h ago)" } else { "0" })
+    };
+    let shown =
+        short("./workers", &format!("NAME           STATE      RETRIES      AGE\n{}", lines(90, row)));
+    assert!(["disputed", "3 (1h ago)", "long-name"].iter().all(|part| shown.contains(part)), "{shown}");
+}

@@ -51,6 +51,17 @@ fn check_range(range: &str, others: usize, cells: &[String]) -> Check {
     same(others, cells.len() - sizes.len(), "the number of cells that are no numbers")?;
     let ends = (sizes.iter().copied().reduce(f64::min), sizes.iter().copied().reduce(f64::max));
     ensure(ends == (size(least), size(greatest)), || format!("the range is {ends:?}"))?;
+    let version = |cell: &str| {
+        let (major, minor) =
+            cell.split_once('.').filter(|parts| parts.1 == "0" || !parts.1.starts_with('0'))?;
+        major.parse::<u32>().ok().zip(minor.parse::<u8>().ok())
+    };
+    if let Some(versions) = cells.iter().map(|cell| version(cell)).collect::<Option<Vec<_>>>() {
+        let ends = (versions.iter().copied().min(), versions.iter().copied().max());
+        ensure(ends == (version(least), version(greatest)), || {
+            format!("as versions, the range is {ends:?}")
+        })?;
+    }
     match tiny.split_once(" up to ") {
         Some((count, most)) => same(
             count.parse().unwrap_or(0),

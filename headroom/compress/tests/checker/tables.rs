@@ -1,22 +1,31 @@
 //! Recounts a table's rows and columns.
 
-use super::{Check, Scope, same, summaries};
+use super::{Check, Scope, ensure, same, summaries};
 
 type Rows = Vec<Vec<String>>;
 
 /// `count` rows, and then `; NAME: SUMMARY` for some columns. One way to read the table must bear out each claim.
 pub fn check(count: usize, rest: &str, scope: &Scope<'_>) -> Check {
     let lines: Vec<_> = scope.texts().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    if let Some(others) = rest.strip_prefix(" that fit the header, and ") {
+        let others = others.split_once(" other line").filter(|parts| !parts.1.contains(';'));
+        let others: usize = others.and_then(|parts| parts.0.parse().ok()).ok_or("no count of other lines")?;
+        return same(count + others, lines.len() - 1, "the number of lines");
+    }
+    let is_wrapped = |line: &&str| line.contains(" | ") && (line.ends_with(" +") || line.contains(" +|"));
+    ensure(!lines.iter().any(is_wrapped), || "a row takes several lines".into())?;
+    let last = lines[lines.len() - 1].to_lowercase();
+    let is_total = ["sum:", "total:", "total "].iter().any(|label| last.starts_with(label));
+    ensure(!is_total, || "a total is counted as a row".into())?;
     let separated = ['\t', '|', '│', ',', ';']
         .into_iter()
         .filter(|&sign| lines[0].contains(sign))
         .map(|sign| separated(&lines, sign));
-    let has_header = !rest.contains("; column ") && lines.len() > count;
+    let has_header = !rest.contains("; column ") && (lines.len() > count || !rest.is_empty());
     let mut readings: Vec<_> = separated.collect();
-    readings.retain(|rows| rows.len() == count + usize::from(has_header));
-    if readings.is_empty() {
-        same(count, lines.len() - 1, "the number of rows")?;
-    }
+    // Every line that the note covers must have been counted.
+    readings.retain(|rows| rows.len() == lines.len());
+    same(count, lines.len() - usize::from(has_header), "the number of rows")?;
     for (name, summary) in summaries::columns(rest) {
         let place =
             |rows: &Rows| match name.strip_prefix("column ").and_then(|place| place.parse::<usize>().ok()) {

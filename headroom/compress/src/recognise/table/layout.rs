@@ -29,6 +29,14 @@ const MAX_PREAMBLE: usize = 12;
 const MAX_ATTEMPTS: usize = 24;
 /// Last columns whose cells have spaces in them.
 const FREE_TEXT: &[&str] = &["COMMAND", "CMD", "Description", "DESCRIPTION", "MESSAGE", "NAME"];
+/// What a last row is called when it sums up the others.
+const TOTALS: &[&str] = &["total", "totals", "sum", "summary", "overall", "average", "avg", "mean"];
+/// How far rounding may take a total from the sum of its parts.
+const SUM_TOLERANCE: f64 = 1e-6;
+/// A total shows in one of so many first columns.
+const MAX_SUMMED_COLUMNS: usize = 8;
+/// If more rows than this run over their columns, the header does not say where those are.
+const MAX_OVERFLOWING_PERCENT: usize = 33;
 
 #[derive(Clone)]
 pub(super) enum Layout {
@@ -43,10 +51,51 @@ pub(super) struct Table {
     pub lines: Range<usize>,
     pub header: Option<usize>,
     pub rows: Vec<usize>,
-    /// Lines among the rows that have another number of cells.
+    /// Lines among the rows whose cells cannot be told, or that continue the row above.
     pub strays: Vec<usize>,
     pub layout: Layout,
     pub width: usize,
+}
+
+impl Table {
+    /// Leaves out closing rows that sum up the others, which would pass for the greatest of them.
+    fn end_before_totals(&mut self, lines: Lines<'_>) {
+        while self.rows.len() > MIN_ROWS && self.ends_in_total(lines) {
+            self.rows.pop();
+            self.lines.end = self.rows[self.rows.len() - 1] + 1;
+        }
+        self.strays.retain(|stray| self.lines.contains(stray));
+    }
+
+    fn ends_in_total(&self, lines: Lines<'_>) -> bool {
+        let cells = |row: usize| self.layout.cells(lines.text(row), self.width);
+        let Some((&last, others)) = self.rows.split_last() else { return false };
+        let (own, above) = (cells(last), cells(others[others.len() - 1]));
+        let is_label = |cell: &str| {
+            let word = cell.trim_matches([':', '*']).rsplit(' ').next().unwrap_or("");
+            TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
+        };
+        // In a column of such words, they are data.
+        let is_labelled = |column: usize| {
+            is_label(own[column]) && !others.iter().take(MIN_ROWS).any(|&row| is_label(cells(row)[column]))
+        };
+        let value = |cell: &str| quantity::read(cell).map_or(0.0, |quantity| quantity.value);
+        let is_sum = |column: usize| {
+            let total = value(own[column]);
+            // Giving up once the sum is too large keeps this cheap.
+            let add = |sum: f64, &row: &usize| {
+                let part = value(cells(row)[column]);
+                Some(sum + part).filter(|&sum| part < total && sum <= total * (1.0 + SUM_TOLERANCE))
+            };
+            total > 2.0 * value(above[column]).abs()
+                && others
+                    .iter()
+                    .rev()
+                    .try_fold(0.0, add)
+                    .is_some_and(|sum| sum >= total * (1.0 - SUM_TOLERANCE))
+        };
+        (0..self.width).any(is_labelled) || (0..self.width.min(MAX_SUMMED_COLUMNS)).any(is_sum)
+    }
 }
 
 impl Layout {
@@ -115,6 +164,7 @@ pub(super) fn find(lines: Lines<'_>, is_enough: impl Fn(&Table) -> bool) -> Opti
     };
     let headed = (0..lines.len()).filter(may_be_header).take(MAX_ATTEMPTS).find_map(under);
     let mut table = headed.or_else(|| headless(lines).filter(is_large))?;
+    table.end_before_totals(lines);
     let is_rule = |line: usize| line < lines.len() && is_wordless(lines.text(line));
     table.lines.start -= usize::from(table.lines.start > 0 && is_rule(table.lines.start - 1));
     table.lines.end += usize::from(is_rule(table.lines.end));
@@ -142,12 +192,22 @@ fn separated(lines: Lines<'_>, header: usize, separator: char) -> Option<Table> 
         count if separator == '\t' => count <= width,
         count => count == width,
     };
-    let (rows, strays) = is_header.then(|| rows_from(lines, header + 1, is_row, true))?;
+    let (mut rows, mut strays) = is_header.then(|| rows_from(lines, header + 1, is_row, true))?;
+    let end = rows.last()? + 1;
+    strays.extend(rows.extract_if(.., |&mut row| continues_row(lines, row, separator)));
+    strays.sort_unstable();
     let full_rows = rows.iter().filter(|&&row| count_cells(lines.text(row), separator) * 2 > width);
     if !is_most(full_rows.count(), rows.len()) {
         return None;
     }
-    Some(Table { lines: header..rows.last()? + 1, header: Some(header), rows, strays, layout, width })
+    Some(Table { lines: header..end, header: Some(header), rows, strays, layout, width })
+}
+
+/// psql marks a cell that goes on in the next line, and leaves the row's finished cells blank there.
+fn continues_row(lines: Lines<'_>, line: usize, separator: char) -> bool {
+    matches!(separator, '|' | '│')
+        && lines.text(line - 1).split(separator).any(|cell| cell.ends_with(['+', '↵']))
+        && lines.text(line).trim_matches(separator).split(separator).any(|cell| cell.trim().is_empty())
 }
 
 /// Rows with no header, as when the host has cut off the start.
@@ -257,13 +317,14 @@ fn aligned(lines: Lines<'_>, header: usize) -> Option<Table> {
         return None;
     }
     let gutters = gutters(text);
-    let (mut rows, strays) =
+    let (mut rows, mut strays) =
         rows_from(lines, header + 1, |row| is_aligned_row(row, &gutters, words.len()), false);
     // Among rows, a lone word is one whose other cells are blank. After them it could be anything.
     while rows.pop_if(|row| !lines.text(*row).trim_start().contains(' ')).is_some() {}
+    let end = rows.last()? + 1;
     let texts = rows.iter().map(|&line| lines.text(line));
     let fields = || texts.clone().map(|row| row.split_ascii_whitespace().count());
-    let widths = column_widths(text, texts.clone());
+    let mut widths = column_widths(text, texts.clone());
     let ends_in_text = words.last().is_some_and(|last| FREE_TEXT.contains(last))
         && fields().all(|count| count >= words.len());
     let is_one_word_each =
@@ -275,17 +336,17 @@ fn aligned(lines: Lines<'_>, header: usize) -> Option<Table> {
     {
         (Layout::Fields(words.len()), words.len())
     } else {
+        // A few rows that a long cell has pushed along must not blur the columns of all the others.
+        let (fitting, pushed): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| gutters.iter().all(|gutter| is_open(lines.text(row), gutter)));
+        if !pushed.is_empty() && !is_share(pushed.len(), rows.len(), MAX_OVERFLOWING_PERCENT) {
+            (rows, strays) = (fitting, pushed);
+            widths = column_widths(text, rows.iter().map(|&row| lines.text(row)));
+        }
         let width = widths.len() + 1;
         (Layout::Aligned(widths), width)
     };
-    (width > 1).then_some(Table {
-        lines: header..rows.last()? + 1,
-        header: Some(header),
-        rows,
-        strays,
-        layout,
-        width,
-    })
+    (width > 1).then_some(Table { lines: header..end, header: Some(header), rows, strays, layout, width })
 }
 
 /// The runs of two spaces or more between a header's names, in characters.
@@ -315,13 +376,17 @@ fn is_aligned_row(row: &str, gutters: &[Range<usize>], header_words: usize) -> b
     if row.len() > MAX_ROW_BYTES || !is_padded && fields > header_words {
         return false;
     }
-    let is_open = |gutter: &Range<usize>| match row.get(gutter.clone()).filter(|_| row.is_ascii()) {
+    is_padded && fields >= header_words
+        || row.len() > gutters[0].end && gutters.iter().all(|gutter| is_open(row, gutter))
+}
+
+fn is_open(row: &str, gutter: &Range<usize>) -> bool {
+    match row.get(gutter.clone()).filter(|_| row.is_ascii()) {
         Some(part) => part.contains(' '),
         None => {
             row.chars().chain(std::iter::repeat(' ')).skip(gutter.start).take(gutter.len()).any(|c| c == ' ')
         }
-    };
-    is_padded && fields >= header_words || row.len() > gutters[0].end && gutters.iter().all(is_open)
+    }
 }
 
 /// The width of each column but the last. Columns are parted where every line has a space.

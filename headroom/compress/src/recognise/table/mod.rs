@@ -12,6 +12,7 @@ use crate::{
     document::Lines,
     line,
     tally::in_turns,
+    text::counted,
     unit::{Class, List, Region, Unit},
     view::Style,
 };
@@ -41,8 +42,14 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     region.offer_all(Class::Summary, table.header.map(|header| Unit::line(header - start, HEADER_CROP)));
     let named =
         study.names.iter().map(String::as_str).zip(&study.columns).filter(|column| !column.0.is_empty());
-    let summary =
-        format!("{} rows{}", table.rows.len(), columns::describe(named, part::for_columns(search.budget())));
+    // What is said of a column would be taken for true of the strays too.
+    let is_regular = table.strays.is_empty();
+    let details = if is_regular {
+        columns::describe(named, part::for_columns(search.budget()))
+    } else {
+        format!(" that fit the header, and {} among them", counted(table.strays.len(), "other line"))
+    };
+    let summary = format!("{} rows{details}", table.rows.len());
     region.offer(Class::Summary, Unit::footer(summary));
     strays::offer(&mut region, table.strays.iter().map(|line| line - start));
     region.offer_all(
@@ -76,7 +83,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     // One row of each common value, so that the first row's does not pass for all.
     region.offer_all(Class::Context, study.examples.into_iter().map(row));
     region.offer(Class::Context, row(table.rows.len() - 1));
-    region.offer_all(Class::Sample, study.list.map(Unit::list));
+    region.offer_all(Class::Sample, study.list.filter(|_| is_regular).map(Unit::list));
     region.offer_all(Class::Filler, study.columns.iter().filter_map(|column| column.greatest).map(row));
     Some(region)
 }
@@ -116,9 +123,12 @@ impl<'a> Study<'a> {
             } else {
                 Column::study_with_openings(&cells)
             };
-            study
-                .alarms
-                .extend(cells.iter().copied().enumerate().filter(|cell| is_alarm(cell.1)).take(MAX_ALARMS));
+            let alarm = |cell: &'a str| match is_blurred {
+                true => cell.split("  ").map(str::trim).find(|part| is_alarm(part)),
+                false => Some(cell).filter(|cell| is_alarm(cell)),
+            };
+            let alarms = cells.iter().enumerate().filter_map(|(row, cell)| Some((row, alarm(cell)?)));
+            study.alarms.extend(alarms.take(MAX_ALARMS));
             if study.examples.is_empty() && (2..=LEADING_ALARMS).contains(&column.counts.len()) {
                 let first_with =
                     |count: &(&str, usize)| cells.iter().position(|cell| cell.starts_with(count.0));
@@ -130,6 +140,7 @@ impl<'a> Study<'a> {
             } else if study.list.is_none()
                 && place < NAME_COLUMNS
                 && !name.is_empty()
+                && !is_blurred
                 && columns::are_names(&cells)
             {
                 study.list =
