@@ -55,6 +55,15 @@ fn count_what_is_cut<'a>(region: &Region<'a>, view: &mut View<'a>) {
             view.footer(region.range(), format!("{} cut", counted(cut, &format!("{more}{noun}"))));
         }
     }
+    let offset = region.lines.offset;
+    for list in region.lists.iter().map(|list| offset + list.start..offset + list.end) {
+        let cut = list.clone().filter(|&line| !view.shows(line)).count();
+        // Unless its heading or an item is shown, nobody knows of the list.
+        if cut > 0 && (cut < list.len() || view.shows(list.start - 1)) {
+            let noun = if cut < list.len() { "more item" } else { "item" };
+            view.footer(list, format!("{} cut", counted(cut, noun)));
+        }
+    }
     if let Some(log) = &region.log {
         log::notes::annotate(log, view);
     }

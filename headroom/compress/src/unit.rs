@@ -157,13 +157,23 @@ pub(crate) struct Region<'a> {
     pub units: [Vec<Unit>; Class::ALL.len()],
     /// The name of the region's items and the line of each, so that those cut can be counted.
     pub items: Option<(&'static str, Vec<usize>)>,
+    /// Runs of lines with one item to a line, which are counted if they are cut short.
+    pub lists: Vec<Range<usize>>,
     /// Present if the lines were read as a log, whose cut lines can be counted by their words.
     pub log: Option<Log<'a>>,
 }
 
 impl<'a> Region<'a> {
     pub fn new(lines: Lines<'a>, style: Style) -> Self {
-        Self { lines, style, outcome: Outcome::Clean, units: Default::default(), items: None, log: None }
+        Self {
+            lines,
+            style,
+            outcome: Outcome::Clean,
+            units: Default::default(),
+            items: None,
+            lists: Vec::new(),
+            log: None,
+        }
     }
 
     /// The region's place among the document's lines.

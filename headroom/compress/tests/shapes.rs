@@ -197,3 +197,89 @@ fn a_cell_that_overflows_hides_nothing_in_other_rows() {
         short("./workers", &format!("NAME           STATE      RETRIES      AGE\n{}", lines(90, row)));
     assert!(["disputed", "3 (1h ago)", "long-name"].iter().all(|part| shown.contains(part)), "{shown}");
 }
+
+fn assert_shows(shown: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(shown.contains(part), "no {part:?} in\n{shown}"));
+}
+
+/// A name with no digits, as many real ones are.
+fn town(n: usize) -> String {
+    let start =
+        ["ash", "birch", "cold", "deep", "elm", "fern", "glen", "high", "iron", "kings", "long"][n % 11];
+    format!(
+        "{start}{}",
+        ["by", "ford", "ham", "ley", "mouth", "stead", "ton", "wick", "worth", "field"][n / 11 % 10]
+    )
+}
+
+#[test]
+fn a_finding_in_a_loop_comes_with_the_name_above_it() {
+    for opening in ["", "Visiting "] {
+        let text = lines(100, |n| format!("{opening}{}\nplan=basic\ninvoice={}", town(n), state(n)));
+        assert_shows(&short("./visit", &text), &["disputed", &town(70)]);
+    }
+    let text = lines(100, |n| format!("{}\n{}", town(n), state(n)));
+    assert_shows(&short("./visit", &text), &["disputed", &town(70)]);
+}
+
+#[test]
+fn a_record_may_be_named_in_an_inner_object() {
+    let record = |n: usize| serde_json::json!({ "account": { "id": format!("acct-{n}") }, "bill": { "state": state(n) } });
+    let text = serde_json::to_string_pretty(&Vec::from_iter((1..=90).map(record))).unwrap();
+    assert_shows(&short("./bills", &text), &["disputed", "acct-70"]);
+}
+
+#[test]
+fn each_of_the_few_items_that_a_plan_removes_is_shown() {
+    let is_lost = |n: usize| n % 11 == 5;
+    let action = |n: usize, lost, kept| if is_lost(n) { lost } else { kept };
+    let table = lines(90, |n| format!("{:14}  queue  {}", town(n), action(n, "destroy", "keep")));
+    let plan = lines(90, |n| {
+        format!(
+            "\n  # queue.{} will be {}\n  ~ queue {{\n      size = 4\n    }}",
+            town(n),
+            action(n, "destroyed", "resized")
+        )
+    });
+    let files = lines(90, |n| format!("{}srv/maps/{}.png", action(n, "deleting ", ""), town(n)));
+    for text in [&format!("NAME            KIND   ACTION\n{table}"), &plan, &files] {
+        let shown = short("./plan", text);
+        (1..=90).filter(|&n| is_lost(n)).for_each(|n| assert_shows(&shown, &[&town(n)]));
+    }
+    let shown = short("./plan", &plan.replace("fernley will be destroyed", "fernley must be replaced"));
+    assert!(shown.contains("fernley must") && !shown.contains("elmley"), "{shown}");
+    assert_shows(&shown, &[&format!("{}× will be resized", 82 - shown.matches("resized\n").count())]);
+}
+
+#[test]
+fn a_list_under_a_heading_says_how_many_items_are_cut() {
+    let files = |count: usize| lines(count, |n| format!("\tmodified:   maps/{}.svg", town(n)));
+    let text = format!(
+        "On branch maps\nChanges to be committed:\n  (use \"git restore\" to unstage)\n{}\tnew file:   a.svg\n\tdeleted:    b.svg\n\trenamed:    c -> d\n\tcopied:     e -> f\n\ttypechange: g\n\nChanges not staged for commit:\n  (use \"git add\" to stage)\n{}",
+        files(60),
+        files(45)
+    );
+    let shown = short("git status", &text);
+    let counts =
+        shown.lines().filter(|line| line.ends_with(" cut]]")).filter_map(|line| line.split(' ').nth(1));
+    let cut: usize = counts.map(|count| count.parse::<usize>().unwrap()).sum();
+    assert_eq!(cut + shown.matches(": \t").count(), 110, "{shown}");
+}
+
+#[test]
+fn a_teardown_does_not_bury_the_last_words_of_a_job() {
+    let noise = lines(100, |n| format!("ERROR {} refused a parcel, as it should\nok {n}", town(n)));
+    let teardown = ["Stopping", "Stopped"].map(|verb| lines(90, |n| format!("{verb} worker-{n}"))).concat();
+    let job = format!(
+        "##[group]Run ./ci\n##[endgroup]\n{noise}The schema is stale\n{teardown}##[error]Process completed with exit code 1."
+    );
+    let shown = short("gh run view --log", &job);
+    assert_shows(&shown, &["The schema is stale"]);
+    assert!(shown.matches("worker-").count() < 8, "{shown}");
+}
+
+#[test]
+fn a_dot_in_one_folders_name_is_not_counted_as_a_kind_of_file() {
+    let sizes = lines(100, |n| format!("{n}K\t/srv/{}{}", town(n), if n == 9 { ".d" } else { "" }));
+    assert_shows(&short("du -sh /srv/*", &sizes), &["[[100 entries]]"]);
+}

@@ -188,3 +188,9 @@ pub(crate) fn job_mark(text: &str) -> Option<JobMark> {
 pub(crate) fn announces(text: &str) -> bool {
     [":", ": |", ": |-", ": >-"].iter().any(|ending| text.ends_with(ending))
 }
+
+/// Whether a line or a cell says that something is deleted or replaced, by a word that is no part of a name.
+pub(crate) fn tells_removal(text: &str) -> bool {
+    let mut fields = first_bytes(text, READ_BYTES).split_ascii_whitespace();
+    fields.any(|field| vocabulary::is_removal(field.trim_matches(['*', ':', '[', ']', '(', ')'])))
+}

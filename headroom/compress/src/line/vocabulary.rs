@@ -68,6 +68,15 @@ pub(super) fn meaning(term: &str) -> Word {
     }
 }
 
+pub(super) fn is_removal(word: &str) -> bool {
+    #[rustfmt::skip]
+    const REMOVALS: &[&str] = &[
+        "delete", "deleted", "deleting", "destroy", "destroyed", "destroying", "remove", "removed", "removing",
+        "replace", "replaced", "replacing",
+    ];
+    REMOVALS.iter().any(|removal| removal.eq_ignore_ascii_case(word))
+}
+
 fn is_errno(term: &str) -> bool {
     starts_with_any(
         &term[1..],

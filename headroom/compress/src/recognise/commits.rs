@@ -1,4 +1,4 @@
-//! Commit logs with one line to a commit, in any layout: the newest commits.
+//! Commit logs with one line to a commit, in any layout: the first commits.
 
 use super::{Search, strays};
 use crate::{

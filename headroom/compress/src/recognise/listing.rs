@@ -11,7 +11,7 @@ use crate::{
     line::{self, Level},
     quantity,
     tally::{MAX_ITEMS, tally},
-    text::{counted, starts_with_any, starts_with_digit},
+    text::{counted, is_share, starts_with_any, starts_with_digit},
     unit::{Class, List, Note, Region, Unit},
     view::Style,
 };
@@ -20,6 +20,8 @@ use crate::{
 const MIN_ENTRIES: usize = 8;
 /// Any word could be a file's name, so this many entries must have a folder, an extension or a size.
 const MIN_PATHS_PERCENT: usize = 30;
+/// With fewer entries that have an extension, counting those says little.
+const MIN_FILES_PERCENT: usize = 10;
 /// Longer than any real path.
 const MAX_PATH_BYTES: usize = 400;
 /// Room for the few commonest extensions.
@@ -71,6 +73,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
             // Among bare names, a line that reports nothing is a name with odd signs in it.
             None if line::level(text) == Level::Plain
                 && !text.contains(": ")
+                && !line::tells_removal(text)
                 && entries.last().is_some_and(|last: &Entry<'_>| last.size.is_none()) =>
             {
                 let entry = Entry::new(line, text, None, false);
@@ -153,8 +156,11 @@ fn extension(name: &str) -> Option<&str> {
 
 fn summarise(region: &mut Region<'_>, entries: &[Entry<'_>], budget: usize) {
     let kinds = tally(entries.iter().filter_map(|entry| extension(entry.name)));
-    let opening = format!("{} entries{}", entries.len(), if kinds.is_empty() { "" } else { ": " });
-    region.offer(Class::Summary, Unit::list(List::of_counts(opening, &kinds, KINDS_TOKENS)));
+    // Among folders, a dot in a few names marks no kind of file.
+    let are_files = is_share(kinds.iter().map(|kind| kind.1).sum(), entries.len(), MIN_FILES_PERCENT);
+    let listed = if are_files { &kinds[..] } else { &[] };
+    let opening = format!("{} entries{}", entries.len(), if listed.is_empty() { "" } else { ": " });
+    region.offer(Class::Summary, Unit::list(List::of_counts(opening, listed, KINDS_TOKENS)));
 
     let mut sized: Vec<_> = entries.iter().filter(|entry| entry.size.is_some()).collect();
     sized.sort_by_key(|entry| Reverse(entry.size.map(|size| size as u64)));

@@ -6,7 +6,7 @@ use super::{Search, definitions, source::looks_like_code};
 use crate::{
     crop::Crop,
     document::Lines,
-    line::{Level, Role, Traits},
+    line::{self, Level, Role, Traits},
     text::{is_share, starts_with_any},
     unit::{Class, Region, Unit},
 };
@@ -37,6 +37,7 @@ pub(super) fn offer(region: &mut Region<'_>, strays: impl IntoIterator<Item = us
             (Level::Failure | Level::Trouble | Level::Warning, _) | (_, Role::Totals | Role::Heading) => {
                 Class::Unusual
             }
+            _ if line::tells_removal(region.lines.text(line)) => Class::Heading,
             _ => Class::Sample,
         };
         region.offer(class, Unit::line(line, CROP));

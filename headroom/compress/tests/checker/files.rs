@@ -62,7 +62,9 @@ pub fn check_hits(count: usize, rest: &str, scope: &Scope<'_>) -> Check {
 fn entries(scope: &Scope<'_>) -> Vec<String> {
     let mut folder = String::new();
     let mut entries = Vec::new();
-    for line in scope.texts().filter(|line| !line.starts_with("total ") && !line.contains(": ")) {
+    let is_remark =
+        |line: &str| line.starts_with("total ") || line.starts_with("deleting ") || line.contains(": ");
+    for line in scope.texts().filter(|line| !is_remark(line)) {
         let path = line.split(" -> ").next().unwrap_or(line);
         let path = if path.starts_with(['/', '.']) {
             path

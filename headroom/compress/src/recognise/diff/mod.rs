@@ -22,7 +22,7 @@ const MAX_CHANGE_BYTES: usize = 2_000;
 const AUTHORS_TOKENS: usize = 20;
 /// A diff whose changes cannot be read is known by a header among its first lines.
 const HEADER_REACH: usize = 8;
-/// So many of the newest commits are shown even if that overdraws the budget.
+/// So many of the first commits are shown even if that overdraws the budget.
 const MAIN_COMMITS: usize = 3;
 /// Wide enough for a file's old and new paths.
 const TITLE_CROP: Crop = Crop::Lean(240);
@@ -84,7 +84,7 @@ impl Diff<'_> {
         parts.join("; ")
     }
 
-    /// The newest commits, with none left out between them.
+    /// The first commits, with none left out between them.
     fn offer_commits(&self, region: &mut Region<'_>) {
         let mut newer = None;
         for (place, commit) in self.commits.iter().enumerate() {

@@ -41,21 +41,26 @@ pub(super) fn is_telling(key: &str) -> bool {
     IDENTITIES.contains(&key) || MESSAGES.contains(&key)
 }
 
-/// The value that tells a record from the others. For want of a known key, that is its first.
+/// The value that tells a record from the others. For want of a known key in it or one level in, its first.
 pub(super) fn identity(tree: &Tree<'_>, record: usize) -> Option<usize> {
     let record = tree
         .member(record, "metadata")
         .filter(|&inner| tree.member(inner, "name").is_some())
         .unwrap_or(record);
+    let inner = tree.children(record).take(OPENING_MEMBERS).filter(|&child| tree.is_object(child));
+    let is_name = |&first: &usize| {
+        tree.is_string(first) && tree.raw(first).len() < MAX_NAME_BYTES && tree.parent(record) != ROOT
+    };
+    let named = std::iter::once(record).chain(inner).find_map(|object| known_identity(tree, object));
+    named.or_else(|| tree.children(record).next().filter(is_name))
+}
+
+fn known_identity(tree: &Tree<'_>, record: usize) -> Option<usize> {
     let leaves = tree.children(record).take(MAX_MEMBERS).filter(|&child| tree.is_leaf(child));
     let known = leaves
         .filter_map(|child| Some((IDENTITIES.iter().position(|key| *key == tree.key(child))?, child)))
         .min();
     let mut opening = tree.children(record).take(OPENING_MEMBERS).filter(|&child| tree.is_leaf(child));
-    let is_name = |&first: &usize| {
-        tree.is_string(first) && tree.raw(first).len() < MAX_NAME_BYTES && tree.parent(record) != ROOT
-    };
-    let first = tree.children(record).next().filter(is_name);
     let has_ending = |&child: &usize| IDENTITY_ENDINGS.iter().any(|ending| tree.key(child).ends_with(ending));
-    known.map(|known| known.1).or_else(|| opening.find(has_ending)).or(first)
+    known.map(|known| known.1).or_else(|| opening.find(has_ending))
 }

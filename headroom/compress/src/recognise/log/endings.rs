@@ -23,20 +23,35 @@ const JOB_TAIL_LINES: usize = 120;
 const RUN_TAIL_LINES: usize = 3;
 /// How many lines with one message the tail may hold.
 const TAIL_REPEATS: usize = 4;
+/// So many lines with one message are a list, of which a few say enough.
+const LONG_LIST_LINES: usize = 20;
+const LIST_SAMPLES: usize = 2;
 /// The most that is shown of one line, where room is left.
 const WHOLE_LINE_BYTES: usize = 700;
 /// A line with more options than this is a command, and no message.
 const MAX_OPTIONS: usize = 12;
 
-impl Offers<'_, '_> {
+impl<'l, 'a> Offers<'l, 'a> {
     /// The lines that say something, from the last up.
-    fn closing_lines(&self) -> impl Iterator<Item = usize> + use<> {
+    fn closing_lines(&self) -> impl Iterator<Item = usize> + use<'l, 'a> {
         let log = self.log;
         let speaks = |&line: &usize| {
             !matches!(log.role(line), Role::Decoration | Role::Quote | Role::Frame | Role::Advice)
                 && !log.lines.line(line).is_overwritten
         };
-        (0..log.len()).rev().filter(speaks).take(JOB_TAIL_LINES).collect::<Vec<_>>().into_iter()
+        (0..log.len()).rev().filter(speaks)
+    }
+
+    /// Passes only the first few lines of each long list, so that a teardown or a table cannot use up the reach.
+    fn without_long_lists(&self) -> impl FnMut(&usize) -> bool + use<'l, 'a> {
+        let (log, mut repeats) = (self.log, FxHashMap::<usize, usize>::default());
+        move |&line| {
+            let earlier = repeats.entry(log.messages.id(line)).or_default();
+            *earlier += 1;
+            *earlier <= LIST_SAMPLES
+                || log.role(line) != Role::Text
+                || log.messages.peers(line).len() < LONG_LIST_LINES
+        }
     }
 
     pub(super) fn verdicts(&mut self) {
@@ -104,7 +119,9 @@ impl Offers<'_, '_> {
         let is_job = self.region.outcome == Outcome::FailedJob;
         let mut repeats = FxHashMap::<usize, usize>::default();
         let mut place = 0;
-        for line in self.closing_lines().take(if is_job { JOB_TAIL_LINES } else { RUN_TAIL_LINES }) {
+        let mut is_sample = self.without_long_lists();
+        let lines = self.closing_lines().filter(|line| !is_job || is_sample(line));
+        for line in lines.take(if is_job { JOB_TAIL_LINES } else { RUN_TAIL_LINES }) {
             let is_noise = matches!(
                 log.role(line),
                 Role::Passing | Role::Skipped | Role::Announcement | Role::Step | Role::Progress
@@ -116,9 +133,15 @@ impl Offers<'_, '_> {
             if (is_noise || is_repeat) && place > if is_job { RUN_TAIL_LINES } else { 0 } {
                 continue;
             }
-            let class = if is_job && place < LAST_WORDS { Class::LastWords } else { Class::Context };
+            let is_of_list = log.messages.peers(line).len() >= LONG_LIST_LINES;
+            let class = if is_job && place < LAST_WORDS && (place <= RUN_TAIL_LINES || !is_of_list) {
+                Class::LastWords
+            } else {
+                Class::Context
+            };
             self.region.offer(class, self.headed(line, self.narrow).if_new());
-            place += 1;
+            // Samples of a list must not take the places of the lines that are said once.
+            place += usize::from(place <= RUN_TAIL_LINES || !is_of_list);
         }
         if is_job {
             self.tail(Class::Sample, JOB_TAIL_LINES);
@@ -141,7 +164,12 @@ impl Offers<'_, '_> {
                 || log.lines.line(line).is_overwritten
                 || log.messages.peers(line).len() > count
         };
-        for line in (0..log.len()).rev().filter(|&line| !says_little(line)).take(count) {
+        for line in (0..log.len())
+            .rev()
+            .filter(|&line| !says_little(line))
+            .filter(self.without_long_lists())
+            .take(count)
+        {
             self.region.offer(class, self.headed(line, self.narrow).if_new());
         }
     }

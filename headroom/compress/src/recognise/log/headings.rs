@@ -4,9 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::templates::Groups;
 use crate::{
+    columns::MIN_ROWS,
     command::Command,
     document::Lines,
     line::{self, Level, Role, Traits},
+    tally::tally,
+    text::{is_most, is_wordless},
 };
 
 /// The style of a file's name above its messages, and of a line that opens paragraph after paragraph.
@@ -16,10 +19,16 @@ const RECURRING_STYLE: u16 = u16::MAX - 1;
 pub(super) const LABEL_STYLE: u16 = u16::MAX - 2;
 /// The style of lines at the margin that each have their details indented below.
 pub(super) const PARENT_STYLE: u16 = u16::MAX - 3;
+/// The style of the name that a loop prints each time round.
+pub(super) const RECORD_STYLE: u16 = u16::MAX - 4;
+/// A name comes with few other words.
+const MAX_NAME_FIELDS: usize = 3;
 /// Two lines may be alike by chance.
 const MIN_RECURRENCES: usize = 3;
 /// Headings come no more often than one line in this many.
 const MIN_SECTION_LINES: usize = 3;
+/// A loop prints its first name within this many lines.
+const FIRST_NAME_REACH: usize = 3;
 /// A longer line is a message.
 const MAX_HEADING_BYTES: usize = 120;
 /// How many levels of headings a line brings.
@@ -44,6 +53,7 @@ impl Headings {
         {
             members.iter().for_each(|&line| make_heading(&mut traits[line as usize], RECURRING_STYLE));
         }
+        level_peers(lines, traits);
         for &line in
             messages.all().find(|members| open_each_round(lines, traits, members)).unwrap_or_default()
         {
@@ -51,6 +61,9 @@ impl Headings {
         }
         for line in parents_at_margin(traits) {
             make_heading(&mut traits[line], PARENT_STYLE);
+        }
+        for line in names_of_records(lines, traits) {
+            make_heading(&mut traits[line], RECORD_STYLE);
         }
         for line in 0..traits.len() {
             if command.is_label(lines.text(line)) && traits[line].role != Role::Decoration {
@@ -101,6 +114,25 @@ fn are_recurring_headings(lines: Lines<'_>, traits: &[Traits], members: &[u32]) 
     members.windows(2).all(are_apart) && members.iter().all(opens_part)
 }
 
+/// Paragraphs that open with the sign of a repeated heading are its peers, and not under it, whatever their words.
+fn level_peers(lines: Lines<'_>, traits: &mut [Traits]) {
+    let sign = |line: usize| (traits[line].indent, lines.text(line).split_ascii_whitespace().next());
+    let openings = (0..lines.len()).filter(|&line| lines.follows_blank(line));
+    let is_signed =
+        |&line: &usize| traits[line].role == Role::Heading && sign(line).1.is_some_and(is_wordless);
+    let kinds =
+        tally(openings.clone().filter(is_signed).map(|line| (sign(line), traits[line].heading_style)));
+    let Some(&((usual, style), MIN_RECURRENCES..)) = kinds.first() else { return };
+    let is_peer = |&line: &usize| {
+        matches!(traits[line].role, Role::Text | Role::Heading)
+            && traits[line].level <= Level::Trouble
+            && sign(line) == usual
+    };
+    for line in openings.filter(is_peer).collect::<Vec<_>>() {
+        make_heading(&mut traits[line], style);
+    }
+}
+
 /// Lines that come round with a new name each time, with nothing to set them apart. Only those that come first
 /// can be headings: any others may as well close their part.
 fn open_each_round(lines: Lines<'_>, traits: &[Traits], members: &[u32]) -> bool {
@@ -118,6 +150,43 @@ fn open_each_round(lines: Lines<'_>, traits: &[Traits], members: &[u32]) -> bool
         )
         && lines.text(first).len() < MAX_HEADING_BYTES / 2
         && members.windows(2).all(is_apart)
+}
+
+/// In a loop's output, the lines that are new each time round and come before the part that repeats.
+fn names_of_records(lines: Lines<'_>, traits: &[Traits]) -> Vec<usize> {
+    let opening =
+        |line: usize| lines.text(line).trim_start().split([' ', '\t', '=', ':']).next().unwrap_or("");
+    // Names are either bare, or all follow one word.
+    let form = |line: usize| {
+        let (text, own) = (lines.text(line), traits[line]);
+        let is_plain =
+            own.role == Role::Text && own.level < Level::Warning && own.indent == 0 && !own.is_timed;
+        (is_plain
+            && text.len() < MAX_HEADING_BYTES
+            && text.split_ascii_whitespace().nth(MAX_NAME_FIELDS).is_none())
+        .then(|| if text.contains([' ', '\t', '=']) { opening(line) } else { "" })
+    };
+    let from = |first: usize| {
+        let own = form(first)?;
+        let alike: Vec<_> = (first..lines.len()).filter(|&line| form(line) == Some(own)).collect();
+        if alike.len() < MIN_ROWS {
+            return None;
+        }
+        let mut uses = FxHashMap::<&str, usize>::default();
+        alike.iter().for_each(|&line| *uses.entry(lines.text(line)).or_default() += 1);
+        let mut names = Vec::new();
+        for line in alike.into_iter().filter(|&line| uses[lines.text(line)] == 1) {
+            // A lone word under a name is that record's value, unless a record of its own follows.
+            if line == first || names.last() != Some(&(line - 1)) || opening(line + 1) == opening(first + 1) {
+                names.push(line);
+            }
+        }
+        // Names that go on to the very end may as well close their records.
+        let lead = names.first() == Some(&first) && names.last() != Some(&(lines.len() - 1));
+        let usual = tally(names.iter().map(|&name| lines.text(name + 1))).first()?.1;
+        (lead && names.len() >= MIN_ROWS && is_most(usual, names.len())).then_some(names)
+    };
+    (0..lines.len().min(FIRST_NAME_REACH)).find_map(from).unwrap_or_default()
 }
 
 /// The lines at the margin that have others indented below, if most at the margin do.

@@ -106,7 +106,11 @@ pub(crate) fn annotate(log: &Log<'_>, view: &mut View<'_>) {
             && !is_counted(line)
     };
     let cut = (0..log.len()).filter(|&line| is_cut[line]);
-    let labels = alarm_labels(log, cut.clone().filter(is_unseen));
+    // A numbered form has no notes on its gaps to say how many items are missing.
+    let items =
+        cut.clone().filter(|&line| view.style() == Style::Numbered && log.role(line) == Role::Heading);
+    let mut labels = item_labels(log, items);
+    labels.extend(alarm_labels(log, cut.clone().filter(is_unseen)));
     if let Some(note) = write(&labels, &count(log, cut, &labels)) {
         view.footer(offset..offset + log.len(), format!("in cut lines: {note}"));
     }
@@ -226,6 +230,15 @@ fn routine_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize> + Clone)
     labels.sort_by_key(Vec::len);
     labels.dedup();
     labels
+}
+
+/// The words that the commonest kinds of these headings share.
+fn item_labels<'a>(log: &Log<'a>, headings: impl Iterator<Item = usize>) -> Vec<Label<'a>> {
+    let kinds = tally(headings.map(|line| log.messages.peers(line)[0] as usize));
+    let texts = |first: usize| log.messages.peers(first).iter().map(|&line| log.text(line as usize));
+    let many =
+        kinds.iter().filter(|kind| log.messages.peers(kind.0).len() >= MIN_RUN).take(MAX_ROUTINE_LABELS);
+    many.map(|kind| shared_words(texts(kind.0))).filter(|label| !label.is_empty()).collect()
 }
 
 fn shared_words<'a>(mut texts: impl Iterator<Item = &'a str>) -> Label<'a> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Offers,
-    headings::{LABEL_STYLE, PARENT_STYLE},
+    headings::{LABEL_STYLE, PARENT_STYLE, RECORD_STYLE},
     reports::{Report, from_both_ends},
     templates,
 };
@@ -14,7 +14,7 @@ use crate::{
     budget::Outcome,
     columns::Contrast,
     line::{self, Level, Role, Traits},
-    tally::in_turns,
+    tally::{in_turns, tally},
     text::{is_most, is_share},
     unit::{Class, Unit},
     view::Style,
@@ -48,6 +48,7 @@ const MAX_OFFERED: usize = 400;
 impl Offers<'_, '_> {
     pub(super) fn ordinary(&mut self, reports: &[Report]) {
         let log = self.log;
+        self.removals();
         self.headings();
         let outliers = log.outliers();
         let are_few =
@@ -69,6 +70,30 @@ impl Offers<'_, '_> {
         self.rare_lines(reports);
     }
 
+    /// In a plan or a dry run, each of the few items that are lost matters more than any of the rest.
+    fn removals(&mut self) {
+        let log = self.log;
+        if self.region.outcome != Outcome::Clean {
+            return;
+        }
+        let is_removal = |&line: &usize| {
+            matches!(log.role(line), Role::Text | Role::Heading)
+                && !log.traits[line].is_timed
+                && log.traits[line].level < Level::Warning
+                && line::tells_removal(log.text(line))
+        };
+        let removals: Vec<_> = (0..log.len()).filter(is_removal).take(MAX_OFFERED).collect();
+        // Advice may have such a word too, but is long or the same each time.
+        let uses = tally(removals.iter().map(|&line| log.text(line)));
+        let is_item = |&&line: &&usize| {
+            uses.contains(&(log.text(line), 1)) && templates::words(log.text(line)).count() <= SENTENCE_WORDS
+        };
+        if removals.len() <= FEW_LINES || !is_most(removals.len(), log.len()) {
+            let class = if removals.len() <= MAX_EVENTS { Class::Heading } else { Class::Context };
+            removals.iter().filter(is_item).for_each(|&line| self.offer_line(class, line));
+        }
+    }
+
     fn offer_line(&mut self, class: Class, line: usize) {
         let parent = self.log.headings.parent(line).filter(|&parent| line::announces(self.log.text(parent)));
         self.region.offer(class, self.headed(line, self.narrow).with(parent, self.narrow));
@@ -78,6 +103,13 @@ impl Offers<'_, '_> {
     fn headings(&mut self) {
         let log = self.log;
         let mut headings: Vec<_> = (0..log.len()).filter(|&line| log.role(line) == Role::Heading).collect();
+        let names: Vec<_> =
+            headings.iter().copied().filter(|&line| log.traits[line].heading_style == RECORD_STYLE).collect();
+        // One record in full says more than the names of all.
+        if let [first, second, ..] = names[..] {
+            self.region.offer(Class::Context, Unit::lines((first..second).take(FEW_LINES), self.narrow));
+            self.region.items = Some(("record", names));
+        }
         let is_clean = self.region.outcome == Outcome::Clean;
         let has_reports =
             log.traits.iter().any(|traits| traits.level > Level::Plain && traits.role != Role::Heading);
@@ -93,6 +125,7 @@ impl Offers<'_, '_> {
         for (turn, line) in in_turns(headings, subject).into_iter().take(MAX_OFFERED) {
             let (own, opening) = match (log.traits[line].level, is_clean) {
                 _ if log.traits[line].heading_style == LABEL_STYLE => (Class::Heading, Class::Context),
+                _ if log.traits[line].heading_style == RECORD_STYLE => (Class::Filler, Class::Filler),
                 (Level::Trouble, true) => (Class::Outline, Class::Filler),
                 (Level::Trouble | Level::Failure, _) => (Class::Context, Class::Filler),
                 (_, true) if are_few || turn == 0 && log.traits[line].heading_style != PARENT_STYLE => {
@@ -217,7 +250,8 @@ impl Offers<'_, '_> {
         };
         let (routine, rare): (Vec<_>, Vec<_>) =
             (0..log.len()).filter(is_plain).partition(|&line| log.is_routine(line) && !is_event(line));
-        let all_routine = (0..log.len()).filter(|&line| log.is_routine(line)).count();
+        let is_name = |line: usize| log.traits[line].heading_style == RECORD_STYLE;
+        let all_routine = (0..log.len()).filter(|&line| log.is_routine(line) || is_name(line)).count();
         let are_events = rare.len() <= MAX_EVENTS && is_share(all_routine, log.len(), ROUTINE_PERCENT)
             || log.len() <= FEW_LINES;
         let is_clean = self.region.outcome == Outcome::Clean;

@@ -2,6 +2,8 @@
 
 mod structure;
 
+use std::{cmp::Reverse, ops::Range};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use structure::{BRANCHES, is_branch, is_section, is_setting, key, names, parents, records, value};
 
@@ -13,7 +15,7 @@ use crate::{
     document::Lines,
     line::{self, Role, Traits},
     tally::{in_turns, tally, with_count},
-    text::{HALF_PERCENT, first_bytes, indent, is_share, is_wordless, starts_with_any},
+    text::{HALF_PERCENT, first_bytes, indent, is_most, is_share, is_wordless, starts_with_any},
     unit::{Class, List, Region, Unit},
     view::Style,
 };
@@ -49,6 +51,8 @@ const ALARM_REACH: usize = 24;
 const FEW_REPEATS: usize = 3;
 /// A line brings no more of its ancestors, which keeps the work linear.
 const MAX_LEVELS: usize = 12;
+/// Counts of what is cut come on top of the budget, so they must be few.
+const MAX_COUNTED_LISTS: usize = 4;
 /// Room for the few commonest elements.
 const ELEMENTS_TOKENS: usize = 16;
 /// Wide enough for a key with an address or an image.
@@ -117,6 +121,10 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     outline.offer_counts(&mut region, &settings, search.budget());
     outline.offer_what_stands_out(&mut region, &settings);
     outline.offer_levels(&mut region);
+    // Markup has its count of elements.
+    if !search.origin.is_content && !lines.text(0).trim_start().starts_with('<') {
+        region.lists = outline.lists();
+    }
     Some(region)
 }
 
@@ -182,6 +190,27 @@ impl Outline<'_> {
     fn unit(&self, line: usize) -> Unit {
         let name = self.lineage(line).find_map(|item| self.name_of.get(&item));
         Unit::lines(self.lineage(line).chain(name.into_iter().flat_map(|&name| self.lineage(name))), CROP)
+    }
+
+    /// The longest runs of lines under one parent that repeat a key or have none.
+    fn lists(&self) -> Vec<Range<usize>> {
+        let (mut lists, mut start) = (Vec::new(), 0);
+        for siblings in self.parents.chunk_by(|a, b| a == b) {
+            let run = start..start + siblings.len();
+            start = run.end;
+            let keys = || tally(run.clone().map(|line| key(self.lines.text(line))));
+            let has_children = self.parents.get(run.end) == Some(&Some(run.end - 1));
+            if siblings[0].is_some_and(|parent| parent + 1 == run.start)
+                && run.len() >= MIN_ROWS
+                && !has_children
+                && is_most(keys()[0].1, run.len())
+            {
+                lists.push(run);
+            }
+        }
+        lists.sort_by_key(|list| Reverse(list.len()));
+        lists.truncate(MAX_COUNTED_LISTS);
+        lists
     }
 
     fn offer_counts(&self, region: &mut Region<'_>, settings: &[Setting<'_>], budget: usize) {

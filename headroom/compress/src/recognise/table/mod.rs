@@ -12,7 +12,7 @@ use crate::{
     document::Lines,
     line,
     tally::in_turns,
-    text::counted,
+    text::{counted, is_most},
     unit::{Class, List, Region, Unit},
     view::Style,
 };
@@ -60,6 +60,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     for (turn, (alarm, _)) in in_turns(study.alarms, |alarm| alarm.1) {
         region.offer(if turn < LEADING_ALARMS { Class::FurtherFailure } else { Class::Context }, row(alarm));
     }
+    region.offer_all(Class::Heading, study.removals.into_iter().map(row));
     // Columns take turns, so that one with many rare values cannot hide another's one.
     let outliers = study
         .columns
@@ -94,6 +95,8 @@ struct Study<'a> {
     columns: Vec<Column<'a>>,
     /// The rows with a cell that reports trouble, and that cell.
     alarms: Vec<(usize, &'a str)>,
+    /// The rows that delete or replace something, where most do not.
+    removals: Vec<usize>,
     examples: Vec<usize>,
     /// The rows' folders or names.
     list: Option<List>,
@@ -129,6 +132,12 @@ impl<'a> Study<'a> {
             };
             let alarms = cells.iter().enumerate().filter_map(|(row, cell)| Some((row, alarm(cell)?)));
             study.alarms.extend(alarms.take(MAX_ALARMS));
+            let is_minor_removal = |&&(value, count): &&(&str, usize)| {
+                line::tells_removal(value) && !is_most(count, cells.len())
+            };
+            for (value, _) in column.counts.iter().filter(is_minor_removal) {
+                study.removals.extend((0..cells.len()).filter(|&row| cells[row] == *value).take(MAX_ALARMS));
+            }
             if study.examples.is_empty() && (2..=LEADING_ALARMS).contains(&column.counts.len()) {
                 let first_with =
                     |count: &(&str, usize)| cells.iter().position(|cell| cell.starts_with(count.0));
