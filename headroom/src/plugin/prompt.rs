@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{Policy, own_tools};
 
-const INSTRUCTION: &str = "Tool results marked `Retrieve original` are shortened; [[…]] and … show cuts. Use \
-    headroom_retrieve before you rely on a cut part, and read a file again to edit one.";
-const SPARSE_NUMBERS: &str = "File reads number only some lines.";
+const INSTRUCTION: &str = "In results marked `Retrieve original`, [[…]], … and skipped line numbers show cuts. Use \
+    headroom_retrieve before relying on a cut part; to edit one, read the file again.";
+const SPARSE_NUMBERS: &str = "Other reads number only some lines.";
 
 pub(super) fn instruction(policy: &Policy) -> String {
     if policy.lean_results { format!("{INSTRUCTION} {SPARSE_NUMBERS}") } else { INSTRUCTION.into() }
@@ -28,7 +28,7 @@ pub(super) fn tools() -> Vec<ToolSpec> {
     vec![
         ToolSpec::new(
             own_tools::RETRIEVE,
-            "Get a shortened result's original: all, or only `lines` (\"1-5,40-60\") or lines containing `pattern` (\"A|B\").",
+            "Get a shortened result's original: all, `lines` (\"1-5,40-60\") or lines containing `pattern`.",
             strings(&["hash"], &["lines", "pattern"]),
         ),
         ToolSpec::new(
@@ -44,7 +44,7 @@ pub(super) fn tools() -> Vec<ToolSpec> {
         ),
         ToolSpec::new(
             own_tools::FOLD,
-            "Replace finished turns with your summaries when context is tight. headroom_status lists their refs (m1, m2…).",
+            "Replace finished turns (refs from headroom_status) with your summaries when context is tight.",
             json!({ "type": "object", "properties": { "ranges": ranges }, "required": ["ranges"] }),
         ),
     ]
