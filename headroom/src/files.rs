@@ -54,6 +54,20 @@ pub(crate) fn asides_of(path: &Path) -> Vec<PathBuf> {
     siblings.map(|file| file.path()).filter(is_aside).collect()
 }
 
+/// Whether a file of any size holds `wanted`, as far as it can be read.
+pub(crate) fn contains(path: &Path, wanted: &[u8]) -> bool {
+    use io::Read;
+
+    let (Ok(file), mut window) = (fs::File::open(path), Vec::new()) else { return false };
+    while (&file).take(1 << 20).read_to_end(&mut window).is_ok_and(|read| read > 0) {
+        if memchr::memmem::find(&window, wanted).is_some() {
+            return true;
+        }
+        window.drain(..window.len().saturating_sub(wanted.len()));
+    }
+    false
+}
+
 /// Puts `bytes` in a private file's place in one step. Another thread waits for the disk.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;

@@ -1,76 +1,129 @@
 //! Whether a stored read still shows what its file holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Config, Output, ToolKind, files, text::cropped};
+use crate::{Config, FileView, Output, ToolKind, files, text::cropped};
 
 const LONGEST_PATH: usize = 300;
 /// Hosts crop a longer line, and add words of their own.
 const LONGEST_LINE: usize = 2000;
+
+/// Consecutive lines of a file on this machine, as a result shows them.
+struct Stretch<'a> {
+    path: PathBuf,
+    lines: Vec<&'a str>,
+    /// How many lines come before them, if that is known.
+    start: Option<usize>,
+    reaches_end: bool,
+    /// Whether `path` is surely the file. A command may have run in another folder.
+    is_certain: bool,
+}
 
 /// What to say before an original that shows a file as it no longer is. `label` is its tool and subject.
 pub(crate) fn warning(original: &str, label: &str, config: &Config) -> Option<String> {
     let (tool, subject) = label.split_once(' ').unwrap_or((label, ""));
     let frame = config.dialect.frame(original);
     let output = Output { text: original, kind: config.dialect.kind(tool), subject, frame: &frame };
-    let [path] = &output.printed_files()[..] else { return None };
-    let place = config.directory.as_ref()?.join(path);
-    let shown = cropped(path, LONGEST_PATH);
-    // A command may have run in another folder.
-    if !place.exists() && (frame.file.is_some() || Path::new(path).is_absolute()) {
+    let stretch = match &frame.file {
+        Some(view) => Stretch::of_view(output, view),
+        None => Stretch::of_command(output)?,
+    };
+    let (place, shown) = (
+        config.directory.as_ref()?.join(&stretch.path),
+        cropped(&stretch.path.to_string_lossy(), LONGEST_PATH),
+    );
+    if stretch.is_certain && !place.exists() {
         return Some(format!("[[{shown} no longer exists. This is its old text]]"));
     }
-    has_changed(output, &files::read_text(&place)?).then(|| {
+    stretch.has_changed(&files::read_text(&place)?).then(|| {
         format!("[[{shown} has changed since this was read. This is its old text: read the file again for the current one]]")
     })
 }
 
-fn has_changed(output: Output, file: &str) -> bool {
-    let file = file.trim_start_matches('\u{feff}');
-    let Some(view) = &output.frame.file else {
-        let lines = output.text.trim_start_matches('\u{feff}').lines().enumerate();
-        let own: Vec<_> =
-            lines.filter(|(at, _)| !output.frame.notices.contains(at)).map(|(_, line)| line).collect();
-        let (then, now) = (own.join("\n"), file.replace("\r\n", "\n"));
-        return match extent(output) {
-            Some(Extent::Whole) if output.frame.notices.is_empty() => now.trim() != then.trim(),
-            Some(_) => !now.contains(then.trim()),
-            None => false,
+impl<'a> Stretch<'a> {
+    fn of_view(output: Output<'a>, view: &FileView) -> Self {
+        let lines = output.numbered_lines().map(|(_, line)| line).collect();
+        Self {
+            path: view.path.clone().into(),
+            lines,
+            start: Some(view.lines.start - 1),
+            reaches_end: view.reaches_end,
+            is_certain: true,
+        }
+    }
+
+    /// Reads `[cd FOLDER &&] PRINTER FILE [| PRINTER]…`. Anything else may print another machine's file, or alter it.
+    fn of_command(output: Output<'a>) -> Option<Self> {
+        let [file] = &output.printed_files()[..] else { return None };
+        let command =
+            output.subject.replace("2>&1", "").replace("2>/dev/null", "").replace(",$p", ",999999999p");
+        if output.kind != ToolKind::Shell || command.contains([';', '$', '*', '?', '~', '`', '>', '…', '\n'])
+        {
+            return None;
+        }
+        let (folder, pipeline) = match command.split_once("&&") {
+            Some((first, rest)) => (first.trim().strip_prefix("cd ")?.trim().trim_matches(['"', '\'']), rest),
+            None => ("", &*command),
         };
-    };
-    let mut now = file.lines().skip(view.lines.start - 1);
-    let is_same = |then: &str, now: &str| {
-        let now_is_long = now.encode_utf16().count() > LONGEST_LINE;
-        then == now
-            || now_is_long && then.chars().zip(now.chars()).take(LONGEST_LINE / 2).all(|(a, b)| a == b)
-    };
-    let mut then = output.numbered_lines().map(|(_, line)| line.trim_start_matches('\u{feff}'));
-    !then.all(|then| is_same(then, now.next().unwrap_or_default()))
-        || view.reaches_end && now.next().is_some()
+        let path = Path::new(folder).join(file);
+        let is_cut = !output.frame.notices.is_empty();
+        let (mut start, mut reaches_end, mut is_numbered) =
+            (Some(0_usize).filter(|_| !is_cut), !is_cut, false);
+        for stage in pipeline.split('|') {
+            let words: Vec<_> = stage.split_whitespace().collect();
+            let has_option =
+                |letters: &[char]| words.iter().any(|word| word.starts_with('-') && word.contains(letters));
+            match words[..] {
+                _ if stage.contains('&') => return None,
+                ["cat", "-n", ..] | ["nl", "-ba", ..] => is_numbered = true,
+                ["cat", ..] if !words.iter().any(|word| word.starts_with('-')) => {}
+                ["head", ..] if !has_option(&['v', 'c', 'b']) => reaches_end = false,
+                ["tail", ..] if !has_option(&['v', 'c', 'b']) => start = None,
+                ["sed", "-n", script, ..] => {
+                    let range = script.trim_matches(['"', '\'']).strip_suffix('p')?;
+                    let (from, to) = range.split_once(',').unwrap_or((range, range));
+                    let (from, _): (usize, usize) = (from.parse().ok()?, to.parse().ok()?);
+                    (start, reaches_end) =
+                        (start.map(|start| start.saturating_add(from).saturating_sub(1)), false);
+                }
+                _ => return None,
+            }
+        }
+        let own = output.text.lines().enumerate().filter(|(at, _)| !output.frame.notices.contains(at));
+        let unnumbered = |line: &'a str| {
+            if is_numbered { line.split_once('\t').map_or("", |(_, text)| text) } else { line }
+        };
+        let mut lines: Vec<_> = own.map(|(_, line)| unnumbered(line)).collect();
+        if is_cut {
+            // The host may have cut in the middle, and within a line.
+            lines.truncate(output.frame.notices[0].saturating_sub(1));
+        }
+        Some(Self { is_certain: path.is_absolute(), path, lines, start, reaches_end })
+    }
+
+    fn has_changed(&self, file: &str) -> bool {
+        let (then, now) = (without_blank_end(&self.lines), Vec::from_iter(file.lines()));
+        let now = without_blank_end(&now);
+        let is_at = |start: usize| {
+            let Some(rest) = now.get(start..).filter(|rest| rest.len() >= then.len()) else { return false };
+            (!self.reaches_end || rest.len() == then.len())
+                && then.iter().zip(rest).all(|(then, now)| is_same(then, now))
+        };
+        let is_in_place = self.start.map_or_else(|| (0..now.len()).any(is_at), is_at);
+        // A file with none of the telling lines may only share the name.
+        let is_related =
+            || then.iter().filter(|line| line.len() > 8).take(200).any(|line| now.contains(line));
+        !then.is_empty() && !is_in_place && (self.is_certain || is_related())
+    }
 }
 
-enum Extent {
-    Whole,
-    Part,
+fn without_blank_end<'a, 'b>(lines: &'a [&'b str]) -> &'a [&'b str] {
+    &lines[..lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1)]
 }
 
-/// How much of its file a command prints, if that is one stretch and exactly as it is.
-fn extent(output: Output) -> Option<Extent> {
-    let is_simple = !output.subject.contains(['|', ';', '&', '$', '*', '…', '\n']);
-    if output.kind != ToolKind::Shell || !is_simple || !output.shows_file() {
-        return None;
-    }
-    let is_range = |script: &str| {
-        script
-            .trim_matches(['"', '\''])
-            .trim_end_matches('p')
-            .split(',')
-            .all(|line| line.parse::<u32>().is_ok())
-    };
-    match output.subject.split_whitespace().collect::<Vec<_>>()[..] {
-        ["cat", first, ..] if !first.starts_with('-') => Some(Extent::Whole),
-        ["head" | "tail", ..] => Some(Extent::Part),
-        ["sed", "-n", script, ..] if is_range(script) => Some(Extent::Part),
-        _ => None,
-    }
+fn is_same(then: &str, now: &str) -> bool {
+    let [then, now] = [then, now].map(|line| line.trim_start_matches('\u{feff}').trim_end());
+    then == now
+        || now.len() > LONGEST_LINE
+            && then.chars().zip(now.chars()).take(LONGEST_LINE / 2).all(|(a, b)| a == b)
 }

@@ -84,8 +84,11 @@ fn prose_of(path: &str, output: Output) -> Option<Prose> {
     let mut parts = path.rsplit(['/', '\\']);
     let (name, folder) = (parts.next()?, parts.next().unwrap_or_default());
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let is_prose = PROSE_EXTENSIONS.contains(&extension)
-        || OPEN_EXTENSIONS.contains(&extension) && is_mostly_words(output);
+    let is_open = OPEN_EXTENSIONS.contains(&extension);
+    if is_open && (has_plan_word(stem) || is_printed_checklist(output)) {
+        return Some(Prose::Plan);
+    }
+    let is_prose = PROSE_EXTENSIONS.contains(&extension) || is_open && is_mostly_words(output);
     let is_plan = || has_plan_word(stem) || PLAN_WORDS.contains(&folder) || reads_as_plan(output);
     is_prose.then(|| if is_plan() { Prose::Plan } else { Prose::Other })
 }
@@ -122,7 +125,7 @@ fn is_mostly_words(output: Output) -> bool {
         }
     }
     // A list of names has a word or two on each line.
-    plain * 4 >= all * 3 && plain >= lines * 15
+    plain * 5 >= all * 3 && plain >= lines * 15
 }
 
 fn is_box(line: &str) -> bool {

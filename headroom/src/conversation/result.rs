@@ -64,6 +64,14 @@ impl ToolResult {
         if !has_failed {
             files.extend(documents::shown_in(Output { text, kind, subject: &call.subject, frame: &frame }));
         }
+        // In full, so that a read of `archive/PLAN.md` is not taken for a newer one of `PLAN.md`.
+        for file in
+            files.iter_mut().filter(|file| file.prose.is_some() && !file.path.contains([':', '/', '\\']))
+        {
+            if let Some(directory) = &config.directory {
+                file.path = directory.join(&file.path).to_string_lossy().into();
+            }
+        }
         let protection = Protection::of(call, kind, &files, &config.policy);
 
         let hash = Hash::of(text);

@@ -15,7 +15,7 @@ use super::{
     view::View,
 };
 use crate::{
-    Edit, Hash, OldReasoning, Policy,
+    Edit, Hash, OldReasoning, Policy, Role,
     conversation::{Conversation, Key},
 };
 
@@ -66,7 +66,13 @@ pub(super) fn has_drifted(scene: &Scene, view: &View) -> bool {
     trace.preamble != scene.preamble
         || is_extension
             && (trace.edits != digest(view, trace.messages)
-                || conversation.steps(trace.messages..conversation.entries.len()) > 1)
+                || has_unseen_reasoning(conversation, trace.messages))
+}
+
+/// The first reply after our last request answers that. A later one may be the host's own, which has no reasoning.
+fn has_unseen_reasoning(conversation: &Conversation, sent: usize) -> bool {
+    let replies = conversation.entries[sent..].iter().filter(|entry| entry.message.role == Role::Assistant);
+    replies.skip(1).any(|entry| entry.has_signed_reasoning)
 }
 
 /// Leaves out all reasoning that is still sent, and returns the first message that had some.

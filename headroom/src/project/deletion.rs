@@ -7,11 +7,15 @@ use crate::{Hash, folds::FoldFile, store::Tombstone};
 
 impl Headroom {
     /// Forgets a session. Its originals are out of reach at once, unless another session refers to them, and are
-    /// erased in the background.
+    /// erased in the background once no other host has a copy of the session.
     pub fn delete(&mut self, session: &str, now: SystemTime) {
         self.sessions.pop(session);
         let keeper = &mut self.shared.keeper;
         if keeper.is_absent() {
+            return;
+        }
+        if keeper.exists() && keeper.run(|store| store.claims(session)).is_ok_and(|claims| claims.others) {
+            keeper.attempt(now, |store| store.disclaim(session));
             return;
         }
         let fold_file = FoldFile::of(&self.shared.config.folds_dir, session);
@@ -60,7 +64,7 @@ impl Headroom {
         let keeper = &mut self.shared.keeper;
         if exists {
             let _ = keeper.run(|store| store.claim(session));
-        } else if matches!(keeper.run(|store| store.is_of_this_host(session)), Ok(Some(true))) {
+        } else if keeper.run(|store| store.claims(session)).is_ok_and(|claims| claims.ours) {
             self.delete(session, now);
         }
     }

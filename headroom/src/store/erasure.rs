@@ -1,11 +1,13 @@
 //! Erases what deleted sessions stored, down to the bytes, in steps that leave other processes room to write.
 
 use std::{
+    io,
+    path::Path,
     thread,
     time::{Duration, Instant},
 };
 
-use rusqlite::{Transaction, config::DbConfig, params};
+use rusqlite::{OptionalExtension, Transaction, config::DbConfig, params};
 
 use super::{Store, StoreError, Tombstone, version};
 use crate::{files, planner::FormKind};
@@ -33,6 +35,7 @@ impl Store {
     pub(crate) fn finish_deletions(&mut self) -> Result<(), StoreError> {
         let mut tombstones = Tombstone::all_in(&self.folder);
         for tombstone in &tombstones {
+            self.remove_asides(|file| files::contains(file, tombstone.session.as_bytes()))?;
             self.in_steps(|write| erase_some(write, tombstone))?;
         }
         // Those may have been the last forks of earlier ones.
@@ -68,20 +71,27 @@ impl Store {
             write.execute("DELETE FROM sessions WHERE id = ?", [&tombstone.session])?;
         }
         write.execute("INSERT INTO words (words) VALUES ('delete-all')", [])?;
-        // The host's reminder holds nothing of the user's, nor does a stub that is only a marker.
-        write.execute(
-            "UPDATE forms SET text = '' WHERE kind != ?1 AND (kind != ?2 OR instr(text, char(10)))",
-            [FormKind::Reminder as u8, FormKind::Stub as u8],
-        )?;
+        blank_forms(&write, None)?;
         write.commit()?;
+        self.remove_asides(|_| true)?;
         self.scrub(true)?;
         tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?;
         Ok(erased as u64)
     }
 
-    /// Takes deleted text out of the index, the log, and the damaged stores that were moved aside.
+    /// Removes the damaged stores that were moved aside, if one of their files is `wanted` gone.
+    fn remove_asides(&self, wanted: impl Fn(&Path) -> bool) -> io::Result<()> {
+        let asides = files::asides_of(&Self::path_in(&self.folder));
+        let is_wanted = asides.iter().any(|file| wanted(file));
+        asides.iter().filter(|_| is_wanted).try_for_each(|file| files::remove(file))
+    }
+
+    /// Takes deleted text out of the index and the log.
     fn scrub(&mut self, must_rebuild: bool) -> Result<(), StoreError> {
-        files::asides_of(&Self::path_in(&self.folder)).iter().try_for_each(|path| files::remove(path))?;
+        // A reader can keep the log from being emptied for long, and each rebuild would add to it.
+        if !must_rebuild && !self.db.query_row("SELECT has_scraps FROM total", [], |row| row.get(0))? {
+            return self.empty_log();
+        }
         // The index only marks a deleted row, until it is merged. A merge that was under way may need a second.
         for _ in 0..2 {
             let mut pages = -PAGES_PER_MERGE;
@@ -95,6 +105,7 @@ impl Store {
         if must_rebuild || self.contents()?.bytes <= LARGEST_REBUILT {
             self.db.execute_batch("VACUUM")?;
         }
+        self.db.execute("UPDATE total SET has_scraps = 0", [])?;
         self.empty_log()
     }
 
@@ -138,23 +149,40 @@ impl Store {
 fn erase_some(write: &Transaction, tombstone: &Tombstone) -> rusqlite::Result<bool> {
     let session = &tombstone.session;
     write.prepare_cached("DELETE FROM forks WHERE fork = ?")?.execute([session])?;
-    let has_heir = write.prepare_cached("SELECT 1 FROM forks WHERE source = ?")?.exists([session])?;
+    let mut latest_fork = write.prepare_cached("SELECT max(made) FROM forks WHERE source = ?")?;
+    let forked: Option<i64> = latest_fork.query_row([session], |row| row.get(0))?;
     write
         .prepare_cached("UPDATE sessions SET deleted = 1, folds = ? WHERE id = ? AND NOT deleted")?
         .execute(params![tombstone.folds, session])?;
-    let mut drop_ref = write.prepare_cached(
-        "DELETE FROM refs WHERE session = ?1
-         AND hash = (SELECT hash FROM refs WHERE session = ?1 AND NOT (compacted AND ?2) LIMIT 1)",
-    )?;
-    if drop_ref.execute(params![session, has_heir])? > 0 {
+    let mut next =
+        write.prepare_cached("SELECT hash FROM refs WHERE session = ? AND compacted NOT BETWEEN 1 AND ?")?;
+    if let Some(hash) =
+        next.query_row(params![session, forked.unwrap_or(0)], |row| row.get::<_, String>(0)).optional()?
+    {
+        write.prepare_cached("DELETE FROM refs WHERE session = ? AND hash = ?")?.execute([session, &hash])?;
+        write
+            .prepare_cached(
+                "UPDATE originals SET label = substr(label, 1, instr(label || ' ', ' ') - 1)
+                 WHERE hash = ?2 AND coalesce(labelled_by, ?1) = ?1 AND label NOT IN ('compacted turn', 'folded turns')",
+            )?
+            .execute([session, &hash])?;
+        write.prepare_cached("UPDATE total SET has_scraps = 1")?.execute([])?;
         return Ok(true);
     }
-    if has_heir {
-        return Ok(false);
+    if forked.is_some() {
+        return blank_forms(write, Some(session)).map(|()| false);
     }
     let drop_forms = "DELETE FROM forms WHERE rowid IN (SELECT rowid FROM forms WHERE session = ? LIMIT 64)";
     if write.prepare_cached(drop_forms)?.execute([session])? > 0 {
         return Ok(true);
     }
     write.execute("DELETE FROM sessions WHERE id = ?", [session]).map(|_| false)
+}
+
+/// Erases the text of one session's forms, or of all. A session makes it again from its own history.
+fn blank_forms(write: &Transaction, session: Option<&str>) -> rusqlite::Result<()> {
+    // The host's reminder holds nothing of the user's, nor does a stub that is only a marker.
+    let blank = "UPDATE forms SET text = '' WHERE session = coalesce(?1, session) AND text != ''
+                 AND kind != ?2 AND (kind != ?3 OR instr(text, char(10)))";
+    write.execute(blank, params![session, FormKind::Reminder as u8, FormKind::Stub as u8]).map(drop)
 }

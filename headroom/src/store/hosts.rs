@@ -2,13 +2,19 @@
 
 use std::time::SystemTime;
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
-use super::{Owner, Store, StoreError, projects, seconds};
+use super::{Owner, Store, StoreError, millis, projects, seconds};
 use crate::Hash;
 
 /// How many of the most recently used sessions one round asks about, and how many of the others.
 const LOOKED_UP_AT_ONCE: i64 = 48;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Claims {
+    pub ours: bool,
+    pub others: bool,
+}
 
 impl Store {
     /// Notes a fork that has made no request yet. With no `sources`, it may be a copy of any session of the project.
@@ -25,17 +31,17 @@ impl Store {
             let sources = serde_json::json!(sources).to_string();
             // A copy of a fork that has not begun has that one's sources.
             write.execute(
-                "INSERT OR IGNORE INTO forks SELECT ?1, id FROM sessions WHERE id != ?1 AND
+                "INSERT OR IGNORE INTO forks SELECT ?1, id, ?4 FROM sessions WHERE id != ?1 AND
                  iif(?2 = '[]', project IN (SELECT value FROM json_each(?3)) AND
                                 (NOT deleted OR id IN (SELECT source FROM forks)),
                      id IN (SELECT value FROM json_each(?2)))",
-                params![fork.session, sources, projects::keys(write, fork.project)?],
+                params![fork.session, sources, projects::keys(write, fork.project)?, millis(fork.now)],
             )?;
             let named = "SELECT value FROM json_each(?2) UNION
                          SELECT source FROM forks WHERE fork IN (SELECT value FROM json_each(?2))";
             write.execute(
-                &format!("INSERT OR IGNORE INTO forks SELECT ?1, value FROM ({named})"),
-                [fork.session, &sources],
+                &format!("INSERT OR IGNORE INTO forks SELECT ?1, value, ?3 FROM ({named})"),
+                params![fork.session, sources, millis(fork.now)],
             )?;
             let narrow =
                 format!("DELETE FROM forks WHERE fork = ?1 AND ?2 != '[]' AND source NOT IN ({named})");
@@ -44,16 +50,15 @@ impl Store {
     }
 
     /// Sessions to ask this host about: the most recently used, and those that have waited longest. They include
-    /// sessions of no known host, which it may turn out to have.
+    /// other hosts' sessions, of which it may have copies.
     pub(crate) fn due_for_look_up(&mut self, now: SystemTime) -> Result<Vec<String>, StoreError> {
         let mut select = self.db.prepare_cached(
-            "WITH ours AS (SELECT id, used, looked_up FROM sessions WHERE NOT deleted AND (host = ?1 OR host IS NULL))
-             SELECT * FROM (SELECT id FROM ours ORDER BY used DESC LIMIT ?2) UNION
-             SELECT * FROM (SELECT id FROM ours ORDER BY looked_up, used LIMIT ?2)",
+            "WITH ours AS (SELECT id, used, looked_up FROM sessions WHERE NOT deleted)
+             SELECT * FROM (SELECT id FROM ours ORDER BY used DESC LIMIT ?1) UNION
+             SELECT * FROM (SELECT id FROM ours ORDER BY looked_up, used LIMIT ?1)",
         )?;
-        let due: Vec<String> = select
-            .query_map(params![self.host, LOOKED_UP_AT_ONCE], |row| row.get(0))?
-            .collect::<Result<_, _>>()?;
+        let due: Vec<String> =
+            select.query_map([LOOKED_UP_AT_ONCE], |row| row.get(0))?.collect::<Result<_, _>>()?;
         if due.len() as i64 >= LOOKED_UP_AT_ONCE {
             let mark = "UPDATE sessions SET looked_up = ? WHERE id IN (SELECT value FROM json_each(?))";
             self.db.execute(mark, params![seconds(now), serde_json::json!(due).to_string()])?;
@@ -61,30 +66,47 @@ impl Store {
         Ok(due)
     }
 
-    /// Whether the session is on record, and if so whether as this host's.
-    pub(crate) fn is_of_this_host(&self, session: &str) -> Result<Option<bool>, StoreError> {
-        let mut select = self.db.prepare_cached("SELECT host IS ? FROM sessions WHERE id = ?")?;
-        Ok(select.query_map(params![self.host, session], |row| row.get(0))?.next().transpose()?)
+    /// Whether this host has had the session, and whether another still has it.
+    pub(crate) fn claims(&self, session: &str) -> Result<Claims, StoreError> {
+        let mut select = self.db.prepare_cached(
+            "SELECT total(host = ?2) > 0, total(host != ?2) > 0 FROM claims WHERE session = ?1 AND NOT gone",
+        )?;
+        Ok(select.query_row(params![session, self.host], |row| {
+            Ok(Claims { ours: row.get(0)?, others: row.get(1)? })
+        })?)
     }
 
-    /// Notes that this host has a session whose host was unknown.
+    /// Notes that this host has a session that is on record.
     pub(crate) fn claim(&mut self, session: &str) -> Result<(), StoreError> {
-        if self.is_of_this_host(session)? == Some(false) {
-            self.db.execute(
-                "UPDATE sessions SET host = ? WHERE id = ? AND host IS NULL",
-                params![self.host, session],
-            )?;
+        if !self.claims(session)?.ours && self.state(session)?.is_some() {
+            claim(&self.db, session, self.host.as_deref())?;
         }
         Ok(())
+    }
+
+    /// Notes that this host has deleted its copy of a session.
+    pub(crate) fn disclaim(&mut self, session: &str) -> Result<(), StoreError> {
+        Ok(self
+            .db
+            .execute("INSERT OR REPLACE INTO claims VALUES (?, ?, 1)", params![session, self.host])
+            .map(drop)?)
     }
 
     /// This host's sessions that refer to `hash`.
     pub(crate) fn holders(&self, hash: Hash) -> Result<Vec<String>, StoreError> {
         let mut select = self.db.prepare_cached(
-            "SELECT id FROM refs JOIN sessions ON id = session WHERE hash = ? AND host = ? AND NOT deleted",
+            "SELECT id FROM refs JOIN claims USING (session) JOIN sessions ON id = session
+             WHERE hash = ? AND host = ? AND NOT gone AND NOT deleted",
         )?;
         Ok(select
             .query_map(params![hash.to_string(), self.host], |row| row.get(0))?
             .collect::<Result<_, _>>()?)
     }
+}
+
+pub(super) fn claim(db: &Connection, session: &str, host: Option<&str>) -> rusqlite::Result<()> {
+    let mut insert = db.prepare_cached(
+        "INSERT INTO claims SELECT ?1, ?2, 0 WHERE ?2 IS NOT NULL ON CONFLICT DO UPDATE SET gone = 0 WHERE gone",
+    )?;
+    insert.execute(params![session, host]).map(drop)
 }

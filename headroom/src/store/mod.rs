@@ -30,8 +30,12 @@ pub use self::{
 use crate::{Hash, files};
 
 /// What takes a store from each format to the next. An empty file has format 0.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema/1.sql"),
+    include_str!("schema/2.sql"),
+    include_str!("schema/3.sql"),
+    include_str!("schema/4.sql"),
+];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 const FILE_NAME: &str = "originals.db";
 /// Long enough for another process's write, and short enough not to hold up a request.
@@ -162,10 +166,11 @@ impl Store {
         version(&write)?;
         write
             .prepare_cached(
-                "INSERT INTO sessions (id, project, used, state, host) VALUES (?1, ?2, ?3, '{}', ?4)
-                 ON CONFLICT DO UPDATE SET project = ?2, used = ?3, host = coalesce(?4, host), deleted = 0",
+                "INSERT INTO sessions (id, project, used, state) VALUES (?1, ?2, ?3, '{}')
+                 ON CONFLICT DO UPDATE SET project = ?2, used = ?3, deleted = 0",
             )?
-            .execute(params![owner.session, owner.project, seconds(owner.now), self.host])?;
+            .execute(params![owner.session, owner.project, seconds(owner.now)])?;
+        hosts::claim(&write, owner.session, self.host.as_deref())?;
         for original in originals {
             insert(&write, owner, original)?;
         }
@@ -190,13 +195,13 @@ impl Store {
 
     /// Whether a session refers to this hash, though its original may be gone.
     pub fn is_referenced(&self, hash: Hash) -> Result<bool, StoreError> {
-        Ok(Reach::new(&self.db, &self.folder, None)?.covers(&self.db, hash)?)
+        Ok(Reach::new(self, None)?.covers(&self.db, hash)?)
     }
 
     /// Whether the owner's session refers to this hash, or another of its project.
     pub(crate) fn is_within_reach(&self, owner: Owner, hash: Hash) -> Result<bool, StoreError> {
         Ok(self.is_referenced_by(owner.session, hash)?
-            || Reach::new(&self.db, &self.folder, Some(owner.project))?.covers(&self.db, hash)?)
+            || Reach::new(self, Some(owner.project))?.covers(&self.db, hash)?)
     }
 
     /// Marks an original as used, which puts off its eviction.
@@ -206,7 +211,7 @@ impl Store {
 
     /// Marks originals as used by a session, and returns those that the store does not hold for its project.
     pub fn touch(&mut self, owner: Owner, hashes: &[Hash]) -> Result<Vec<Hash>, StoreError> {
-        let (mut missing, reach) = (Vec::new(), Reach::new(&self.db, &self.folder, Some(owner.project))?);
+        let (mut missing, reach) = (Vec::new(), Reach::new(self, Some(owner.project))?);
         self.write(owner, &[], |write| {
             let mut select = write.prepare_cached(
                 "SELECT 1 FROM originals WHERE hash = ? AND project IN (SELECT value FROM json_each(?))",
@@ -229,15 +234,18 @@ struct Reach {
     /// Both are JSON lists.
     projects: Option<String>,
     dying: String,
+    /// A session that this host has deleted is out of its reach, though another host still has it.
+    host: Option<String>,
 }
 
 impl Reach {
-    fn new(db: &Connection, folder: &Path, project: Option<&str>) -> rusqlite::Result<Self> {
+    fn new(Store { db, folder, host, .. }: &Store, project: Option<&str>) -> rusqlite::Result<Self> {
         let dying =
             serde_json::Value::from_iter(Tombstone::all_in(folder).into_iter().map(|dead| dead.session));
         Ok(Self {
             projects: project.map(|project| projects::keys(db, project)).transpose()?,
             dying: dying.to_string(),
+            host: host.clone(),
         })
     }
 
@@ -245,9 +253,10 @@ impl Reach {
         db.prepare_cached(
             "SELECT 1 FROM refs JOIN sessions ON id = session
              WHERE hash = ?1 AND NOT deleted AND id NOT IN (SELECT value FROM json_each(?2))
-             AND (?3 IS NULL OR project IN (SELECT value FROM json_each(?3)))",
+             AND (?3 IS NULL OR project IN (SELECT value FROM json_each(?3)))
+             AND NOT EXISTS (SELECT 1 FROM claims WHERE claims.session = id AND host = ?4 AND gone)",
         )?
-        .exists(params![hash.to_string(), self.dying, self.projects])
+        .exists(params![hash.to_string(), self.dying, self.projects, self.host])
     }
 }
 
@@ -293,8 +302,8 @@ fn insert(write: &Transaction, owner: Owner, original: &Original) -> rusqlite::R
     }
     let weight = eviction::weight(original.text) as i64;
     let id = write
-        .prepare_cached("INSERT INTO originals (hash, project, label, weight, used) VALUES (?, ?, ?, ?, ?)")?
-        .insert(params![hash, owner.project, original.label, weight, now])?;
+        .prepare_cached("INSERT INTO originals (hash, project, label, labelled_by, weight, used) VALUES (?, ?, ?, ?, ?, ?)")?
+        .insert(params![hash, owner.project, original.label, owner.session, weight, now])?;
     write.prepare_cached("INSERT INTO bodies VALUES (?, ?)")?.execute(params![id, original.text])?;
     let words = words::to_index(owner.project, original.text);
     write.prepare_cached("INSERT INTO words (rowid, text) VALUES (?, ?)")?.execute(params![id, words])?;
@@ -313,4 +322,8 @@ fn refer(write: &Transaction, owner: Owner, hash: Hash) -> rusqlite::Result<()> 
 
 fn seconds(time: SystemTime) -> i64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+}
+
+fn millis(time: SystemTime) -> i64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
 }

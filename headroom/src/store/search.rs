@@ -208,7 +208,7 @@ impl Store {
         // One snapshot, so that another process cannot evict a match before it is read.
         let _snapshot =
             rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Deferred)?;
-        let reach = Reach::new(&self.db, &self.folder, Some(project))?;
+        let reach = Reach::new(self, Some(project))?;
         let keys: Vec<String> =
             serde_json::from_str(reach.projects.as_deref().unwrap_or_default()).unwrap_or_default();
         let scope =

@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, Transaction, params};
 
-use super::{Original, Owner, Store, StoreError, Tombstone, projects};
+use super::{Original, Owner, Store, StoreError, Tombstone, millis, projects};
 use crate::{
     Hash,
     conversation::Key,
@@ -112,7 +112,8 @@ impl Store {
     ) -> Result<(), StoreError> {
         self.write(owner, &[], |write| {
             let copy =
-                "INSERT OR IGNORE INTO refs SELECT ?, hash, 1 FROM refs WHERE session = ? AND compacted";
+                "INSERT OR IGNORE INTO refs SELECT ?1, hash, compacted FROM refs WHERE session = ?2
+                        AND compacted BETWEEN 1 AND coalesce((SELECT max(made) FROM forks WHERE fork = ?1), compacted)";
             write.execute(copy, params![owner.session, source])?;
             write.execute("DELETE FROM forks WHERE fork = ?", [owner.session])?;
             forms.iter().try_for_each(|(key, form)| insert_form(write, owner, key, form))
@@ -121,8 +122,10 @@ impl Store {
 
     /// Notes that the session's history is about to lose all that it refers to.
     pub(crate) fn mark_compacted(&mut self, owner: Owner) -> Result<(), StoreError> {
-        let mark = "UPDATE refs SET compacted = 1 WHERE session = ? AND NOT compacted";
-        self.write(owner, &[], |write| write.execute(mark, [owner.session]).map(drop))
+        let mark = "UPDATE refs SET compacted = ? WHERE session = ? AND NOT compacted";
+        self.write(owner, &[], |write| {
+            write.execute(mark, params![millis(owner.now), owner.session]).map(drop)
+        })
     }
 
     /// The file of folds that a session had when it was deleted.

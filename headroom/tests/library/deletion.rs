@@ -38,7 +38,11 @@ fn chat_with_secret() -> Chat {
 #[test]
 fn a_deleted_session_leaves_no_byte_among_other_sessions_data() {
     let mut chat = chat_with_secret();
-    fs::write(Store::path_in(&chat.config.store_dir).with_extension("db.aside-1"), SECRET).unwrap();
+    fs::write(
+        Store::path_in(&chat.config.store_dir).with_extension("db.aside-1"),
+        format!("session {SECRET}"),
+    )
+    .unwrap();
     for number in 0..150 {
         let (session, name) = if number % 3 == 0 { ("session", SECRET) } else { ("other", "open") };
         chat.headroom.keep(session, name, &test_log(&format!("{name} {number}")), chat.now).unwrap();
@@ -81,12 +85,11 @@ fn a_delete_that_meets_a_lock_hides_at_once_and_is_finished_by_a_later_process()
 #[test]
 fn only_a_sessions_own_host_can_say_that_it_is_gone() {
     let mut chat = chat_with_secret();
-    for (host, is_asked) in [("theirs", false), ("ours", true)] {
+    for (host, is_owner) in [("theirs", false), ("ours", true)] {
         chat.config.host = Some(host.into());
         chat.restart();
-        assert_eq!(chat.headroom.sessions_to_look_up(chat.now).len(), usize::from(is_asked));
         chat.headroom.note_look_up("session", false, chat.now);
-        assert_eq!(chat.headroom.search(SECRET, 10).unwrap().is_empty(), is_asked);
+        assert_eq!(chat.headroom.search(SECRET, 10).unwrap().is_empty(), is_owner);
     }
 }
 
@@ -140,4 +143,61 @@ fn originals_go_to_a_new_store_once_the_folder_is_deleted() {
     chat.ask("Go on.");
     let store = Store::open(&chat.config.store_dir, chat.config.limits).unwrap();
     assert!(["parser", "lexer"].iter().all(|name| store.get(Hash::of(&test_log(name))).unwrap().is_some()));
+}
+
+#[test]
+fn a_session_that_two_hosts_have_is_erased_only_when_both_have_deleted_it() {
+    let mut first = chat_with_secret();
+    first.config.host = Some("theirs".into());
+    let mut second = first.fork("session");
+    second.headroom.note_look_up("session", true, second.now);
+    second.headroom.delete("session", second.now);
+    second.headroom.finish_deletions(LONG_ENOUGH).unwrap();
+    assert_eq!(
+        [&mut first, &mut second].map(|chat| chat.headroom.search(SECRET, 9).unwrap().is_empty()),
+        [false, true]
+    );
+    first.headroom.delete("session", first.now);
+    first.headroom.finish_deletions(LONG_ENOUGH).unwrap();
+    assert_eq!(files_with(&first.config.store_dir, SECRET), [""; 0]);
+}
+
+#[test]
+fn a_shared_original_loses_the_deleted_sessions_command_and_an_unrelated_aside_stays() {
+    let mut chat = Chat::new(NO_CACHE);
+    chat.headroom.keep("doomed", &format!("bash TOKEN={SECRET} make"), "the same output", chat.now).unwrap();
+    chat.headroom.keep("living", "bash make", "the same output", chat.now).unwrap();
+    let aside = Store::path_in(&chat.config.store_dir).with_extension("db.aside-1");
+    fs::write(&aside, "living").unwrap();
+    chat.headroom.delete("doomed", chat.now);
+    chat.headroom.finish_deletions(LONG_ENOUGH).unwrap();
+    assert_eq!(files_with(&chat.config.store_dir, SECRET), [""; 0]);
+    assert_eq!((&*chat.headroom.search("same", 9).unwrap()[0].label, aside.exists()), ("bash", true));
+}
+
+#[test]
+fn an_idle_fork_holds_back_nothing_that_its_source_saw_later() {
+    let mut source = Chat::new(NO_CACHE);
+    source.test_turn("parser");
+    source.headroom.note_fork("fork", &["session"], source.now);
+    source.test_turn(SECRET);
+    source.ask("Go on.");
+    source.compact(source.history.len());
+    source.headroom.delete("session", source.now);
+    source.headroom.finish_deletions(LONG_ENOUGH).unwrap();
+    assert_eq!(files_with(&source.config.store_dir, SECRET), [""; 0]);
+}
+
+#[test]
+fn a_reader_that_stays_does_not_make_the_log_grow() {
+    let mut chat = chat_with_secret();
+    let path = Store::path_in(&chat.config.store_dir);
+    let reader = rusqlite::Connection::open(&path).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM sessions").unwrap();
+    chat.headroom.delete("session", chat.now);
+    let sizes = [(); 2].map(|()| {
+        assert!(chat.headroom.finish_deletions(LONG_ENOUGH).is_err());
+        path.with_extension("db-wal").metadata().unwrap().len()
+    });
+    assert_eq!(sizes[0], sizes[1]);
 }

@@ -151,3 +151,46 @@ fn a_stored_read_says_when_its_file_has_changed() {
     fs::remove_file(&file).unwrap();
     assert!(chat.headroom.warn_if_outdated("session", &reads[0]).unwrap().contains("no longer exists"));
 }
+
+#[test]
+fn a_printed_file_is_compared_only_where_the_command_is_understood() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut chat = Chat::with(NO_CACHE, |config| config.directory = Some(folder.path().into()));
+    fs::create_dir(folder.path().join("src")).unwrap();
+    let (file, text) = (folder.path().join("src/a.rs"), source("first"));
+    let lines = |skip, take| text.split_inclusive('\n').skip(skip).take(take).collect::<String>();
+    let numbered = |skip| {
+        (skip + 1..).zip(lines(skip, 99).lines()).map(|(n, line)| format!("{n:6}\t{line}\n")).collect()
+    };
+    let commands = [
+        ("cd src && cat a.rs 2>&1", text.clone(), true),
+        ("cat -n src/a.rs | head -99", numbered(0), true),
+        ("nl -ba src/a.rs | sed -n '10,108p'", numbered(9), true),
+        ("sed -n '100,$p' src/a.rs", lines(99, 999), true),
+        ("docker exec app cat /etc/a.rs", lines(1, 50), false),
+        ("cat /nowhere/*.rs", lines(2, 50), false),
+        ("head -v src/a.rs", format!("==> src/a.rs <==\n{}", lines(0, 10)), false),
+        ("cat src/a.rs", "A namesake in another folder.\n".repeat(50), false),
+    ];
+    for (command, output, is_understood) in commands {
+        chat.headroom.keep("earlier", &format!("bash {command}"), &output, chat.now).unwrap();
+        let warned = [text.clone(), format!("// moved down\n{text}")].map(|now| {
+            fs::write(&file, now).unwrap();
+            chat.headroom.warn_if_outdated("session", &output).is_some()
+        });
+        assert_eq!(warned, [false, is_understood], "{command}");
+    }
+}
+
+#[test]
+fn a_plan_stays_beside_a_namesake_and_when_it_is_mostly_commands() {
+    let mut chat = Chat::with(NO_CACHE, |config| config.directory = Some("/work".into()));
+    let commands: String = (1..200).map(|n| format!("./ops/run.sh --shard={n} /srv/db/{n}\n")).collect();
+    chat.prompt("Work.");
+    chat.call("bash", "cat PLAN.md", &essay());
+    chat.read("/work/archive/PLAN.md", "# Old plan\n", 1..9);
+    chat.read("/work/RUNBOOK", &commands, 1..999);
+    chat.reply("Done.");
+    chat.ask("Go on.");
+    assert_eq!((chat.sent(RULE), chat.sent("--shard=137 ")), (1, 1));
+}

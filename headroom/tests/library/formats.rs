@@ -35,6 +35,6 @@ fn version_1_is_resumed() {
     // SQLite keeps `user_version` in bytes 60 to 63 of the file.
     let format = |path| fs::read(path).unwrap()[63];
     chat.restart();
-    assert_eq!([fixtures.join("store-v1.db"), Store::path_in(&chat.config.store_dir)].map(format), [1, 3]);
+    assert_eq!([fixtures.join("store-v1.db"), Store::path_in(&chat.config.store_dir)].map(format), [1, 4]);
     insta::assert_snapshot!(chat.provider.last[..5].join("\n"));
 }

@@ -157,3 +157,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_reply_that_the_host_makes_up_costs_no_reasoning() {
+    let mut strict = Strict::new(Chat::new(NO_CACHE));
+    strict.turn();
+    let shell = strict.chat.call_part("bash", "echo hi", "hi");
+    strict.chat.push(headroom::Role::Assistant, vec![Part::Call(Arc::new(shell))]);
+    assert_eq!(strict.turn(), 3);
+}

@@ -20,7 +20,7 @@ export type Edit = { "type": "output", message: number, part: number, text: stri
 
 export type Event = "prompted" | "busy" | { "idle": Outcome } | { "stepEnded": { message: string, usage: Usage, } } | { "summarised": Usage } | "compacted" | "deleted" | { "lookedUp": { exists: boolean | null, } } | { "forked": { sources: Array<SessionId>, } } | "input" | { "inbox": InboxEvent } | { "question": QuestionEvent } | "replayed" | "retriesStopped";
 
-export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, program: string, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
+export type Hello = { protocol: string, directory: string, options: unknown, host: HostProcess, restarted: boolean, memory: Record<string, unknown>, busy: Array<SessionId>, };
 
 export type HistoryReply = { "type": "edits", keep: number, edits: Array<Edit>, } | { "type": "repeat" } | { "type": "resend" };
 

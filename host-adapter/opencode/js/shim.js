@@ -65,7 +65,6 @@ export class Shim {
       directory,
       options: options ?? null,
       host: { pid: process.pid, id: kept("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
-      program: process.execPath,
       memory,
       busy: this.sessions.busy(),
     }))

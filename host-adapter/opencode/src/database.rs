@@ -1,24 +1,68 @@
-//! Which of OpenCode's databases a host process uses.
+//! The databases that OpenCode keeps its sessions in.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use host_adapter::{Environment, HostProcess};
+use host_adapter::{Environment, HostProcess, SessionId};
+use rusqlite::{Connection, OpenFlags};
 
-/// A name that two processes share only if they see the same sessions. `program` is the host's executable.
-pub(crate) fn name(env: &Environment, host: &HostProcess, program: &Path) -> String {
-    // V1 and V2 keep their sessions apart even within one file.
-    let generation = if host.has_inbox { "v2" } else { "v1" };
-    match env.variable("OPENCODE_DB") {
-        Some(":memory:") => format!("{generation} in {}", host.id),
-        Some(path) => format!("{generation} at {path}"),
-        // A build from another release channel has a file of its own, and does not say which.
-        None if has_several(env) => format!("{generation} of {}", program.display()),
-        None => generation.into(),
+pub(crate) struct Databases {
+    /// The same for all processes that see the same sessions.
+    pub name: String,
+    /// Where the host's own file is among others, unless the user has named it.
+    folder: Option<PathBuf>,
+    table: &'static str,
+}
+
+impl Databases {
+    pub fn of(env: &Environment, host: &HostProcess) -> Self {
+        // V2 copies V1's sessions into a table of its own, and from then on each deletes only its own copy.
+        let (generation, table) = if host.has_inbox { ("v2", "session_v2") } else { ("v1", "session") };
+        let (name, folder) = match env.variable("OPENCODE_DB") {
+            Some(":memory:") => (format!("{generation} in {}", host.id), None),
+            Some(path) => (format!("{generation} at {path}"), None),
+            None => (generation.into(), Some(env.data_home().join("opencode"))),
+        };
+        Self { name, folder, table }
+    }
+
+    /// Whether a session that this host lacks may be that of a build from another release channel. Each of those has
+    /// a file of its own, and does not say which.
+    pub fn may_be_elsewhere(&self, session: &SessionId) -> bool {
+        let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        let is_database = |name: &str| name.starts_with("opencode") && name.ends_with(".db");
+        let files: Vec<_> = entries.filter(|file| is_database(&file.file_name().to_string_lossy())).collect();
+        files.len() > 1 && files.iter().any(|file| self.holds(&file.path(), session).unwrap_or(true))
+    }
+
+    fn holds(&self, file: &Path, session: &SessionId) -> rusqlite::Result<bool> {
+        let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        db.busy_timeout(Duration::ZERO)?;
+        Ok(db.table_exists(None, self.table)?
+            && db
+                .prepare(&format!("SELECT 1 FROM {} WHERE id = ?", self.table))?
+                .exists([session.as_str()])?)
     }
 }
 
-fn has_several(env: &Environment) -> bool {
-    let files = fs::read_dir(env.data_home().join("opencode")).into_iter().flatten().flatten();
-    let is_database = |name: &str| name.starts_with("opencode") && name.ends_with(".db");
-    files.filter(|file| is_database(&file.file_name().to_string_lossy())).count() > 1
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_channels_file_casts_doubt_only_on_the_sessions_that_it_holds() {
+        let root = tempfile::tempdir().unwrap();
+        let env = Environment::inside(&root);
+        let folder = env.data_home().join("opencode");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("opencode.db"), "").unwrap();
+        let other = Connection::open(folder.join("opencode-local.db")).unwrap();
+        other.execute_batch("CREATE TABLE session (id); INSERT INTO session VALUES ('theirs')").unwrap();
+        let databases = Databases::of(&env, &HostProcess::default());
+        assert_eq!(databases.name, "v1");
+        assert_eq!(["theirs", "gone"].map(|id| databases.may_be_elsewhere(&id.into())), [true, false]);
+    }
 }

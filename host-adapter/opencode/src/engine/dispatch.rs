@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::screens::Screens;
+use crate::database::Databases;
 use crate::protocol::{self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
 use crate::{Bundle, OpenCode, config};
 
@@ -31,6 +32,7 @@ enum Waiting {
 pub(super) struct Engine<'a> {
     bundle: &'a Bundle,
     runtime: Runtime,
+    databases: Databases,
     screens: Screens,
     waiting: HashMap<TicketId, Vec<Waiting>>,
     held_histories: HashMap<SessionId, (CallId, HistoryRequest)>,
@@ -43,15 +45,17 @@ pub(super) struct Engine<'a> {
 
 impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
-        let Hello { directory, options, mut host, program, restarted, memory, busy, .. } = hello;
+        let Hello { directory, options, mut host, restarted, memory, busy, .. } = hello;
         let env = Environment::of_process(directory)?.with_dialect(&OpenCode);
-        host.database = crate::database::name(&env, &host, &program);
+        let databases = Databases::of(&env, &host);
+        host.database.clone_from(&databases.name);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
         let startup = Startup { name: bundle.name, now, host, restarted, memory, waker };
         let mut engine = Self {
             bundle,
             runtime: Runtime::start(&bundle.plugins, &options, &env, startup),
+            databases,
             screens: Screens::new(),
             waiting: HashMap::new(),
             held_histories: HashMap::new(),
@@ -114,7 +118,10 @@ impl<'a> Engine<'a> {
             Call::Tool(call) => self.decide(id, |runtime| runtime.tool(&call)),
             Call::Command(call) if call.name == self.bundle.name => self.overview(id, &call),
             Call::Command(call) => self.decide(id, |runtime| runtime.command(&call)),
-            Call::Event { session, event } => {
+            Call::Event { session, mut event } => {
+                if let Event::LookedUp { exists } = &mut event {
+                    exists.take_if(|exists| !*exists && self.databases.may_be_elsewhere(&session));
+                }
                 if matches!(event, Event::Deleted) {
                     self.screens.forget(&session);
                     self.sent_edits.pop(&session);

@@ -55,8 +55,6 @@ pub(crate) struct Hello {
     #[ts(type = "unknown")]
     pub options: Value,
     pub host: HostProcess,
-    /// The host's executable.
-    pub program: PathBuf,
     pub restarted: bool,
     #[ts(type = "Record<string, unknown>")]
     pub memory: BTreeMap<String, Value>,
