@@ -87,9 +87,10 @@ fn events_are_the_same_on_both_hosts(version: Version) {
     assert!(session.last_request().system().contains(r#"probe: agent Some("build"), subagent false"#));
 
     let fork = session.fork();
+    assert!(heard(&fork, "Forked { sources: [SessionId").contains(session.id()));
     fork.script([Reply::fail(400)]);
     fork.send("Fail.");
-    assert_eq!(heard(&fork, "Idle"), "Prompted, Busy, Idle(Failed)");
+    assert!(heard(&fork, "Idle").ends_with("}, Prompted, Busy, Idle(Failed)"));
 
     let (aborted, gate) = (host.session(), Gate::new());
     aborted.script([Reply::text("Never.").after(&gate)]);
@@ -102,7 +103,11 @@ fn events_are_the_same_on_both_hosts(version: Version) {
     session.wait_idle();
     session.delete();
     let events = heard(&session, "Deleted");
-    assert_eq!((events.matches("Compacted").count(), events.matches("Step").count()), (1, 2), "{events}");
+    assert_eq!(
+        ["Summarised", "Compacted", "Step"].map(|name| events.matches(name).count()),
+        [1, 1, 2],
+        "{events}"
+    );
 }
 
 fn panels_show_text_only(version: Version) {
