@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Config, FileView, Output, ToolKind, files, text::cropped};
+use crate::{Config, FileView, Output, ToolKind, files, text};
 
-const LONGEST_PATH: usize = 300;
 /// Hosts crop a longer line, and add words of their own.
 const LONGEST_LINE: usize = 2000;
 
@@ -21,6 +20,7 @@ struct Stretch<'a> {
 
 /// What to say before an original that shows a file as it no longer is. `label` is its tool and subject.
 pub(crate) fn warning(original: &str, label: &str, config: &Config) -> Option<String> {
+    let directory = config.directory.as_ref()?;
     let (tool, subject) = label.split_once(' ').unwrap_or((label, ""));
     let frame = config.dialect.frame(original);
     let output = Output { text: original, kind: config.dialect.kind(tool), subject, frame: &frame };
@@ -28,10 +28,7 @@ pub(crate) fn warning(original: &str, label: &str, config: &Config) -> Option<St
         Some(view) => Stretch::of_view(output, view),
         None => Stretch::of_command(output)?,
     };
-    let (place, shown) = (
-        config.directory.as_ref()?.join(&stretch.path),
-        cropped(&stretch.path.to_string_lossy(), LONGEST_PATH),
-    );
+    let (place, shown) = (directory.join(&stretch.path), text::path(&stretch.path.to_string_lossy()));
     if stretch.is_certain && !place.exists() {
         return Some(format!("[[{shown} no longer exists. This is its old text]]"));
     }
@@ -89,15 +86,12 @@ impl<'a> Stretch<'a> {
                 _ => return None,
             }
         }
-        let own = output.text.lines().enumerate().filter(|(at, _)| !output.frame.notices.contains(at));
+        // The host may have cut in the middle, and within a line.
+        let intact = output.frame.notices.first().map_or(usize::MAX, |notice| notice.saturating_sub(1));
         let unnumbered = |line: &'a str| {
             if is_numbered { line.split_once('\t').map_or("", |(_, text)| text) } else { line }
         };
-        let mut lines: Vec<_> = own.map(|(_, line)| unnumbered(line)).collect();
-        if is_cut {
-            // The host may have cut in the middle, and within a line.
-            lines.truncate(output.frame.notices[0].saturating_sub(1));
-        }
+        let lines = output.text.lines().take(intact).map(unnumbered).collect();
         Some(Self { is_certain: path.is_absolute(), path, lines, start, reaches_end })
     }
 

@@ -19,6 +19,11 @@ pub(crate) fn one_line(text: &str) -> String {
     cropped(text, 60)
 }
 
+/// A path or a command, as a note names it.
+pub(crate) fn path(text: &str) -> String {
+    cropped(text, 300)
+}
+
 /// A note that says `what` has become of an original, and how to get it back.
 pub(crate) fn marker(what: &str, hash: Hash) -> String {
     format!("[[{what}. Retrieve original: hash={hash}]]")

@@ -14,7 +14,6 @@ use crate::{
 /// The share of a change's tokens that its record may spend on names, the least and the most.
 const NAMES_SHARE: f64 = 0.06;
 const NAME_TOKENS: (f64, f64) = (16.0, 200.0);
-const LONGEST_PATH: usize = 300;
 const QUOTING_TOKENS: u64 = 14;
 
 /// `transcript` is the original that the record points to.
@@ -25,7 +24,7 @@ pub(super) fn describe(result: &ToolResult, transcript: &str, config: &Config) -
     let tool = &result.call.tool;
     let what = match result.kind {
         ToolKind::Change => format!("{tool} {}", describe_changes(result, config)?),
-        _ => format!("{tool} {}", text::cropped(&result.call.subject, LONGEST_PATH)),
+        _ => format!("{tool} {}", text::path(&result.call.subject)),
     };
     Some(Form::new(
         FormKind::Record,
@@ -71,13 +70,13 @@ fn describe_changes(result: &ToolResult, config: &Config) -> Option<String> {
 }
 
 fn describe_change(change: &Change) -> String {
-    let path = text::cropped(&change.path, LONGEST_PATH);
+    let path = text::path(&change.path);
     let (added, removed) = (counted(change.added.lines().count(), "line"), change.removed.lines().count());
     match &change.kind {
         ChangeKind::Write => format!("{path} ({added})"),
         ChangeKind::Edit => format!("{path} ({added} for {removed})"),
         ChangeKind::Move(to) => {
-            format!("{path} (move to {}, {added} for {removed})", text::cropped(to, LONGEST_PATH))
+            format!("{path} (move to {}, {added} for {removed})", text::path(to))
         }
         ChangeKind::Delete => format!("{path} (delete)"),
     }

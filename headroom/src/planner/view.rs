@@ -99,7 +99,9 @@ impl View {
             host_reminders: FxHashSet::default(),
         };
         conversation.turns.iter().for_each(|turn| view.show_turn(sources, turn));
-        view.show_reminders(sources);
+        if !sources.crops_results {
+            view.show_reminders(sources);
+        }
         view.show_folds(sources);
         view.edits.sort_by_key(Edit::message);
         view
@@ -225,24 +227,19 @@ impl View {
 
     fn show_reminders(&mut self, sources: &Sources) {
         let conversation = sources.conversation;
-        let prompts = conversation.entries.iter().enumerate().filter(|_| !sources.crops_results);
-        let of_host: Vec<_> = prompts
-            .filter_map(|(message, entry)| {
-                let text = &sources.forms.get(entry.reminder_key?)?.text;
-                let has_it = |part: &Part| matches!(part, Part::Reminder(_)) || part.as_text() == Some(text);
-                (!entry.message.parts.iter().any(has_it)).then_some((message, text))
-            })
-            .collect();
-        self.host_reminders.extend(
-            of_host.iter().map(|(message, _)| message).filter(|message| !sources.folds.covers(**message)),
-        );
-        let of_ours =
-            sources.reminders.iter().filter(|_| !sources.crops_results).filter_map(|(prompt, text)| {
-                let message = conversation.turns.iter().find(|turn| turn.prompt == *prompt)?.messages.start;
-                (conversation.entries[message].message.role == Role::User).then_some((message, text))
-            });
-        let reminders =
-            of_host.into_iter().chain(of_ours).filter(|(message, _)| !sources.folds.covers(*message));
+        let is_shown = |(message, _): &(usize, &Arc<str>)| !sources.folds.covers(*message);
+        let of_host = conversation.entries.iter().enumerate().filter_map(|(message, entry)| {
+            let text = &sources.forms.get(entry.reminder_key?)?.text;
+            let has_it = |part: &Part| matches!(part, Part::Reminder(_)) || part.as_text() == Some(text);
+            (!entry.message.parts.iter().any(has_it)).then_some((message, text))
+        });
+        let of_ours = sources.reminders.iter().filter_map(|(prompt, text)| {
+            let message = conversation.turns.iter().find(|turn| turn.prompt == *prompt)?.messages.start;
+            (conversation.entries[message].message.role == Role::User).then_some((message, text))
+        });
+        let mut reminders: Vec<_> = of_host.filter(is_shown).collect();
+        self.host_reminders.extend(reminders.iter().map(|(message, _)| message));
+        reminders.extend(of_ours.filter(is_shown));
         let mut edits = Vec::new();
         for (message, text) in reminders {
             self.sizes[message] += text::tokens(text);

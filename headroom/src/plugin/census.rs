@@ -6,8 +6,8 @@ use host_adapter::{
     Answer, CommandCall, CommandOutput, Context, Millis, SessionId, Ticket, ToolCall, ToolOutput,
 };
 
-use super::{HeadroomPlugin, commands, convert::now, tools::MOST_HITS};
-use crate::{Hash, Reference, own_tools};
+use super::{HeadroomPlugin, convert::now};
+use crate::{Hash, Headroom};
 
 const BETWEEN_ROUNDS: Millis = 10 * 60_000;
 /// A host that does not answer within this leaves doubt, which keeps the data.
@@ -24,8 +24,7 @@ pub(super) struct Census {
 /// A search or retrieval that waits for the host.
 struct Inquiry {
     call: Waiting,
-    asked: HashSet<SessionId>,
-    unanswered: HashSet<SessionId>,
+    screen: Screen,
     until: Millis,
 }
 
@@ -34,26 +33,30 @@ enum Waiting {
     Command(CommandCall, Ticket<CommandOutput>),
 }
 
-/// What a call would show.
-#[derive(Clone, Copy)]
-enum Wanted<'a> {
-    Hits(&'a str),
-    Original(&'a str),
+/// Stands between one call and the originals that it would show.
+pub(super) struct Screen {
+    /// Sessions that need no asking about: the caller's, and those that were asked about already.
+    vouched: HashSet<SessionId>,
+    /// Sessions to ask about before the call is run again.
+    doubtful: HashSet<SessionId>,
+    /// Whether the host has let a question go unanswered, so that it is asked no more.
+    is_waived: bool,
 }
 
-fn wanted_by_tool(call: &ToolCall) -> Option<Wanted<'_>> {
-    match call.name.as_str() {
-        own_tools::SEARCH => call.input["query"].as_str().map(Wanted::Hits),
-        own_tools::RETRIEVE => call.input["hash"].as_str().map(Wanted::Original),
-        _ => None,
+impl Screen {
+    pub fn of(session: &SessionId) -> Self {
+        Self { vouched: [session.clone()].into(), doubtful: HashSet::new(), is_waived: false }
     }
-}
 
-fn wanted_by_command(call: &CommandCall) -> Option<Wanted<'_>> {
-    match call.name.as_str() {
-        commands::SEARCH => Some(Wanted::Hits(&call.arguments)),
-        commands::RETRIEVE => call.arguments.split_whitespace().next().map(Wanted::Original),
-        _ => None,
+    /// Whether each of `hashes` may be shown now. For each that may not, it notes one holder to ask about.
+    pub fn admits(&mut self, core: &mut Headroom, hashes: impl IntoIterator<Item = Hash>) -> bool {
+        for hash in hashes.into_iter().filter(|_| !self.is_waived) {
+            let holders = Vec::from_iter(core.holders(hash).iter().map(|id| SessionId::from(&**id)));
+            if !holders.iter().any(|holder| self.vouched.contains(holder)) {
+                self.doubtful.extend(holders.into_iter().next());
+            }
+        }
+        self.doubtful.is_empty()
     }
 }
 
@@ -70,66 +73,54 @@ impl Census {
     pub fn note_work(&mut self, now: Millis) {
         self.is_round_due |= now >= self.next_round;
     }
+
+    fn inquire(&mut self, cx: &mut Context, call: Waiting, mut screen: Screen) {
+        cx.look_up(screen.doubtful.iter().cloned().collect());
+        screen.vouched.extend(screen.doubtful.iter().cloned());
+        self.inquiries.push(Inquiry { call, screen, until: cx.now() + PATIENCE });
+    }
 }
 
 impl HeadroomPlugin {
-    /// Holds a call if it would show what only sessions that may be gone refer to.
-    pub(super) fn hold_tool(&mut self, cx: &mut Context, call: &ToolCall) -> Option<Answer<ToolOutput>> {
-        let doubtful = self.doubtful(&call.session.id, wanted_by_tool(call), &HashSet::new())?;
-        let ticket = cx.ticket();
-        self.inquire(cx, Waiting::Tool(call.clone(), ticket), HashSet::new(), doubtful);
-        Some(Answer::Later(ticket))
+    /// Runs a call, or holds it until the host has been asked. `ticket` is the one that it already waits on, if any.
+    pub(super) fn answer_tool(
+        &mut self,
+        cx: &mut Context,
+        call: &ToolCall,
+        mut screen: Screen,
+        ticket: Option<Ticket<ToolOutput>>,
+    ) -> Answer<ToolOutput> {
+        let answer = self.run_tool(cx, call, &mut screen, ticket).unwrap_or_else(Answer::Now);
+        if screen.doubtful.is_empty() {
+            return answer;
+        }
+        let ticket = ticket.unwrap_or_else(|| cx.ticket());
+        self.census.inquire(cx, Waiting::Tool(call.clone(), ticket), screen);
+        Answer::Later(ticket)
     }
 
-    pub(super) fn hold_command(
+    /// As [`Self::answer_tool`], for a slash command.
+    pub(super) fn answer_command(
         &mut self,
         cx: &mut Context,
         call: &CommandCall,
-    ) -> Option<Answer<CommandOutput>> {
-        let doubtful = self.doubtful(&call.session.id, wanted_by_command(call), &HashSet::new())?;
-        let ticket = cx.ticket();
-        self.inquire(cx, Waiting::Command(call.clone(), ticket), HashSet::new(), doubtful);
-        Some(Answer::Later(ticket))
-    }
-
-    /// For each original that is wanted and has no holder that was `asked` about, one to ask about.
-    fn doubtful(
-        &mut self,
-        session: &SessionId,
-        wanted: Option<Wanted>,
-        asked: &HashSet<SessionId>,
-    ) -> Option<HashSet<SessionId>> {
-        let hashes: Vec<Hash> = match wanted? {
-            Wanted::Hits(query) => {
-                self.core.search(query, MOST_HITS).ok()?.iter().map(|hit| hit.hash).collect()
-            }
-            Wanted::Original(hash) => vec![hash.parse::<Reference>().ok()?.hash()?],
-        };
-        let doubtful = hashes.into_iter().filter_map(|hash| {
-            let holders = Vec::from_iter(self.core.holders(hash).iter().map(|id| SessionId::from(&**id)));
-            let is_vouched_for = holders.iter().any(|holder| holder == session || asked.contains(holder));
-            holders.into_iter().next().filter(|_| !is_vouched_for)
-        });
-        Some(doubtful.collect::<HashSet<_>>()).filter(|doubtful| !doubtful.is_empty())
-    }
-
-    fn inquire(
-        &mut self,
-        cx: &mut Context,
-        call: Waiting,
-        mut asked: HashSet<SessionId>,
-        unanswered: HashSet<SessionId>,
-    ) {
-        cx.look_up(unanswered.iter().cloned().collect());
-        asked.extend(unanswered.iter().cloned());
-        self.census.inquiries.push(Inquiry { call, asked, unanswered, until: cx.now() + PATIENCE });
+        mut screen: Screen,
+        ticket: Option<Ticket<CommandOutput>>,
+    ) -> Answer<CommandOutput> {
+        let output = self.run_command(cx, call, &mut screen);
+        if screen.doubtful.is_empty() {
+            return output.map_or(Answer::Pass, Answer::Now);
+        }
+        let ticket = ticket.unwrap_or_else(|| cx.ticket());
+        self.census.inquire(cx, Waiting::Command(call.clone(), ticket), screen);
+        Answer::Later(ticket)
     }
 
     pub(super) fn take_answer(&mut self, cx: &mut Context, session: &SessionId, exists: Option<bool>) {
         if let Some(exists) = exists {
             self.core.note_look_up(session.as_str(), exists, now(cx));
         }
-        self.census.inquiries.iter_mut().for_each(|inquiry| _ = inquiry.unanswered.remove(session));
+        self.census.inquiries.iter_mut().for_each(|inquiry| _ = inquiry.screen.doubtful.remove(session));
         self.settle_inquiries(cx);
     }
 
@@ -146,28 +137,23 @@ impl HeadroomPlugin {
 
     fn settle_inquiries(&mut self, cx: &mut Context) {
         let time = cx.now();
-        let is_over = |inquiry: &mut Inquiry| inquiry.unanswered.is_empty() || inquiry.until <= time;
-        for Inquiry { call, asked, unanswered, .. } in
+        let is_over = |inquiry: &mut Inquiry| inquiry.screen.doubtful.is_empty() || inquiry.until <= time;
+        for Inquiry { call, mut screen, .. } in
             self.census.inquiries.extract_if(.., is_over).collect::<Vec<_>>()
         {
+            screen.is_waived = !std::mem::take(&mut screen.doubtful).is_empty();
             // With a deleted session's originals gone, others may have taken their places among the hits.
-            let (session, wanted) = match &call {
-                Waiting::Tool(call, _) => (&call.session.id, wanted_by_tool(call)),
-                Waiting::Command(call, _) => (&call.session.id, wanted_by_command(call)),
-            };
-            match (self.doubtful(session, wanted.filter(|_| unanswered.is_empty()), &asked), call) {
-                (Some(doubtful), call) => self.inquire(cx, call, asked, doubtful),
-                (None, Waiting::Tool(call, ticket)) => {
-                    match self.run_tool(cx, &call, Some(ticket)).unwrap_or_else(Answer::Now) {
-                        Answer::Now(output) => cx.resolve(ticket, output),
-                        Answer::Pass => cx.pass(ticket),
-                        Answer::Later(_) => {}
+            match call {
+                Waiting::Tool(call, ticket) => {
+                    if let Answer::Now(output) = self.answer_tool(cx, &call, screen, Some(ticket)) {
+                        cx.resolve(ticket, output);
                     }
                 }
-                (None, Waiting::Command(call, ticket)) => match self.run_command(cx, &call) {
-                    Some(output) => cx.resolve(ticket, output),
-                    None => cx.pass(ticket),
-                },
+                Waiting::Command(call, ticket) => {
+                    if let Answer::Now(output) = self.answer_command(cx, &call, screen, Some(ticket)) {
+                        cx.resolve(ticket, output);
+                    }
+                }
             }
         }
     }

@@ -6,14 +6,15 @@ use host_adapter::{
 
 use super::{
     HeadroomPlugin, NAME,
+    census::Screen,
     convert::now,
     tools::{no_match, selection},
 };
 use crate::{Reference, Selection, Status, own_tools, status::grouped};
 
 const STATUS: &str = "headroom-status";
-pub(super) const SEARCH: &str = "headroom-search";
-pub(super) const RETRIEVE: &str = "headroom-retrieve";
+const SEARCH: &str = "headroom-search";
+const RETRIEVE: &str = "headroom-retrieve";
 const SEARCH_USAGE: &str = "/headroom-search TEXT searches this project's earlier tool output, and gives the model the \
     matches. The text is plain, in any letter case.";
 const RETRIEVE_USAGE: &str = "/headroom-retrieve HASH [LINES | PATTERN] gives the model an original: all of it, lines \
@@ -39,18 +40,24 @@ fn hand_over(tool: &str, arguments: &str, output: &str) -> CommandOutput {
 }
 
 impl HeadroomPlugin {
-    pub(super) fn run_command(&mut self, cx: &Context, call: &CommandCall) -> Option<CommandOutput> {
+    /// The output counts only if `screen` is left with no doubt.
+    pub(super) fn run_command(
+        &mut self,
+        cx: &Context,
+        call: &CommandCall,
+        screen: &mut Screen,
+    ) -> Option<CommandOutput> {
         let (session, arguments) = (&call.session.id, call.arguments.trim());
         let asks_for_help = matches!(arguments, "--help" | "-h");
         let output = match call.name.as_str() {
             STATUS => Ok(report(Level::Info, &self.core.status(session.as_str(), now(cx)).to_string())),
             SEARCH if asks_for_help => Ok(report(Level::Info, SEARCH_USAGE)),
             RETRIEVE if asks_for_help => Ok(report(Level::Info, RETRIEVE_USAGE)),
-            SEARCH => self.search(arguments).map(|hits| match hits {
+            SEARCH => self.search(arguments, screen).map(|hits| match hits {
                 Some(hits) => hand_over(own_tools::SEARCH, arguments, &hits),
                 None => report(Level::Info, &no_match()),
             }),
-            RETRIEVE => self.retrieve_command(cx, session, arguments),
+            RETRIEVE => self.retrieve_command(cx, session, arguments, screen).transpose()?,
             _ => return None,
         };
         Some(output.unwrap_or_else(|problem| report(Level::Warning, &format!("/{}: {problem}.", call.name))))
@@ -61,20 +68,27 @@ impl HeadroomPlugin {
         cx: &Context,
         session: &SessionId,
         arguments: &str,
-    ) -> Result<CommandOutput, String> {
+        screen: &mut Screen,
+    ) -> Result<Option<CommandOutput>, String> {
         let (hash, part) = arguments.split_once(char::is_whitespace).unwrap_or((arguments, ""));
         let reference = hash.parse::<Reference>().map_err(|miss| miss.to_string())?;
         let selection =
             if Selection::lines(part).is_ok() { selection(part, "") } else { selection("", part.trim()) }?;
+        if !screen.admits(&mut self.core, reference.hash()) {
+            return Ok(None);
+        }
         let output = match self.core.retrieve(session.as_str(), &reference, now(cx)) {
             Ok(original) => self.select(cx, session, &original, selection.as_ref())?,
             // Only the tool asks the proxy.
             Err(_) if self.remote.is_some() => {
-                return Ok(CommandOutput::Prompt(format!("Call {} for: {arguments}", own_tools::RETRIEVE)));
+                return Ok(Some(CommandOutput::Prompt(format!(
+                    "Call {} for: {arguments}",
+                    own_tools::RETRIEVE
+                ))));
             }
             Err(miss) => return Err(miss.to_string()),
         };
-        Ok(hand_over(own_tools::RETRIEVE, arguments, &output))
+        Ok(Some(hand_over(own_tools::RETRIEVE, arguments, &output)))
     }
 }
 

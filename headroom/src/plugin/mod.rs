@@ -23,7 +23,11 @@ use host_adapter::{
 };
 
 pub use self::settings::{Address, Backend, Settings};
-use self::{census::Census, convert::now, remote::Remote};
+use self::{
+    census::{Census, Screen},
+    convert::now,
+    remote::Remote,
+};
 use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener};
 
 const NAME: &str = "headroom";
@@ -138,20 +142,15 @@ impl Plugin for HeadroomPlugin {
     }
 
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
-        let answer = self
-            .hold_tool(cx, call)
-            .unwrap_or_else(|| self.run_tool(cx, call, None).unwrap_or_else(Answer::Now));
+        let answer = self.answer_tool(cx, call, Screen::of(&call.session.id), None);
         self.pass_on_warnings(cx);
         Ok(answer)
     }
 
     fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
-        if let Some(later) = self.hold_command(cx, call) {
-            return Ok(later);
-        }
-        let output = self.run_command(cx, call);
+        let answer = self.answer_command(cx, call, Screen::of(&call.session.id), None);
         self.pass_on_warnings(cx);
-        Ok(output.map_or(Answer::Pass, Answer::Now))
+        Ok(answer)
     }
 
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {

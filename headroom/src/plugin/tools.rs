@@ -6,7 +6,7 @@ use host_adapter::{Answer, Context, SessionId, Ticket, ToolCall, ToolOutput};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{HeadroomPlugin, convert::now, errand::Task};
+use super::{HeadroomPlugin, census::Screen, convert::now, errand::Task};
 use crate::{FoldRange, Hints, Reference, Selection, Store, compress, own_tools, text};
 
 pub(super) const MOST_HITS: usize = 10;
@@ -53,22 +53,24 @@ pub(super) fn selection(lines: &str, pattern: &str) -> Result<Option<Selection>,
 }
 
 impl HeadroomPlugin {
-    /// `ticket` is the one that the call already waits on, if any.
+    /// The answer counts only if `screen` is left with no doubt.
     pub(super) fn run_tool(
         &mut self,
         cx: &mut Context,
         call: &ToolCall,
+        screen: &mut Screen,
         ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let session = &call.session.id;
         let text = match call.name.as_str() {
-            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?, ticket),
+            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?, screen, ticket),
             own_tools::COMPRESS => {
                 return self.compress_tool(cx, session, call.arguments::<Compress>()?.text);
             }
-            own_tools::SEARCH => {
-                self.search(&call.arguments::<Search>()?.query).map_err(refusal)?.unwrap_or_else(no_match)
-            }
+            own_tools::SEARCH => self
+                .search(&call.arguments::<Search>()?.query, screen)
+                .map_err(refusal)?
+                .unwrap_or_else(no_match),
             own_tools::STATUS => self.status_with_turns(cx, session),
             own_tools::FOLD => {
                 let folded = self.core.fold(session.as_str(), &call.arguments::<Fold>()?.ranges, now(cx));
@@ -79,7 +81,7 @@ impl HeadroomPlugin {
         Ok(Answer::Now(ToolOutput::Text(text)))
     }
 
-    pub(super) fn search(&mut self, query: &str) -> Result<Option<String>, String> {
+    pub(super) fn search(&mut self, query: &str, screen: &mut Screen) -> Result<Option<String>, String> {
         if query.trim().is_empty() {
             return Err("the query is empty: give the text to look for".into());
         }
@@ -87,6 +89,9 @@ impl HeadroomPlugin {
             .core
             .search(query, MOST_HITS)
             .map_err(|error| format!("the store cannot be read: {error}"))?;
+        if !screen.admits(&mut self.core, hits.iter().map(|hit| hit.hash)) {
+            return Ok(None);
+        }
         let lines: Vec<_> = hits.iter().map(ToString::to_string).collect();
         Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
@@ -103,6 +108,7 @@ impl HeadroomPlugin {
         cx: &mut Context,
         session: &SessionId,
         Retrieve { hash, lines, pattern }: Retrieve,
+        screen: &mut Screen,
         ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let lines = match lines {
@@ -115,6 +121,9 @@ impl HeadroomPlugin {
         };
         let selection = selection(&lines, &pattern.unwrap_or_default()).map_err(refusal)?;
         let reference: Reference = hash.parse().map_err(refusal)?;
+        if !screen.admits(&mut self.core, reference.hash()) {
+            return Ok(Answer::Pass);
+        }
         let found = match (self.core.retrieve(session.as_str(), &reference, now(cx)), &self.remote) {
             (Err(miss), Some(remote)) => {
                 return Ok(remote.start_errand(

@@ -226,13 +226,9 @@ impl Headroom {
     /// Searches the project's originals.
     pub fn search(&mut self, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
         let config = &self.shared.config;
+        let is_outdated = |original: &str, label: &str| freshness::warning(original, label, config).is_some();
         self.shared.keeper.run(|store| {
-            let mut hits = store.search_framed(config.project_key(), query, limit, config.dialect)?;
-            for hit in hits.iter_mut().filter(|_| config.directory.is_some()) {
-                let original = store.get(hit.hash)?.unwrap_or_default();
-                hit.is_outdated = freshness::warning(&original, &hit.label, config).is_some();
-            }
-            Ok(hits)
+            store.search_framed(config.project_key(), query, limit, config.dialect, &is_outdated)
         })
     }
 

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::originals::COMPACTED_LABEL;
 use crate::{
     Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
     conversation::{Conversation, Key},

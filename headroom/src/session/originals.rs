@@ -13,6 +13,7 @@ use crate::{
     text::quoted_hashes,
 };
 
+pub(crate) const COMPACTED_LABEL: &str = "compacted turn";
 /// The most bytes that one request restores ahead of need. A retrieval restores the rest.
 const MOST_RESTORED: usize = 4 << 20;
 
@@ -109,7 +110,7 @@ impl Session {
         while let Some(turn) = turns.next_if(|_| originals.bytes() < BYTES_PER_BATCH) {
             let apart = conversation.results_in(&turn.messages).iter().filter(|result| is_apart(result));
             apart.for_each(|result| originals.add_result(result));
-            originals.add_text("compacted turn", conversation.transcript(turn.messages.clone(), is_apart));
+            originals.add_text(COMPACTED_LABEL, conversation.transcript(turn.messages.clone(), is_apart));
             keys.push(turn.key);
         }
         let is_finished = turns.peek().is_none();

@@ -10,7 +10,11 @@ use std::{
 use rusqlite::{OptionalExtension, Transaction, config::DbConfig, params};
 
 use super::{Store, StoreError, Tombstone, version};
-use crate::{files, planner::FormKind};
+use crate::{
+    files,
+    planner::{FOLD_LABEL, FormKind},
+    session::COMPACTED_LABEL,
+};
 
 /// How long one step holds the write lock, and how long others then have to take it.
 const STEP: Duration = Duration::from_millis(50);
@@ -31,7 +35,7 @@ impl Store {
         Ok(!Tombstone::all_in(&self.folder).is_empty() || !self.unclaimed()?.is_empty())
     }
 
-    /// Carries out every deletion that is noted. After an error or a crash, the next call goes on.
+    /// Carries out every deletion that is noted, and empties the log. After an error or a crash, the next call goes on.
     pub(crate) fn finish_deletions(&mut self) -> Result<(), StoreError> {
         let mut tombstones = Tombstone::all_in(&self.folder);
         for tombstone in &tombstones {
@@ -45,10 +49,13 @@ impl Store {
             self.in_steps(|write| erase_some(write, &tombstone))?;
             tombstones.push(tombstone);
         }
-        if tombstones.is_empty() {
-            return Ok(());
+        // A reader can keep the log from being emptied for long, and each rebuild would add to it.
+        if !tombstones.is_empty()
+            && self.db.query_row("SELECT has_scraps FROM total", [], |row| row.get(0))?
+        {
+            self.scrub(false)?;
         }
-        self.scrub(false)?;
+        self.empty_log()?;
         Ok(tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?)
     }
 
@@ -75,6 +82,7 @@ impl Store {
         write.commit()?;
         self.remove_asides(|_| true)?;
         self.scrub(true)?;
+        self.empty_log()?;
         tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?;
         Ok(erased as u64)
     }
@@ -86,12 +94,8 @@ impl Store {
         asides.iter().filter(|_| is_wanted).try_for_each(|file| files::remove(file))
     }
 
-    /// Takes deleted text out of the index and the log.
+    /// Takes deleted text out of the index and the unused parts of pages.
     fn scrub(&mut self, must_rebuild: bool) -> Result<(), StoreError> {
-        // A reader can keep the log from being emptied for long, and each rebuild would add to it.
-        if !must_rebuild && !self.db.query_row("SELECT has_scraps FROM total", [], |row| row.get(0))? {
-            return self.empty_log();
-        }
         // The index only marks a deleted row, until it is merged. A merge that was under way may need a second.
         for _ in 0..2 {
             let mut pages = -PAGES_PER_MERGE;
@@ -105,12 +109,11 @@ impl Store {
         if must_rebuild || self.contents()?.bytes <= LARGEST_REBUILT {
             self.db.execute_batch("VACUUM")?;
         }
-        self.db.execute("UPDATE total SET has_scraps = 0", [])?;
-        self.empty_log()
+        Ok(self.db.execute_batch("UPDATE total SET has_scraps = 0")?)
     }
 
     /// Moves the log into the database. Only the last pass holds up writers, and it has nothing left to wait for.
-    pub(crate) fn empty_log(&self) -> Result<(), StoreError> {
+    fn empty_log(&self) -> Result<(), StoreError> {
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         let pass = || self.db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.get::<_, i64>(1));
@@ -163,9 +166,9 @@ fn erase_some(write: &Transaction, tombstone: &Tombstone) -> rusqlite::Result<bo
         write
             .prepare_cached(
                 "UPDATE originals SET label = substr(label, 1, instr(label || ' ', ' ') - 1)
-                 WHERE hash = ?2 AND coalesce(labelled_by, ?1) = ?1 AND label NOT IN ('compacted turn', 'folded turns')",
+                 WHERE hash = ?2 AND coalesce(labelled_by, ?1) = ?1 AND label NOT IN (?3, ?4)",
             )?
-            .execute([session, &hash])?;
+            .execute([session, &hash, COMPACTED_LABEL, FOLD_LABEL])?;
         write.prepare_cached("UPDATE total SET has_scraps = 1")?.execute([])?;
         return Ok(true);
     }

@@ -20,33 +20,41 @@ impl Store {
     /// Notes a fork that has made no request yet. With no `sources`, it may be a copy of any session of the project.
     pub(crate) fn note_fork(&mut self, fork: Owner, sources: &[&str]) -> Result<(), StoreError> {
         let is_known = self.state(fork.session)?.is_some();
-        let mut select = self.db.prepare_cached("SELECT 1 FROM forks WHERE fork = ?")?;
-        let has_begun = is_known && !select.exists([fork.session])?;
-        drop(select);
+        let has_begun = is_known && !self.is_waiting_fork(fork.session)?;
         let is_ours = |source: &&str| self.state(source).is_ok_and(|state| state.is_some());
         if has_begun || !is_known && !sources.is_empty() && !sources.iter().any(is_ours) {
             return Ok(());
         }
         self.write(fork, &[], |write| {
-            let sources = serde_json::json!(sources).to_string();
-            // A copy of a fork that has not begun has that one's sources.
-            write.execute(
-                "INSERT OR IGNORE INTO forks SELECT ?1, id, ?4 FROM sessions WHERE id != ?1 AND
-                 iif(?2 = '[]', project IN (SELECT value FROM json_each(?3)) AND
-                                (NOT deleted OR id IN (SELECT source FROM forks)),
-                     id IN (SELECT value FROM json_each(?2)))",
-                params![fork.session, sources, projects::keys(write, fork.project)?, millis(fork.now)],
-            )?;
+            let (session, made) = (fork.session, millis(fork.now));
+            if sources.is_empty() {
+                let any = "INSERT OR IGNORE INTO forks SELECT ?1, id, ?3 FROM sessions
+                           WHERE id != ?1 AND project IN (SELECT value FROM json_each(?2))
+                           AND (NOT deleted OR id IN (SELECT source FROM forks))";
+                return write
+                    .execute(any, params![session, projects::keys(write, fork.project)?, made])
+                    .map(drop);
+            }
+            // A copy of a fork that has not begun has that one's sources too.
             let named = "SELECT value FROM json_each(?2) UNION
                          SELECT source FROM forks WHERE fork IN (SELECT value FROM json_each(?2))";
+            let sources = serde_json::json!(sources).to_string();
             write.execute(
                 &format!("INSERT OR IGNORE INTO forks SELECT ?1, value, ?3 FROM ({named})"),
-                params![fork.session, sources, millis(fork.now)],
+                params![session, sources, made],
             )?;
-            let narrow =
-                format!("DELETE FROM forks WHERE fork = ?1 AND ?2 != '[]' AND source NOT IN ({named})");
-            write.execute(&narrow, [fork.session, &sources]).map(drop)
+            write
+                .execute(
+                    &format!("DELETE FROM forks WHERE fork = ?1 AND source NOT IN ({named})"),
+                    [session, &sources],
+                )
+                .map(drop)
         })
+    }
+
+    /// Whether it is a fork that has made no request yet.
+    pub(super) fn is_waiting_fork(&self, session: &str) -> rusqlite::Result<bool> {
+        self.db.prepare_cached("SELECT 1 FROM forks WHERE fork = ?")?.exists([session])
     }
 
     /// Sessions to ask this host about: the most recently used, and those that have waited longest. They include

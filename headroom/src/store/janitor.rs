@@ -59,7 +59,5 @@ fn tidy(folder: &Path, limits: Limits) -> Result<(), StoreError> {
         return Ok(());
     }
     // While it holds the write lock, it must not wait for the disk either.
-    let mut store = Store::open_for(User::Request, folder, limits)?;
-    store.finish_deletions()?;
-    store.empty_log()
+    Store::open_for(User::Request, folder, limits)?.finish_deletions()
 }

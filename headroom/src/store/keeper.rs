@@ -23,9 +23,8 @@ pub(crate) struct Keeper {
     folder: Option<PathBuf>,
     limits: Limits,
     host: Option<String>,
-    /// The project's identity and path, the generation that was last told of them, and whether that failed.
+    /// The project's identity and path, and whether the open store could not be told of them.
     project: Option<(ProjectIdentity, String)>,
-    located: Option<u32>,
     is_misplaced: bool,
     store: Option<Store>,
     janitor: Option<Janitor>,
@@ -45,7 +44,6 @@ impl Keeper {
             folder,
             limits: config.limits,
             host: config.host.clone(),
-            located: None,
             is_misplaced: false,
             project: config.identity.clone().map(|identity| (identity, config.project.clone())),
             store: None,
@@ -73,14 +71,16 @@ impl Keeper {
 
     /// Has deletions finished, and what was written made safe from a power cut.
     pub fn call_janitor(&mut self) {
-        if let Some(folder) = &self.folder {
-            self.janitor.get_or_insert_with(|| Janitor::start(folder.clone(), self.limits)).call();
-        }
+        self.janitor().into_iter().for_each(Janitor::call);
     }
 
     pub fn await_janitor(&mut self, patience: Duration) -> Result<(), String> {
-        self.call_janitor();
-        self.janitor.as_ref().map_or(Ok(()), |janitor| janitor.call_and_wait(patience))
+        self.janitor().map_or(Ok(()), |janitor| janitor.call_and_wait(patience))
+    }
+
+    fn janitor(&mut self) -> Option<&Janitor> {
+        let folder = self.folder.as_ref()?;
+        Some(self.janitor.get_or_insert_with(|| Janitor::start(folder.clone(), self.limits)))
     }
 
     /// Lets go of a file that has been deleted or replaced, where whatever is written would be lost.
@@ -101,7 +101,16 @@ impl Keeper {
 
     pub fn wake(&mut self) {
         self.failed_at = None;
-        self.located.take_if(|_| self.is_misplaced);
+        if self.is_misplaced {
+            self.locate();
+        }
+    }
+
+    /// A store that cannot be written can still be read, so a failure only waits for the next prompt.
+    fn locate(&mut self) {
+        if let Some((store, (identity, path))) = self.store.as_mut().zip(self.project.as_ref()) {
+            self.is_misplaced = store.locate(identity, path).is_err();
+        }
     }
 
     /// For work that a request can go on without.
@@ -147,29 +156,17 @@ impl Keeper {
 
     fn open(&mut self) -> Result<&mut Store, StoreError> {
         self.check_file();
-        let store = match self.store.take() {
-            Some(store) => store,
-            None => {
-                let folder =
-                    self.folder.as_deref().ok_or_else(|| io::Error::other("a rehearsal has none"))?;
-                let opened = Store::open_for(User::Request, folder, self.limits);
-                self.opened = files::birthmark(&self.path());
-                let store = Store { host: self.host.clone(), ..opened? };
-                if store.has_deletions()? {
-                    self.call_janitor();
-                }
-                store
+        if let (None, Some(folder)) = (&self.store, &self.folder) {
+            let opened = Store::open_for(User::Request, folder, self.limits);
+            self.opened = files::birthmark(&self.path());
+            let store = Store { host: self.host.clone(), ..opened? };
+            if store.has_deletions()? {
+                self.call_janitor();
             }
-        };
-        let store = self.store.insert(store);
-        // A store that cannot be written can still be read.
-        if let Some((identity, path)) =
-            self.project.as_ref().filter(|_| self.located != Some(self.generation))
-        {
-            self.located = Some(self.generation);
-            self.is_misplaced = store.locate(identity, path).is_err();
+            self.store = Some(store);
+            self.locate();
         }
-        Ok(store)
+        Ok(self.store.as_mut().ok_or_else(|| io::Error::other("a rehearsal has none"))?)
     }
 
     fn replace(&mut self, damage: &StoreError) -> Result<&mut Store, StoreError> {

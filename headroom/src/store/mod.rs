@@ -321,7 +321,7 @@ fn refer(write: &Transaction, owner: Owner, hash: Hash) -> rusqlite::Result<()> 
 }
 
 fn seconds(time: SystemTime) -> i64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+    millis(time) / 1000
 }
 
 fn millis(time: SystemTime) -> i64 {

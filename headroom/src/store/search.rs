@@ -116,6 +116,7 @@ struct Search<'a> {
     /// Matches the originals of the project in the index.
     scope: String,
     dialect: &'a dyn Dialect,
+    is_outdated: &'a dyn Fn(&str, &str) -> bool,
     query: Query,
     limit: usize,
     seen: Vec<i64>,
@@ -177,7 +178,8 @@ impl Search<'_> {
         }
         let best = self.query.best_line(Output::framed(&text, &self.dialect.frame(&text)));
         if let Some((score, line, snippet)) = best {
-            self.hits.push((score, Hit { hash, label, line, snippet, is_outdated: false }));
+            let is_outdated = (self.is_outdated)(&text, &label);
+            self.hits.push((score, Hit { hash, label, line, snippet, is_outdated }));
         }
         Ok(text.len())
     }
@@ -190,16 +192,18 @@ impl Store {
 
     /// Up to `limit` of the project's originals that hold `query`, best first. Every character is plain text.
     pub fn search(&self, project: &str, query: &str, limit: usize) -> Result<Vec<Hit>, StoreError> {
-        self.search_framed(project, query, limit, &NoDialect)
+        self.search_framed(project, query, limit, &NoDialect, &|_, _| false)
     }
 
-    /// As [`Self::search`], with a file's lines under their own numbers.
+    /// As [`Self::search`], with a file's lines under their own numbers. `is_outdated` is given each hit's
+    /// original and label.
     pub(crate) fn search_framed(
         &self,
         project: &str,
         query: &str,
         limit: usize,
         dialect: &dyn Dialect,
+        is_outdated: &dyn Fn(&str, &str) -> bool,
     ) -> Result<Vec<Hit>, StoreError> {
         let query = Query::new(query);
         if query.terms.is_empty() {
@@ -213,8 +217,17 @@ impl Store {
             serde_json::from_str(reach.projects.as_deref().unwrap_or_default()).unwrap_or_default();
         let scope =
             Vec::from_iter(keys.iter().map(|key| format!("\"{}\"", words::project_word(key)))).join(" OR ");
-        let mut search =
-            Search { store: self, reach, scope, dialect, query, limit, seen: Vec::new(), hits: Vec::new() };
+        let mut search = Search {
+            store: self,
+            reach,
+            scope,
+            dialect,
+            is_outdated,
+            query,
+            limit,
+            seen: Vec::new(),
+            hits: Vec::new(),
+        };
         for expression in search.query.expressions() {
             search.look_up(&expression)?;
         }

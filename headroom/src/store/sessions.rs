@@ -22,7 +22,7 @@ impl Store {
 
     /// `None` also for a fork that has made no request yet.
     pub(crate) fn record(&self, session: &str) -> Result<Option<Record>, StoreError> {
-        if self.db.prepare_cached("SELECT 1 FROM forks WHERE fork = ?")?.exists([session])? {
+        if self.is_waiting_fork(session)? {
             return Ok(None);
         }
         let Some(state) = self.state(session)? else { return Ok(None) };
@@ -41,7 +41,7 @@ impl Store {
     pub(crate) fn states(&self, project: &str) -> Result<Vec<(String, String)>, StoreError> {
         let mut select = self
             .db
-            .prepare("SELECT id, state FROM sessions WHERE project IN (SELECT value FROM json_each(?)) AND NOT deleted AND state != '{}' ORDER BY used DESC")?;
+            .prepare("SELECT id, state FROM sessions WHERE project IN (SELECT value FROM json_each(?)) AND NOT deleted ORDER BY used DESC")?;
         Ok(select
             .query_map([projects::keys(&self.db, project)?], |row| row.try_into())?
             .collect::<Result<_, _>>()?)

@@ -195,10 +195,7 @@ impl Runtime {
             if declares(Hook::System)(slot) {
                 preamble.extend(slot.try_system(&mut self.shared, &self.histories, &request));
             }
-            if declares(Hook::Describe)(slot) {
-                preamble += &self.dialect.descriptions_revision().to_string();
-            }
-            preamble.extend(slot.tools.iter().map(ToolSpec::to_json));
+            preamble += &slot.tools_text;
         }
         preamble
     }

@@ -23,6 +23,8 @@ pub(super) struct Slot {
     pub registration: Registration,
     pub hooks: Vec<Hook>,
     pub tools: Vec<ToolSpec>,
+    /// Stands for all that it does to a request's tools.
+    pub tools_text: String,
     pub commands: Vec<CommandSpec>,
     pub deadline: Option<Millis>,
     plugin: Box<dyn Plugin>,
@@ -41,7 +43,10 @@ impl Slot {
             let plugin = (registration.load)(cx, env, options)?;
             let (hooks, tools, commands) = (plugin.hooks(), plugin.tools(), plugin.commands());
             let (deadline, instructions) = (plugin.deadline(), LruCache::new(MAX_INSTRUCTIONS));
-            Ok(Self { registration, hooks, tools, commands, deadline, plugin, instructions })
+            let revision =
+                hooks.contains(&Hook::Describe).then(|| env.dialect.descriptions_revision().to_string());
+            let tools_text = revision.into_iter().chain(tools.iter().map(ToolSpec::to_json)).collect();
+            Ok(Self { registration, hooks, tools, tools_text, commands, deadline, plugin, instructions })
         })
     }
 
