@@ -1,8 +1,8 @@
 use std::{fs, path::Path};
 
-use rig::{Host, Reply, Session, Version, json, wait_until};
+use rig::{Host, Reply, Session, Version, json, process::succeed, wait_until};
 
-use crate::{call, cli, hash_in, shortened, store_path, test_turn, uncached_host};
+use crate::{FRUGAL, call, cli, hash_in, shortened, store_path, test_turn, uncached_host};
 
 fn holds(path: &Path, secret: &str) -> bool {
     match fs::read_dir(path) {
@@ -66,6 +66,16 @@ fn deleted_means_gone(version: Version) {
     host.session().ask("Hello.");
     wait_until("the erasure after a start", || !is_stored(&host, "xerophyte"));
     assert!(is_found(&living, "wombat") && is_stored(&host, "numbat"), "living sessions keep theirs");
+
+    host.stop();
+    let renamed = host.home().join("renamed");
+    fs::rename(host.path(), &renamed).unwrap();
+    let in_renamed = |arguments: &[&str]| {
+        succeed(host.command(FRUGAL).current_dir(&renamed).arg("headroom").args(arguments))
+    };
+    assert!(in_renamed(&["search", "wombat"]).contains("hash="));
+    in_renamed(&["purge"]);
+    assert!(!is_stored(&host, "wombat") && !is_stored(&host, "numbat"));
 }
 
 rig::on_both_hosts!(a_fork_outlives_its_source_and_a_deleted_data_folder);

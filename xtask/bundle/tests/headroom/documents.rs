@@ -64,3 +64,15 @@ pub fn retrieval_is_current_and_forgiving(host: &Host) {
     session.wait_idle();
     assert_eq!(session.requests().len(), requests);
 }
+
+pub fn a_source_file_waits_while_the_prompt_names_it_or_it_was_just_changed(host: &Host) {
+    let session = host.session();
+    session.allow_rewrites();
+    let names = ["named", "changed", "idle"];
+    let paths = names.map(|name| host.write(&format!("{name}.rs"), &crate::old_calls::source(name)[..1200]));
+    session.script(paths.iter().map(Reply::read).chain([Reply::edit(&paths[1], "changed_1()", "renamed()")]));
+    session.ask("Work.");
+    session.ask("Now fix named.rs.");
+    let whole = names.map(|name| session.last_request().contains(&format!("body of {name} 17;")));
+    assert_eq!(whole, [true, true, false]);
+}

@@ -36,9 +36,13 @@ fn a_large_session_is_shortened_while_another_works(version: Version) {
     busy.wait_for_requests(2);
     large.expect_rewrites(1);
     large.ask("Go on.");
+    let request = large.last_request();
+    ["Then this.", "And that."].into_iter().for_each(|prompt| large.ask(prompt));
+    large.compact();
     is_over.store(true, Ordering::SeqCst);
     busy.wait_idle();
-    assert_eq!(shortened(&large.last_request()), [true; RESULTS]);
+    assert_eq!(shortened(&request), [true; RESULTS]);
+    assert!(cli(&host, &["search", "Run them all"]).unwrap().contains("compacted turn"));
     assert!(cli(&host, &["search", "suite0"]).unwrap().contains("hash="));
     host.assert_no_warnings();
 }

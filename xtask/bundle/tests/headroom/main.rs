@@ -39,6 +39,7 @@ fn without_a_cache(version: Version) {
     old_calls::a_marker_is_never_written_into_a_file(&host);
     old_calls::a_record_hides_no_exit_code_and_reaches_the_summariser(&host);
     documents::a_plan_stays_whole_and_other_reads_shrink(&host);
+    documents::a_source_file_waits_while_the_prompt_names_it_or_it_was_just_changed(&host);
     documents::retrieval_is_current_and_forgiving(&host);
     folds::folds_follow_restarts_forks_undo_and_compaction(&host);
 }

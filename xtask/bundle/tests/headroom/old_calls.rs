@@ -194,6 +194,7 @@ rig::on_both_hosts!(the_replaced_plugins_rule_is_restored);
 fn the_replaced_plugins_rule_is_restored(version: Version) {
     let options = json!({
         "minChars": 4000, "oldEdits": "keep", "currentTurn": "keep", "leanResults": false, "pointToRepeats": false,
+        "keepReminders": false,
     });
     let host = crate::uncached_host(version, options).start();
     let (session, small) = (host.session(), host.write("small.rs", source("small")));
@@ -212,4 +213,9 @@ fn the_replaced_plugins_rule_is_restored(version: Version) {
         (vec![false, false, false, true], 2)
     );
     assert!(request.body.to_string().contains("body of new 9;"));
+
+    let session = host.session();
+    session.allow_rewrites();
+    ["Plan.", "Plan more."].into_iter().for_each(|prompt| session.ask(Prompt::new(prompt).agent("plan")));
+    assert!(version == Version::V2 || session.last_request().count("Plan mode ACTIVE") == 1);
 }

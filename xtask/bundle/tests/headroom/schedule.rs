@@ -1,6 +1,6 @@
 use rig::{Host, Model, Prompt, Reply, Session, Usage, Version, Wire, json};
 
-use crate::{host, run_tests, shortened, test_turn};
+use crate::{host, run_tests, shortened, store_path, test_turn};
 
 const REMINDER: &str = "fold them with acp_compress";
 
@@ -51,6 +51,7 @@ fn the_hosts_cache_lifetime_is_used(version: Version) {
     let host = host(version, json!({}))
         .model(model("m"))
         .model(brief)
+        .model(model("claude-sonnet-4-6"))
         .config(version.pick(json!({}), provider))
         .start();
     host.provider().meter(|_| Usage::prompt(20_000, 19_900));
@@ -61,5 +62,25 @@ fn the_hosts_cache_lifetime_is_used(version: Version) {
         session.expect_rewrites(is_cold.into());
         session.ask(Prompt::new("Go on.").model(model));
         assert_eq!(shortened(&session.last_request()), [is_cold]);
+    }
+
+    // Ten minutes pass on record: too long for Claude's cache, but not for another model's.
+    let sessions = [("m", false), ("claude-sonnet-4-6", true)].map(|(model, is_cold)| {
+        let session = host.session();
+        session.script([run_tests(&host, "paused"), Reply::text("It fails.")]);
+        session.ask(Prompt::new(format!("Test with {model}.")).model(model));
+        (session, model, is_cold)
+    });
+    host.stop();
+    let backdate = "UPDATE sessions SET state = json_replace(state, ?1, (state ->> ?1) - 600)";
+    rusqlite::Connection::open(store_path(&host))
+        .unwrap()
+        .execute(backdate, ["$.last.time.secs_since_epoch"])
+        .unwrap();
+    host.start();
+    for (session, model, is_cold) in sessions {
+        session.expect_rewrites(is_cold.into());
+        session.ask(Prompt::new("Go on.").model(model));
+        assert_eq!(shortened(&session.last_request()), [is_cold], "{model}");
     }
 }

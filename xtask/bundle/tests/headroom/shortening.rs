@@ -63,7 +63,8 @@ rig::on_both_hosts!(trimming_shortens_one_long_turn);
 fn trimming_shortens_one_long_turn(version: Version) {
     let source: String =
         (1..=150).map(|n| format!("fn step_{n}() -> u32 {{\n    {n} * 2 + 1\n}}\n")).collect();
-    let host = uncached_host(version, json!({ "currentTurn": "trim", "keepRecent": 2 })).start();
+    let host =
+        uncached_host(version, json!({ "currentTurn": "trim", "keepRecent": 2 })).with_search().start();
     let [edited, other] = ["edited.rs", "other.rs"].map(|name| host.write(name, &source));
     let session = host.session();
     session.script([
@@ -94,4 +95,12 @@ fn trimming_shortens_one_long_turn(version: Version) {
     assert!(
         cli(&host, &["retrieve", &hash_in(&first_sent)]).is_ok_and(|text| text.contains(&cut_line("parser")))
     );
+
+    let hit = |n| {
+        format!("const needle_{n} = lookUp(table_{n}, \"a column with a long name\", {n}, fallback_{n})\n")
+    };
+    host.write("haystack.js", (1..=95).map(hit).collect::<String>());
+    session.script([Reply::call("grep", json!({ "pattern": "needle_", "include": "*.js" }))]);
+    session.ask("Search.");
+    assert!(session.last_request().last().text().contains(crate::MARKER), "a large search is short at once");
 }
