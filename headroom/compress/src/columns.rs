@@ -6,7 +6,7 @@ use crate::{
     budget::estimate,
     crop,
     quantity::{self, Dimension},
-    tally::{tally, with_count},
+    tally::{Turns, tally, with_count},
     text::{is_share, starts_with_digit},
 };
 
@@ -144,18 +144,16 @@ impl<'a> Column<'a> {
         self.counts = tally(cells.iter().copied());
         let rare_values = self.counts.iter().filter(|count| count.1 <= rare_limit).count();
         let is_varied = rare_values > 2 * FEW_VALUES || self.counts.len() - rare_values > FEW_VALUES;
-        let mut examples = FxHashMap::<&str, usize>::default();
+        let mut examples = Turns::new();
         for (row, cell) in
             cells.iter().enumerate().filter(|(_, cell)| rare_values > 0 && seen[*cell] <= rare_limit)
         {
-            let earlier = examples.entry(cell).or_default();
-            match *earlier {
+            match examples.take(cell) {
                 0 if is_varied => self.outliers.push((Contrast::Faint, row)),
                 0 => self.outliers.push((Contrast::Clear, row)),
                 1..MAX_EXAMPLES if !is_varied => self.outliers.push((Contrast::Repeated, row)),
                 _ => {}
             }
-            *earlier += 1;
         }
     }
 
@@ -280,8 +278,9 @@ pub(crate) fn describe<'a>(
     for (name, column) in ranked {
         let Some(summary) = column.summary(MIN_COLUMN_TOKENS.max(tokens / 2)) else { continue };
         let part = format!("; {}: {summary}", crop::quoted(name, MAX_VALUE_BYTES));
-        if spent == 0 || spent + estimate(&part) <= tokens {
-            spent += estimate(&part);
+        let cost = estimate(&part);
+        if spent == 0 || spent + cost <= tokens {
+            spent += cost;
             note += &part;
         }
     }

@@ -56,7 +56,8 @@ pub(crate) fn quoted(text: &str, width: usize) -> String {
     if end == text.len() { text.to_owned() } else { format!("{}…", &text[..end]) }
 }
 
-fn start_end(text: &str, width: usize) -> usize {
+/// Where the start of `text` in about `width` bytes ends.
+pub(crate) fn start_end(text: &str, width: usize) -> usize {
     if text.len() <= width + SLACK { text.len() } else { break_before(text, width) }
 }
 

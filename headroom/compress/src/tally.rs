@@ -1,6 +1,6 @@
 //! Counts by name, for notes.
 
-use std::{cmp::Reverse, hash::Hash};
+use std::{cmp::Reverse, hash::Hash, ops::Range};
 
 use rustc_hash::FxHashMap;
 
@@ -32,20 +32,40 @@ pub(crate) fn tally<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> 
     counts
 }
 
+/// Counts how often each kind has come up.
+pub(crate) struct Turns<K>(FxHashMap<K, usize>);
+
+impl<K: Eq + Hash> Turns<K> {
+    pub fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    /// Counts one more of this kind, and gives how many came before it.
+    pub fn take(&mut self, kind: K) -> usize {
+        let count = self.0.entry(kind).or_default();
+        *count += 1;
+        *count - 1
+    }
+}
+
 /// Reorders items so that each kind has its first before any has its second. Gives each its turn, from 0.
 pub(crate) fn in_turns<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     kind: impl Fn(&T) -> K,
 ) -> Vec<(usize, T)> {
-    let mut seen = FxHashMap::<K, usize>::default();
-    let mut turns = Vec::new();
-    for item in items {
-        let earlier = seen.entry(kind(&item)).or_default();
-        turns.push((*earlier, item));
-        *earlier += 1;
-    }
+    let mut seen = Turns::new();
+    let mut turns: Vec<_> = items.into_iter().map(|item| (seen.take(kind(&item)), item)).collect();
     turns.sort_by_key(|turn| turn.0);
     turns
+}
+
+/// Where each run of equal items lies.
+pub(crate) fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    items.chunk_by(|a, b| a == b).map(move |run| {
+        end += run.len();
+        end - run.len()..end
+    })
 }
 
 /// `a, b, 5 more` of `total` items, in about `tokens` tokens.

@@ -12,6 +12,7 @@ use crate::{
     origin::Origin,
     recognise::log::{Log, notes},
     regions,
+    tally::runs,
     text::{HALF_PERCENT, starts_with_any},
     view::{Style, View},
 };
@@ -28,27 +29,25 @@ pub(crate) fn trim<'a>(document: &'a Document<'a>, origin: &Origin) -> Option<Vi
     }
     let is_json_log = lines.percent(|text| calm_record(text).is_some()) > HALF_PERCENT;
     let mut is_noise = if is_json_log { repeated_records(lines) } else { vec![true; lines.len()] };
-    if !is_json_log {
-        // Data, code and listings were asked for, however much they repeat themselves.
-        for region in regions::split(document, origin)
-            .iter()
-            .filter(|region| region.log.is_none() && !document.is_stamped)
-        {
-            is_noise[region.range()].fill(false);
+    let mut whole_log = None;
+    if !is_json_log && !document.is_stamped {
+        for region in regions::split(document, origin) {
+            match region.log {
+                // Data, code and listings were asked for, however much they repeat themselves.
+                None => is_noise[region.range()].fill(false),
+                Some(log) if log.len() == lines.len() => whole_log = Some(log),
+                Some(_) => {}
+            }
         }
         is_noise.iter().find(|&&is| is)?;
     }
-    let log = Log::new(lines, origin);
+    let log = whole_log.unwrap_or_else(|| Log::new(lines, origin));
     if !is_json_log {
         is_noise.iter_mut().zip(Noise::find(&log)).for_each(|(is_noise, is)| *is_noise &= is);
     }
     let mut view = View::new(document, Style::Gaps);
-    let mut start = 0;
-    for run in is_noise.chunk_by(|a, b| a == b) {
-        if !run[0] || run.len() < MIN_RUN {
-            (start..start + run.len()).for_each(|line| view.show_whole(line));
-        }
-        start += run.len();
+    for run in runs(&is_noise).filter(|run| !is_noise[run.start] || run.len() < MIN_RUN) {
+        run.for_each(|line| view.show_whole(line));
     }
     notes::describe_gaps(&log, &mut view, MIN_RUN);
     (!view.gaps().is_empty()).then_some(view)

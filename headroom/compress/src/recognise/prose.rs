@@ -3,7 +3,7 @@
 use super::{DOCUMENTS, Search, source, strays};
 use crate::{
     ToolKind,
-    crop::Crop,
+    crop::{self, Crop},
     document::Lines,
     text::{first_bytes, is_share, starts_with_any},
     unit::{Class, Region, Span, Unit},
@@ -185,7 +185,7 @@ fn page_texts(line: usize, text: &str) -> impl Iterator<Item = Unit> {
 }
 
 fn span(line: usize, at: usize, words: &str) -> Span {
-    Span { line, crop: Crop::Bytes(at, at + Crop::Start(OPENING_BYTES).apply(words)[0].end) }
+    Span { line, crop: Crop::Bytes(at, at + crop::start_end(words, OPENING_BYTES)) }
 }
 
 /// The texts between the tags of a line of HTML, each after its tag and its offset.

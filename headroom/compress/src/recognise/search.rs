@@ -43,14 +43,15 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     if origin.is_content || !origin.searches() && lines.percent(is_unmistakable_hit) < UNASKED_PERCENT {
         return None;
     }
-    let belongs: Vec<_> = read(lines).iter().map(|kind| !matches!(kind, Kind::Other)).collect();
+    let whole = read(lines);
+    let belongs: Vec<_> = whole.iter().map(|kind| !matches!(kind, Kind::Other)).collect();
     let run = if origin.kind == ToolKind::Search {
         belongs.iter().position(|&is| is)?..belongs.iter().rposition(|&is| is)? + 1
     } else {
         strays::run_with_strays(lines, &belongs)
     };
     let lines = lines.slice(run);
-    let kinds = read(lines);
+    let kinds = if lines.len() == whole.len() { whole } else { read(lines) };
     let hits = kinds.iter().enumerate().filter_map(|(line, kind)| match *kind {
         Kind::Hit { file, content, heading } => Some(Hit { line, file, content, heading }),
         _ => None,

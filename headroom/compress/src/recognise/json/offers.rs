@@ -12,7 +12,7 @@ use super::{
 use crate::{
     budget::part,
     columns::{Column, Contrast},
-    crop::Crop,
+    crop::{self, Crop},
     line::{self, Level, Traits},
     tally::in_turns,
     text::{first_bytes, is_share},
@@ -254,11 +254,7 @@ impl<'t> Offers<'_, '_, 't> {
         let mut spans = Vec::new();
         for node in nodes {
             let (Range { start, end }, value) = (tree.span(node), tree.value_start(node));
-            let shown = if tree.is_leaf(node) {
-                Crop::Start(MAX_VALUE_BYTES).apply(tree.raw(node))[0].end
-            } else {
-                1
-            };
+            let shown = if tree.is_leaf(node) { crop::start_end(tree.raw(node), MAX_VALUE_BYTES) } else { 1 };
             let opening = self.span(start..value + shown);
             spans.push(opening);
             // Within one line, only the closing bracket shows where a value ends.

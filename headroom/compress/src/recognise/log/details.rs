@@ -73,9 +73,7 @@ impl Log<'_> {
         let Sorted { mut messages, compared, mut places, mut texts, others } = self.sort_lines(report);
         let first_message = messages.first().copied();
         self.keep_first_of_each(&mut messages, |line| Some(line::body(self.text(line))));
-        self.keep_first_of_each(&mut places, |line| {
-            line::place(self.text(line)).map(|place| &self.text(line)[place.start..place.end])
-        });
+        self.keep_first_of_each(&mut places, |line| self.place_text(line));
         let lead_ins: Vec<_> = messages
             .iter()
             .take(MESSAGES.main + 1)

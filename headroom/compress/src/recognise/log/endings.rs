@@ -1,13 +1,11 @@
 //! Tools close with how it went.
 
-use rustc_hash::FxHashMap;
-
 use super::Offers;
 use crate::{
     budget::Outcome,
     crop::Crop,
     line::{Level, Role},
-    tally::in_turns,
+    tally::{Turns, in_turns},
     unit::{Class, Unit},
 };
 
@@ -31,6 +29,11 @@ const WHOLE_LINE_BYTES: usize = 700;
 /// A line with more options than this is a command, and no message.
 const MAX_OPTIONS: usize = 12;
 
+/// Whether such a line only says that the run goes on.
+fn is_noise(role: Role) -> bool {
+    matches!(role, Role::Passing | Role::Skipped | Role::Announcement | Role::Step | Role::Progress)
+}
+
 impl<'l, 'a> Offers<'l, 'a> {
     /// The lines that say something, from the last up.
     fn closing_lines(&self) -> impl Iterator<Item = usize> + use<'l, 'a> {
@@ -44,11 +47,9 @@ impl<'l, 'a> Offers<'l, 'a> {
 
     /// Passes only the first few lines of each long list, so that a teardown or a table cannot use up the reach.
     fn without_long_lists(&self) -> impl FnMut(&usize) -> bool + use<'l, 'a> {
-        let (log, mut repeats) = (self.log, FxHashMap::<usize, usize>::default());
+        let (log, mut repeats) = (self.log, Turns::new());
         move |&line| {
-            let earlier = repeats.entry(log.messages.id(line)).or_default();
-            *earlier += 1;
-            *earlier <= LIST_SAMPLES
+            repeats.take(log.messages.id(line)) < LIST_SAMPLES
                 || log.role(line) != Role::Text
                 || log.messages.peers(line).len() < LONG_LIST_LINES
         }
@@ -117,20 +118,15 @@ impl<'l, 'a> Offers<'l, 'a> {
     pub(super) fn last_words(&mut self) {
         let log = self.log;
         let is_job = self.region.outcome == Outcome::FailedJob;
-        let mut repeats = FxHashMap::<usize, usize>::default();
+        let mut repeats = Turns::new();
         let mut place = 0;
         let mut is_sample = self.without_long_lists();
         let lines = self.closing_lines().filter(|line| !is_job || is_sample(line));
         for line in lines.take(if is_job { JOB_TAIL_LINES } else { RUN_TAIL_LINES }) {
-            let is_noise = matches!(
-                log.role(line),
-                Role::Passing | Role::Skipped | Role::Announcement | Role::Step | Role::Progress
-            );
-            let earlier = repeats.entry(log.messages.id(line)).or_default();
-            *earlier += 1;
-            let is_repeat = *earlier > TAIL_REPEATS || !is_job && log.is_routine(line);
+            let is_repeat =
+                repeats.take(log.messages.id(line)) >= TAIL_REPEATS || !is_job && log.is_routine(line);
             // What a job was doing when it was stopped may be any line.
-            if (is_noise || is_repeat) && place > if is_job { RUN_TAIL_LINES } else { 0 } {
+            if (is_noise(log.role(line)) || is_repeat) && place > if is_job { RUN_TAIL_LINES } else { 0 } {
                 continue;
             }
             let is_of_list = log.messages.peers(line).len() >= LONG_LIST_LINES;
@@ -152,15 +148,9 @@ impl<'l, 'a> Offers<'l, 'a> {
     pub(super) fn tail(&mut self, class: Class, count: usize) {
         let log = self.log;
         let says_little = |line: usize| {
-            matches!(
-                log.role(line),
-                Role::Passing
-                    | Role::Skipped
-                    | Role::Announcement
-                    | Role::Step
-                    | Role::Progress
-                    | Role::Decoration
-            ) || log.traits[line].is_in_library
+            is_noise(log.role(line))
+                || log.role(line) == Role::Decoration
+                || log.traits[line].is_in_library
                 || log.lines.line(line).is_overwritten
                 || log.messages.peers(line).len() > count
         };

@@ -21,7 +21,7 @@ use crate::{
     columns::{Contrast, MIN_ROWS},
     crop::Crop,
     document::Lines,
-    line::{Role, Traits},
+    line::{self, Role, Traits},
     origin::Origin,
     unit::{Class, Region, Unit},
     view::Style,
@@ -104,6 +104,12 @@ impl<'a> Log<'a> {
     /// `Text` past the end.
     pub fn role(&self, line: usize) -> Role {
         self.traits.get(line).map_or(Role::Text, |traits| traits.role)
+    }
+
+    /// The file and position that a line names, as it writes them.
+    fn place_text(&self, line: usize) -> Option<&'a str> {
+        let text = self.text(line);
+        line::place(text).map(|place| &text[place.start..place.end])
     }
 
     /// Whether many lines are like this one. In a family that repeats a few messages, a lone one is not routine.

@@ -19,7 +19,7 @@ pub(super) fn settle(lines: Lines<'_>, traits: &mut [Traits]) {
         if traits[line].level > Level::Plain && is_no_report(lines, traits, line) {
             traits[line].level = Level::Plain;
         }
-        if line > 0 && traits[line].role == Role::Text && is_source_of_frame(lines, traits, line) {
+        if traits[line].role == Role::Text && is_source_of_frame(lines, traits, line) {
             traits[line] = Traits { role: Role::Quote, indent: traits[line].indent, ..Traits::default() };
         }
         // Go names a frame's function on the line above its location.
@@ -64,21 +64,23 @@ fn is_no_report(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
         || echoes_line_above(lines, traits, line)
 }
 
+fn is_under_frame(traits: &[Traits], line: usize) -> bool {
+    line > 0 && traits[line - 1].role == Role::Frame && traits[line].indent > traits[line - 1].indent
+}
+
 /// Python quotes each frame's line under it.
 fn is_source_of_frame(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
-    traits[line - 1].role == Role::Frame
-        && traits[line].indent > traits[line - 1].indent
-        && line::body(lines.text(line - 1)).starts_with("File ")
+    is_under_frame(traits, line) && line::body(lines.text(line - 1)).starts_with("File ")
 }
 
 /// Code may say "error" without reporting one.
 fn is_quoted_code(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
-    let is_under_frame =
-        line > 0 && traits[line - 1].role == Role::Frame && traits[line].indent > traits[line - 1].indent;
     let code = line::body(lines.text(line)).trim_start_matches(['>', ' ']);
     let is_above_caret =
         line > 0 && traits[line - 1].role == Role::Diagnostic && lines.text(line + 1).trim_start() == "^";
-    is_under_frame || is_above_caret || traits[line].indent > 0 && starts_with_any(code, STATEMENTS)
+    is_under_frame(traits, line)
+        || is_above_caret
+        || traits[line].indent > 0 && starts_with_any(code, STATEMENTS)
 }
 
 /// In TAP, a comment just above a result names the test, whatever its words.

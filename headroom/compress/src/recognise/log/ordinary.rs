@@ -156,9 +156,7 @@ impl Offers<'_, '_> {
             log.role(line) == Role::Frame && log.traits[line].is_located && !log.traits[line].is_in_library
         };
         let mut seen = FxHashSet::default();
-        let is_new = |&line: &usize| {
-            seen.insert(line::place(log.text(line)).map(|place| &log.text(line)[place.start..place.end]))
-        };
+        let is_new = |&line: &usize| seen.insert(log.place_text(line));
         for line in (0..log.len()).filter(is_own).take(MAX_OFFERED).filter(is_new).take(MAX_FRAMES) {
             // Without the line that opens its trace, a frame would seem part of the trace before.
             let is_of_trace = |above: usize| {
@@ -256,7 +254,7 @@ impl Offers<'_, '_> {
             || log.len() <= FEW_LINES;
         let is_clean = self.region.outcome == Outcome::Clean;
         let mut turns = in_turns(from_both_ends(rare), |&line| log.messages.id(line));
-        turns.sort_by_key(|&(turn, line)| {
+        turns.sort_by_cached_key(|&(turn, line)| {
             let traits = log.traits[line];
             (
                 turn,

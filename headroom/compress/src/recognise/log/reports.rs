@@ -8,7 +8,7 @@ use super::{Log, Offers, details::Need, templates};
 use crate::{
     budget::{self, Outcome},
     line::{self, Level, Role},
-    tally::in_turns,
+    tally::{Turns, in_turns},
     text::is_wordless,
     unit::{Class, Unit},
 };
@@ -277,7 +277,7 @@ impl Offers<'_, '_> {
         let mut turns = self.in_turns_by_kind(warnings);
         // The gravest say most about what to do. Next come the commonest, or in a job those nearest its failure.
         let is_job = self.region.outcome == Outcome::FailedJob;
-        turns.sort_by_key(|&(turn, report)| {
+        turns.sort_by_cached_key(|&(turn, report)| {
             let gravest = report.lines.clone().map(|line| log.traits[line].level).max();
             let weight =
                 if is_job { report.head } else { log.messages.peers(report.head).len().min(2 * FEW_REPEATS) };
@@ -313,7 +313,7 @@ impl Offers<'_, '_> {
             .map(|(turn, (_, report))| (turn, report))
             .collect();
         // Messages that quote names in plain words look like many kinds, but still open alike.
-        let mut openings = FxHashMap::<Vec<&str>, usize>::default();
+        let mut openings = Turns::new();
         for (turn, report) in
             turns.iter_mut().filter(|(turn, report)| *turn == 0 && log.role(report.head) != Role::Title)
         {
@@ -322,9 +322,7 @@ impl Offers<'_, '_> {
                 .take(OPENING_WORDS)
                 .collect();
             if opening.len() == OPENING_WORDS {
-                let earlier = openings.entry(opening).or_default();
-                *turn = *earlier / FEW_REPEATS;
-                *earlier += 1;
+                *turn = openings.take(opening) / FEW_REPEATS;
             }
         }
         turns.sort_by_key(|&(turn, report)| (turn, report.head));

@@ -14,7 +14,7 @@ use crate::{
     crop::Crop,
     document::Lines,
     line::{self, Role, Traits},
-    tally::{in_turns, tally, with_count},
+    tally::{Turns, in_turns, runs, tally, with_count},
     text::{HALF_PERCENT, first_bytes, indent, is_most, is_share, is_wordless, starts_with_any},
     unit::{Class, List, Region, Unit},
     view::Style,
@@ -194,13 +194,11 @@ impl Outline<'_> {
 
     /// The longest runs of lines under one parent that repeat a key or have none.
     fn lists(&self) -> Vec<Range<usize>> {
-        let (mut lists, mut start) = (Vec::new(), 0);
-        for siblings in self.parents.chunk_by(|a, b| a == b) {
-            let run = start..start + siblings.len();
-            start = run.end;
+        let mut lists = Vec::new();
+        for run in runs(&self.parents) {
             let keys = || tally(run.clone().map(|line| key(self.lines.text(line))));
             let has_children = self.parents.get(run.end) == Some(&Some(run.end - 1));
-            if siblings[0].is_some_and(|parent| parent + 1 == run.start)
+            if self.parents[run.start].is_some_and(|parent| parent + 1 == run.start)
                 && run.len() >= MIN_ROWS
                 && !has_children
                 && is_most(keys()[0].1, run.len())
@@ -301,7 +299,7 @@ impl Outline<'_> {
     /// Outer levels first. A name or a parent counts as one level further out, and each use of a key as further in,
     /// since one record in full says more than one key of every record.
     fn offer_levels(&self, region: &mut Region<'_>) {
-        let mut uses = FxHashMap::<&str, usize>::default();
+        let mut uses = Turns::new();
         let mut ranked = Vec::new();
         for (line, text) in self.lines.texts().enumerate().filter(|(_, text)| !is_comment_or_closing(text)) {
             let key = key(text);
@@ -311,9 +309,8 @@ impl Outline<'_> {
             let is_name =
                 key.is_some_and(|key| NAMING_KEYS.iter().any(|name| key.eq_ignore_ascii_case(name)));
             let is_parent = self.parents.get(line + 1) == Some(&Some(line));
-            let earlier = uses.entry(if is_name { text } else { key.unwrap_or(text) }).or_default();
-            let wear = (*earlier).min(MAX_LEVELS).div_ceil(FEW_REPEATS - 1);
-            *earlier += 1;
+            let earlier = uses.take(if is_name { text } else { key.unwrap_or(text) });
+            let wear = earlier.min(MAX_LEVELS).div_ceil(FEW_REPEATS - 1);
             ranked.push((
                 (self.lineage(line).count() + wear + usize::from(!is_name && !is_parent)) as u32,
                 line as u32,

@@ -7,6 +7,7 @@ use crate::{
     document::Lines,
     line::{self, Level},
     quantity,
+    tally::runs,
     text::{is_most, is_share, is_wordless, starts_with_digit},
 };
 
@@ -352,18 +353,7 @@ fn aligned(lines: Lines<'_>, header: usize) -> Option<Table> {
 /// The runs of two spaces or more between a header's names, in characters.
 fn gutters(header: &str) -> Vec<Range<usize>> {
     let blank: Vec<_> = header.chars().map(|c| c == ' ').collect();
-    runs(&blank, true).into_iter().filter(|run| run.len() > 1 && run.start > 0).collect()
-}
-
-fn runs(cells: &[bool], wanted: bool) -> Vec<Range<usize>> {
-    let (mut found, mut start) = (Vec::new(), 0);
-    for run in cells.chunk_by(|a, b| a == b) {
-        if run[0] == wanted {
-            found.push(start..start + run.len());
-        }
-        start += run.len();
-    }
-    found
+    runs(&blank).filter(|run| blank[run.start] && run.len() > 1 && run.start > 0).collect()
 }
 
 /// A row has a space within each of the header's gutters, unless a long cell has pushed the rest along.
@@ -402,7 +392,7 @@ fn column_widths<'a>(header: &'a str, rows: impl Iterator<Item = &'a str>) -> Ve
     fill(&mut either, header);
     let has =
         |filled: &[bool], part: &Range<usize>| filled.iter().take(part.end).skip(part.start).any(|&is| is);
-    let parts = runs(&either, true);
+    let parts: Vec<_> = runs(&either).filter(|run| either[run.start]).collect();
     let leads_to_name = |place: usize| {
         let phrase = parts[place..].windows(2).take_while(|pair| pair[1].start == pair[0].end + 1);
         phrase.into_iter().any(|pair| has(&named, &pair[1]))
