@@ -90,11 +90,12 @@ impl History {
     /// Whether the request is still valid after `edits`.
     pub(crate) fn admits(&self, edits: &[Edit]) -> bool {
         let (mut replaced, mut omitted) = (Vec::new(), HashSet::new());
+        let part_at = |message: usize, part: usize| self.messages.get(message)?.parts.get(part);
         let fits = edits.iter().all(|edit| match edit {
             Edit::Output { message, part, text } | Edit::Annotate { message, part, text } => {
-                let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
                 let has_result = |status| matches!(status, ToolStatus::Completed | ToolStatus::Cleared);
-                !text.is_empty() && matches!(part, Some(Part::Tool(tool)) if has_result(tool.status))
+                !text.is_empty()
+                    && matches!(part_at(*message, *part), Some(Part::Tool(tool)) if has_result(tool.status))
             }
             Edit::Append { message, text } => {
                 let role = self.messages.get(*message).map(|message| message.role);
@@ -102,8 +103,7 @@ impl History {
             }
             Edit::Omit { message, part } => {
                 omitted.insert((*message, *part));
-                let part = self.messages.get(*message).and_then(|message| message.parts.get(*part));
-                match part {
+                match part_at(*message, *part) {
                     Some(Part::Tool(_)) => *message + 1 < self.messages.len(),
                     part => matches!(part, Some(Part::Reasoning { .. })),
                 }

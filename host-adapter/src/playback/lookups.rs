@@ -23,11 +23,10 @@ impl Lookups {
         for part in &reply.parts {
             let Part::Tool(tool) = part else { continue };
             copied.extend(compound_names(&values_of(&tool.input)).map(str::to_owned));
-            for change in dialect
-                .changes(&tool.name, &tool.input)
-                .iter()
-                .filter(|_| tool.status == ToolStatus::Completed)
-            {
+            if tool.status != ToolStatus::Completed {
+                continue;
+            }
+            for change in dialect.changes(&tool.name, &tool.input) {
                 let matched = change.removed.lines().chain(change.context.lines()).map(str::trim);
                 copied.extend(matched.filter(|line| line.len() >= SHORTEST_LINE).map(str::to_owned));
             }

@@ -15,10 +15,11 @@ pub(super) fn subject(arguments: &str) -> String {
 }
 
 pub(super) fn changes(json: &str) -> Vec<Change> {
-    let (path, arguments): (_, Value) = (subject(json), serde_json::from_str(json).unwrap_or_default());
+    let arguments: Value = serde_json::from_str(json).unwrap_or_default();
     if let Some(patch) = arguments["patchText"].as_str() {
         return patched_files(patch);
     }
+    let path = subject(json);
     if path.is_empty() {
         return Vec::new();
     }

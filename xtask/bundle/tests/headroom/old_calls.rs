@@ -8,18 +8,15 @@ pub fn source(name: &str) -> String {
     (1..=60).map(|n| format!("fn {name}_{n}() {{\n    body of {name} {n};\n}}\n")).collect()
 }
 
-fn parts(request: &Request) -> impl Iterator<Item = &Part> {
-    request.messages.iter().flat_map(|message| &message.parts)
-}
-
 fn calls(request: &Request) -> Vec<&str> {
-    parts(request)
+    request
+        .parts()
         .filter_map(|part| if let Part::Call { name, .. } = part { Some(name.as_str()) } else { None })
         .collect()
 }
 
 fn signatures(request: &Request) -> String {
-    let thoughts = parts(request).filter(|part| matches!(part, Part::Reasoning { .. }));
+    let thoughts = request.parts().filter(|part| matches!(part, Part::Reasoning { .. }));
     thoughts.map(Part::to_string).collect()
 }
 

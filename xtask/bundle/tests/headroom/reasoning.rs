@@ -11,8 +11,10 @@ const MODELS: [(&str, Wire); 3] = [
 ];
 
 fn thoughts(request: &Request) -> usize {
-    let parts = request.messages.iter().flat_map(|message| &message.parts);
-    parts.filter(|part| matches!(part, Part::Reasoning { signature, .. } if !signature.is_empty())).count()
+    request
+        .parts()
+        .filter(|part| matches!(part, Part::Reasoning { signature, .. } if !signature.is_empty()))
+        .count()
 }
 
 /// One turn of two steps, both with signed reasoning. Returns how many thoughts its requests had.

@@ -3,7 +3,9 @@ use std::fs;
 use rig::process::{signal, wait_for_exit};
 use rig::{Gate, Host, Prompt, Reply, Session, Version, json, wait_until};
 
-use crate::{assert_steps, bundle, data_folder, hand_to_host, hold, queue, start_turn, stored};
+use crate::{
+    assert_steps, bundle, data_folder, hand_to_host, hold, options, queue, start_turn, store_folder, stored,
+};
 
 rig::on_both_hosts!(
     messages_outlive_opencode,
@@ -19,25 +21,21 @@ fn delete_unheard(host: &Host, session: &Session) {
 }
 
 fn is_stored(host: &Host, text: &str) -> bool {
-    let files =
-        fs::read_dir(data_folder(host).join(host.version().pick("held", "listed"))).expect("a folder");
+    let files = fs::read_dir(store_folder(host)).expect("a folder");
     files.flatten().any(|file| fs::read_to_string(file.path()).is_ok_and(|content| content.contains(text)))
 }
 
 fn messages_outlive_opencode(version: Version) {
+    let mut options = options(json!({ "mode": "hold" }));
     // Without headroom, whose look-ups the queue would hear too.
-    let options = json!({
-        "headroom": false,
-        "message-queue": { "mode": "hold" },
-        "oneshot": { "cacheMaxSize": 0, "batchWindowMs": 0 },
-    });
+    options["headroom"] = false.into();
     let host = Host::builder(version).plugin(bundle(), options).start();
     let [resumed, corrected, half_sent, deleted] = [(); 4].map(|()| host.session());
     let gate = start_turn(&half_sent, Reply::text("Done."));
     let running = Gate::new();
     half_sent.script([Reply::text("Unheard.").after(&running)]);
     hold(&host, &half_sent, ["Sent.", "Unsent."]);
-    let files = fs::read_dir(data_folder(&host).join(version.pick("held", "listed"))).expect("a folder");
+    let files = fs::read_dir(store_folder(&host)).expect("a folder");
     let files: Vec<_> =
         files.flatten().map(|file| (file.path(), fs::read(file.path()).expect("a file"))).collect();
     gate.open();

@@ -30,9 +30,14 @@ fn data_folder(host: &Host) -> PathBuf {
     host.home().join(".local/share/frugal/message-queue")
 }
 
+/// Where this version's messages are kept.
+fn store_folder(host: &Host) -> PathBuf {
+    data_folder(host).join(host.version().pick("held", "listed"))
+}
+
 /// How many messages are on disk.
 fn stored(host: &Host) -> usize {
-    let files = fs::read_dir(data_folder(host).join(host.version().pick("held", "listed")));
+    let files = fs::read_dir(store_folder(host));
     files.into_iter().flatten().flatten().filter(|file| file.path().extension().is_some()).count()
 }
 

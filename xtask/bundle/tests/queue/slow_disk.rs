@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rig::process::wait_for_exit;
 use rig::{Host, Reply, Version, json, wait_until};
 
-use crate::{assert_steps, bundle, data_folder, hold, holding_host, queue, start_turn, stored};
+use crate::{assert_steps, bundle, hold, holding_host, queue, start_turn, store_folder, stored};
 
 /// Several times a hook's deadline.
 const LOCKED_FOR: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ fn a_slow_disk_delays_only_the_message_being_stored(version: Version) {
     assert_steps(&host, &session, &["Work.", "First.", "Second."]);
     assert_eq!(session.prompts(), ["Work.", "First.", "Second."]);
     wait_until("no file to be left", || {
-        let files = fs::read_dir(data_folder(&host).join(version.pick("held", "listed"))).expect("a folder");
+        let files = fs::read_dir(store_folder(&host)).expect("a folder");
         files.flatten().all(|file| file.file_name() == "lock")
     });
     assert_eq!(host.engines(), [engine]);
@@ -67,7 +67,7 @@ fn a_locked_folder_delays_nothing(version: Version) {
     host.kill();
     wait_for_exit(engine);
 
-    let lock = File::open(data_folder(&host).join(version.pick("held/lock", "listed/lock"))).expect("a file");
+    let lock = File::open(store_folder(&host).join("lock")).expect("a file");
     lock.lock().expect("a lock");
     let locked_at = Instant::now();
     host.start();

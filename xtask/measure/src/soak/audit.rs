@@ -84,7 +84,7 @@ fn prompts_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn results(request: &Request) -> impl Iterator<Item = (&String, &String)> {
-    request.messages.iter().flat_map(|message| &message.parts).filter_map(|part| match part {
+    request.parts().filter_map(|part| match part {
         Part::Result { id, text } => Some((id, text)),
         _ => None,
     })

@@ -129,6 +129,11 @@ impl Request {
         self.tools.iter().map(|tool| string(&tool["name"])).collect()
     }
 
+    /// The parts of all messages, system text aside.
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.messages.iter().flat_map(|message| &message.parts)
+    }
+
     /// The text of each message with this role.
     pub fn texts(&self, role: Role) -> Vec<String> {
         self.messages.iter().filter(|message| message.role == role).map(Message::text).collect()
