@@ -53,8 +53,12 @@ fn bad_arguments_are_refused_with_their_cause() {
 fn commands_that_have_nothing_for_the_model_only_report() {
     let (mut host, _folder) = host(json!({}));
     let reports = ["headroom-status", "headroom-search", "headroom-retrieve"].map(|name| {
-        match host.command(&CommandCall { session: "s".into(), name: name.into(), arguments: String::new() })
-        {
+        match host.command(&CommandCall {
+            session: "s".into(),
+            name: name.into(),
+            arguments: String::new(),
+            message: None,
+        }) {
             Answer::Now(CommandOutput::Report(notice)) => notice.text,
             other => panic!("{name} answered {other:?}"),
         }

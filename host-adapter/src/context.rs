@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::runtime::Histories;
 use crate::settings::Problem;
 use crate::{
-    Event, History, InboxAction, Level, LogEntry, Millis, Notice, Result, SessionId, Ticket, TicketId,
+    Alert, Event, InboxAction, Level, Lineup, LogEntry, Millis, Notice, Result, SessionId, Ticket, TicketId,
 };
 
 /// Plugins word their own notices, so beyond this many the least recent is forgotten, and may show again.
@@ -20,14 +19,20 @@ const MAX_REMEMBERED_NOTICES: usize = 256;
 pub enum Effect {
     /// Show this to the user.
     Notice(Notice),
+    /// Tell the user, wherever they have asked to be told.
+    Alert(Alert),
     /// Write this to the log.
     Log(LogEntry),
     /// Let whatever waits on the ticket go on. A null value means that the plugin failed.
     Resolved(TicketId, Value),
     /// Keep this for the named plugin, and hand it back after a restart.
     Remember(&'static str, Value),
-    /// Act on a session's waiting messages.
+    /// Pass this to the named plugin in every folder of the project that the host process serves, now or later.
+    Share(&'static str, Value),
+    /// Act on a session's held messages.
     Inbox(SessionId, InboxAction),
+    /// Keep to this order of a session's held messages.
+    Lineup(SessionId, Lineup),
     /// Ask the host whether these sessions exist.
     LookUp(Vec<SessionId>),
 }
@@ -69,6 +74,9 @@ impl Default for Waker {
     }
 }
 
+/// Makes ids that a host accepts for new messages, given the time.
+pub type MessageIds = Box<dyn FnMut(Millis) -> String>;
+
 /// The part of the runtime that plugins reach through their [`Context`].
 #[derive(Default)]
 pub(crate) struct Shared {
@@ -76,9 +84,10 @@ pub(crate) struct Shared {
     pub host: HostProcess,
     pub restarted: bool,
     pub waker: Waker,
+    pub message_ids: Option<MessageIds>,
     pub memory: BTreeMap<String, Value>,
     pub effects: Vec<Effect>,
-    pub announced: VecDeque<(&'static str, SessionId, Event)>,
+    pub announced: VecDeque<(Option<&'static str>, SessionId, Event)>,
     pub open_tickets: HashMap<TicketId, &'static str>,
     pub last_ticket: u64,
     pub told: VecDeque<String>,
@@ -90,10 +99,9 @@ pub struct Context<'a> {
     pub(crate) plugin: &'static str,
     pub(crate) log_service: &'static str,
     pub(crate) shared: &'a mut Shared,
-    pub(crate) histories: &'a Histories,
 }
 
-impl<'a> Context<'a> {
+impl Context<'_> {
     /// The time of this call.
     pub fn now(&self) -> Millis {
         self.shared.now
@@ -107,12 +115,6 @@ impl<'a> Context<'a> {
     /// Whether the runtime is starting again after a crash, while the host went on.
     pub fn restarted(&self) -> bool {
         self.shared.restarted
-    }
-
-    /// The unedited history of the session's latest request, if some plugin declares
-    /// [`Hook::History`](crate::Hook::History) and it is still in memory.
-    pub fn history(&self, session: &SessionId) -> Option<&'a History> {
-        self.histories.get(session)
     }
 
     /// During [`Plugin::history`](crate::Plugin::history), all that the plugins put before the history: their
@@ -130,6 +132,11 @@ impl<'a> Context<'a> {
     /// Tells the user. Nothing is stored, and the model sees none of it.
     pub fn notify(&mut self, level: Level, text: &str) {
         self.shared.effects.push(Effect::Notice(Notice::new(level, self.plugin, text)));
+    }
+
+    /// Tells a user who may be away. `event` names the kind of news, such as `queue-paused`.
+    pub fn alert(&mut self, event: &'static str, session: &SessionId, text: &str) {
+        self.shared.effects.push(Effect::Alert(Alert { event, session: session.clone(), text: text.into() }));
     }
 
     /// Tells the user, unless this plugin already did so about `topic`. A warning or an error is logged every time.
@@ -167,12 +174,35 @@ impl<'a> Context<'a> {
 
     /// Tells the other plugins, after this call.
     pub fn announce(&mut self, session: &SessionId, event: Event) {
-        self.shared.announced.push_back((self.plugin, session.clone(), event));
+        self.shared.announced.push_back((Some(self.plugin), session.clone(), event));
     }
 
-    /// Asks the host to act on a session's waiting messages.
+    /// Asks the host to act on a session's held messages.
     pub fn inbox(&mut self, session: &SessionId, action: InboxAction) {
         self.shared.effects.push(Effect::Inbox(session.clone(), action));
+    }
+
+    /// States the order of a session's held messages. It stands until the next.
+    pub fn line_up(&mut self, session: &SessionId, lineup: Lineup) {
+        self.shared.effects.push(Effect::Lineup(session.clone(), lineup));
+    }
+
+    /// An id for a message that the plugin will send.
+    pub fn new_message_id(&mut self) -> String {
+        match &mut self.shared.message_ids {
+            Some(next) => next(self.shared.now),
+            None => {
+                self.shared.last_ticket += 1;
+                format!("message {} at {}", self.shared.last_ticket, self.shared.now)
+            }
+        }
+    }
+
+    /// Passes a value to [`Plugin::hear_shared`](crate::Plugin::hear_shared) in every folder of the project that the
+    /// host process serves, this one included. A folder that loads later hears the latest.
+    pub fn share(&mut self, value: &impl Serialize) -> Result<()> {
+        self.shared.effects.push(Effect::Share(self.plugin, serde_json::to_value(value)?));
+        Ok(())
     }
 
     /// Asks the host about sessions. Each is answered by [`Event::LookedUp`], unless the host fails first.

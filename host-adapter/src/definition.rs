@@ -15,6 +15,8 @@ pub trait Definition: Plugin + Sized + 'static {
     const NAME: &str;
     /// What it does, as a phrase that follows its name.
     const SUMMARY: &str;
+    /// Other names for its subcommand.
+    const ALIASES: &[&str] = &[];
     /// The service that its log entries name.
     const LOG_SERVICE: &str = Self::NAME;
     /// The packages whose job it takes over.
@@ -32,6 +34,11 @@ pub trait Definition: Plugin + Sized + 'static {
 
     /// Starts the plugin. The settings' problems have already been reported.
     fn load(cx: &mut Context, env: &Environment, settings: Loaded<Self::Settings>) -> Result<Self>;
+
+    /// [`Plugin::state`], as these settings make it.
+    fn state_at_start(settings: &Self::Settings) -> Option<String> {
+        None
+    }
 
     /// Its subcommands, which appear under [`Self::NAME`].
     fn subcommands() -> Vec<Command> {
@@ -89,6 +96,8 @@ pub struct Inspection {
     pub settings: Vec<Effective>,
     /// What is wrong with its settings.
     pub problems: Vec<Problem>,
+    /// [`Definition::state_at_start`].
+    pub state: Option<String>,
     /// Its own findings.
     pub checks: Vec<Check>,
 }
@@ -103,6 +112,8 @@ pub struct Registration {
     pub name: &'static str,
     /// [`Definition::SUMMARY`].
     pub summary: &'static str,
+    /// [`Definition::ALIASES`].
+    pub aliases: &'static [&'static str],
     /// [`Definition::REPLACES`].
     pub replaces: &'static [&'static str],
     /// [`Definition::CONFLICTS`].
@@ -127,6 +138,7 @@ impl Registration {
         Self {
             name: P::NAME,
             summary: P::SUMMARY,
+            aliases: P::ALIASES,
             replaces: P::REPLACES,
             conflicts: P::CONFLICTS,
             schema: settings::schema_of::<P::Settings>,
@@ -135,7 +147,8 @@ impl Registration {
             inspect: |env, options| {
                 let settings = settings_of::<P>(env, options);
                 let checks = P::checks(env, &settings);
-                Inspection { settings: settings.effective(), problems: settings.problems, checks }
+                let state = P::state_at_start(&settings.value);
+                Inspection { settings: settings.effective(), problems: settings.problems, state, checks }
             },
             files_elsewhere: |env, options| P::files_elsewhere(env, &settings_of::<P>(env, options).value),
             log_service: P::LOG_SERVICE,

@@ -1,7 +1,9 @@
-use serde::Deserialize;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{InboxEvent, QuestionEvent, SessionId};
+use crate::{InboxEvent, ModelRequest, QuestionEvent, SessionId};
 
 /// Something that happened in a session. Events can arrive a little after the hooks that followed them.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -12,17 +14,47 @@ pub enum Event {
     Prompted,
     /// A run began. It alternates with [`Self::Idle`], and is repeated after a restart of the runtime.
     Busy,
+    /// Why a top-level session's run is about to end as [`Outcome::Failed`]. It comes once at most.
+    Failed(Failure),
     /// The run ended.
     Idle(Outcome),
-    /// A request of a turn was answered. Titles and summaries are left out.
+    /// A request went to the provider, or was answered without it. Only heard while some plugin declares
+    /// [`Hook::Request`](crate::Hook::Request).
+    #[serde(skip)]
+    #[ts(skip)]
+    Requested {
+        /// The request.
+        request: ModelRequest,
+        /// The plugin that answered it. The usage that follows then says nothing.
+        #[serde(skip)]
+        answered_by: Option<&'static str>,
+    },
+    /// A request of a turn was answered.
     StepEnded {
         /// The id of the reply, as in [`Message::id`](crate::Message::id).
         message: String,
+        /// The session that the user talks in, as in [`Session::root`](crate::Session::root).
+        root: SessionId,
         /// What the provider reported.
         usage: Usage,
     },
-    /// The request for a summary was answered, and this is what the provider reported.
-    Summarised(Usage),
+    /// The request for a summary was answered.
+    Summarised {
+        /// The session that the user talks in.
+        root: SessionId,
+        /// What the provider reported.
+        usage: Usage,
+    },
+    /// The request for a title, or other work beside the conversation, was answered. Only heard while some plugin
+    /// declares [`Hook::Request`](crate::Hook::Request).
+    AsideEnded {
+        /// The session that the user talks in.
+        root: SessionId,
+        /// What the provider reported.
+        usage: Usage,
+    },
+    /// The user took back one or more turns.
+    Undone,
     /// The history was replaced by a summary.
     Compacted,
     /// The session is gone. It need not be one that the plugin has seen.
@@ -37,20 +69,54 @@ pub enum Event {
         /// The sessions that it may be a copy of; empty if that could be any.
         sources: Vec<SessionId>,
     },
-    /// The user pressed a key, pasted or clicked, while a [`Panel`](crate::Panel) watched for it.
+    /// The user pressed a key, pasted or clicked while a [`Panel`](crate::Panel) watched for it, or sent a message,
+    /// whether or not that is held.
     Input,
     /// The session's waiting messages changed.
     Inbox(InboxEvent),
     /// A question was settled.
     Question(QuestionEvent),
-    /// From a plugin: the current request is answered without the provider, so its usage says nothing.
-    Replayed,
-    /// From a plugin: it ended the turn by refusing a retry.
-    RetriesStopped,
+}
+
+impl Event {
+    /// If this reports the usage of any kind of request: the session that the user talks in, and that usage.
+    pub fn usage(&self) -> Option<(&SessionId, &Usage)> {
+        match self {
+            Self::StepEnded { root, usage, .. }
+            | Self::Summarised { root, usage }
+            | Self::AsideEnded { root, usage } => Some((root, usage)),
+            _ => None,
+        }
+    }
+}
+
+/// Why a run failed.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Failure {
+    /// The provider's HTTP status, if it answered with an error.
+    pub status: Option<u16>,
+    /// The words of the provider, the host or the plugin. Do not log them.
+    pub error: String,
+    /// Whether a plugin [vetoed](crate::Plugin::veto_request) the next request.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub is_veto: bool,
+}
+
+impl fmt::Display for Failure {
+    /// One short line.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MAX_CHARS: usize = 240;
+        if let Some(status) = self.status {
+            write!(f, "HTTP {status}: ")?;
+        }
+        f.write_str(&crate::printable(&format!("{:.MAX_CHARS$}", self.error.trim())))
+    }
 }
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     /// The agent finished.

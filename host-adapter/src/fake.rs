@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::settings::Options;
 use crate::{
-    Definition, Effect, Environment, LogEntry, Millis, Notice, Registration, Runtime, Startup, SystemRequest,
-    Ticket,
+    Definition, Effect, Environment, HostProcess, LogEntry, Millis, Notice, Registration, Runtime, Startup,
+    SystemRequest, Ticket,
 };
 
 /// How long a [`Worker`](crate::Worker) gets, in real time, on a machine that may be busy.
@@ -20,6 +20,7 @@ pub struct FakeHost {
     plugins: Vec<Registration>,
     options: Options,
     env: Environment,
+    process: HostProcess,
 }
 
 impl FakeHost {
@@ -35,7 +36,23 @@ impl FakeHost {
     pub fn new(plugins: &[Registration], env: &Environment, options: Value) -> Self {
         let options = Options::new(plugins, &options, "options");
         let runtime = Runtime::start(plugins, &options, env, startup(Self::START));
-        Self { runtime, effects: Vec::new(), plugins: plugins.into(), options, env: env.clone() }
+        Self {
+            runtime,
+            effects: Vec::new(),
+            plugins: plugins.into(),
+            options,
+            env: env.clone(),
+            process: HostProcess::default(),
+        }
+    }
+
+    /// The same plugins, loaded afresh for this process.
+    #[must_use]
+    pub fn in_process(mut self, process: HostProcess) -> Self {
+        self.process = process;
+        let startup = Startup { host: self.process.clone(), ..startup(self.now()) };
+        self.runtime = Runtime::start(&self.plugins, &self.options, &self.env, startup);
+        self
     }
 
     /// Loads the plugins afresh with what they remembered, as after a crash of the runtime.
@@ -50,7 +67,7 @@ impl FakeHost {
         self.effects.retain(|effect| !matches!(effect, Effect::Resolved(..)));
         let now = self.now();
         self.runtime = Runtime::start(&[], &self.options, &self.env, startup(now));
-        let startup = Startup { restarted: true, memory, ..startup(now) };
+        let startup = Startup { restarted: true, memory, host: self.process.clone(), ..startup(now) };
         self.runtime = Runtime::start(&self.plugins, &self.options, &self.env, startup);
     }
 
@@ -82,6 +99,13 @@ impl FakeHost {
         self.pick(|effect| if let Effect::Notice(notice) = effect { Some(notice.clone()) } else { None })
     }
 
+    /// Every alert so far, as its event and its text.
+    pub fn alerts(&mut self) -> Vec<(&'static str, String)> {
+        self.pick(|effect| {
+            if let Effect::Alert(alert) = effect { Some((alert.event, alert.text.clone())) } else { None }
+        })
+    }
+
     /// Every log entry so far.
     pub fn log(&mut self) -> Vec<LogEntry> {
         self.pick(|effect| if let Effect::Log(entry) = effect { Some(entry.clone()) } else { None })
@@ -101,14 +125,21 @@ impl FakeHost {
     /// # Panics
     /// If that does not happen.
     pub fn wait_for<T>(&mut self, ticket: Ticket<T>) -> Value {
+        self.wait_until(|host| host.resolved(ticket).is_some());
+        self.resolved(ticket).unwrap_or_default()
+    }
+
+    /// Wakes the plugins until `is_done`, with no move of the clock.
+    ///
+    /// # Panics
+    /// If that does not happen.
+    pub fn wait_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
         let started = Instant::now();
-        loop {
-            self.wake_all();
-            if let Some(answer) = self.resolved(ticket) {
-                return answer;
-            }
-            assert!(started.elapsed() < WORKER_PATIENCE, "the ticket was never resolved");
+        self.wake_all();
+        while !is_done(self) {
+            assert!(started.elapsed() < WORKER_PATIENCE, "the plugins never got there");
             std::thread::sleep(Duration::from_millis(1));
+            self.wake_all();
         }
     }
 

@@ -58,14 +58,14 @@ pub mod settings;
 mod ticket;
 mod worker;
 
-pub use context::{Context, Effect, HostProcess, Waker};
+pub use context::{Context, Effect, HostProcess, MessageIds, Waker};
 pub use definition::{Check, Definition, Inspection, Registration};
 pub use environment::{Environment, NoHome};
-pub use event::{Event, Outcome, Usage};
+pub use event::{Event, Failure, Outcome, Usage};
 pub use fake::FakeHost;
 pub use hooks::*;
 pub use host_adapter_common::*;
-pub use notice::{Level, LogEntry, Notice, printable};
+pub use notice::{Alert, Level, LogEntry, Notice, printable};
 pub use panel::{Cell, Panel, Place, Row, Tone};
 pub use plugin::{Hook, Plugin};
 pub use runtime::{Runtime, Startup, UnknownHistory};

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::SessionId;
+
 /// How much a notice or log entry matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +35,17 @@ impl Notice {
             text: text.lines().map(printable).collect::<Vec<_>>().join("\n"),
         }
     }
+}
+
+/// News for a user who is away from the screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alert {
+    /// Its kind, such as `turn-failed`.
+    pub event: &'static str,
+    /// The session that the user talks in.
+    pub session: SessionId,
+    /// What happened.
+    pub text: String,
 }
 
 /// One line of the log.

@@ -46,7 +46,7 @@ pub enum Cell {
     Text(String),
     /// The time since this moment, as `2m 5s`.
     Since(Millis),
-    /// The seconds left until this moment, as `25s`.
+    /// The time left until this moment, as `2m 5s`.
     Until(Millis),
 }
 

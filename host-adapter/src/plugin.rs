@@ -1,11 +1,12 @@
 use serde::Serialize;
+use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Answer, CommandCall, CommandOutput, CommandSpec, Context, Event, History, HistoryRequest, Instruction,
-    Millis, ModelRequest, ModelResponse, Panel, Prompt, PromptVerdict, QuestionRequest, QuestionVerdict,
-    RequestVerdict, Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall,
-    ToolOutput, ToolSpec,
+    Answer, Attempt, CommandCall, CommandOutput, CommandSpec, Context, Event, History, HistoryRequest,
+    Instruction, Millis, ModelRequest, ModelResponse, Panel, Prompt, PromptVerdict, QuestionRequest,
+    QuestionVerdict, Refusal, RefusalVerdict, RequestVerdict, Result, Retry, RetryVerdict, Rewrite, Session,
+    SessionId, SystemRequest, ToolCall, ToolOutput, ToolSpec,
 };
 
 /// A hook that costs the host something, and so is only wired up for plugins that declare it.
@@ -22,9 +23,11 @@ pub enum Hook {
     VetoCall,
     /// [`Plugin::compaction_note`].
     CompactionNote,
+    /// [`Plugin::veto_request`].
+    VetoRequest,
     /// [`Plugin::request`] and [`Plugin::response`].
     Request,
-    /// [`Plugin::retry`].
+    /// [`Plugin::refusal`] and [`Plugin::retry`].
     Retry,
     /// [`Plugin::prompt`], and [`Event::Inbox`].
     Prompt,
@@ -83,7 +86,12 @@ pub trait Plugin {
         Ok(None)
     }
 
-    /// Decides what becomes of a request that is about to go to the provider.
+    /// Why the turn must end, with this as its error, before the model is asked again. Every plugin is asked.
+    fn veto_request(&mut self, cx: &mut Context, attempt: &Attempt) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// May answer an HTTP request that nobody vetoed. All plugins then hear [`Event::Requested`].
     fn request(&mut self, cx: &mut Context, request: &ModelRequest) -> Result<Answer<RequestVerdict>> {
         Ok(Answer::Pass)
     }
@@ -93,7 +101,12 @@ pub trait Plugin {
         Ok(())
     }
 
-    /// Decides whether the host may retry a failed request.
+    /// May have a request sent again that the provider turned away. Every plugin is asked.
+    fn refusal(&mut self, cx: &mut Context, refusal: &Refusal) -> Result<Option<RefusalVerdict>> {
+        Ok(None)
+    }
+
+    /// Decides at once whether the host may retry a failed request.
     fn retry(&mut self, cx: &mut Context, retry: &Retry) -> Result<Answer<RetryVerdict>> {
         Ok(Answer::Pass)
     }
@@ -121,6 +134,22 @@ pub trait Plugin {
     /// Hears what happened in a session, from the host or from another plugin.
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
         Ok(())
+    }
+
+    /// Hears what it has [shared](Context::share) from any folder of this project.
+    fn hear_shared(&mut self, cx: &mut Context, value: &Value) -> Result<()> {
+        Ok(())
+    }
+
+    /// Hears that the host stood still for this long while it waited for a ticket, as when a laptop sleeps. Deadlines
+    /// that passed meanwhile are only acted on after this call.
+    fn suspended(&mut self, cx: &mut Context, duration: Millis) -> Result<()> {
+        Ok(())
+    }
+
+    /// A phrase on how it is set in this session, if the user should know, such as its mode.
+    fn state(&self, session: &SessionId) -> Option<String> {
+        None
     }
 
     /// What to show beside a session. Asked after every change while the session is on screen, so keep it cheap.

@@ -48,7 +48,7 @@ impl<const FIRST: bool> Plugin for Actor<FIRST> {
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
         match call.name.as_str() {
             "wait" => return Ok(Answer::Later(self.alarm.insert((cx.now() + 100, cx.ticket())).1)),
-            "announce" => cx.announce(&call.session.id, Event::Replayed),
+            "announce" => cx.announce(&call.session.id, Event::Undone),
             "warn" => cx.notify_once(&call.input.to_string(), Level::Warning, &call.input.to_string()),
             "recall" => cx.remember(&(cx.recall::<u32>().unwrap_or_default() + 1))?,
             _ => panic!("the user's secret"),
@@ -160,7 +160,7 @@ fn a_panic_frees_what_waits_and_quotes_nothing() {
 fn announcements_reach_the_other_plugins_and_notices_are_printable() {
     let mut host = host(Value::Null);
     call(&mut host, "announce");
-    assert_eq!(texts(&mut host), ["two: ␛[31mReplayed\nheard"]);
+    assert_eq!(texts(&mut host), ["two: ␛[31mUndone\nheard"]);
 }
 
 #[test]

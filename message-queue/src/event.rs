@@ -24,6 +24,10 @@ pub enum Pause {
     Restarted,
     /// The first message was sent several times and never arrived.
     Undeliverable,
+    /// Tasks were added to an idle session, and the user has yet to start them.
+    NotStarted,
+    /// The user asked for it. Unlike the others, it outlasts the next prompt.
+    ByUser,
 }
 
 /// Something that happened in a session. Any event may be repeated.
@@ -31,6 +35,17 @@ pub enum Pause {
 pub enum Event {
     /// The user's message was held.
     Held(Message),
+    /// A message goes to the end of the queue. In an idle session it waits for [`Resume`](Self::Resume).
+    Added(Message),
+    /// The message with this one's id is now like this.
+    Changed(Message),
+    /// A message has a new place.
+    Moved {
+        /// The message.
+        id: String,
+        /// The one that now follows it; `None` at the end.
+        before: Option<String>,
+    },
     /// The user's message with this id was let through.
     Passed(String),
     /// The message with this id is in the transcript.
@@ -43,14 +58,18 @@ pub enum Event {
     Continue,
     /// A turn is running.
     TurnStarted,
-    /// The running turn has failed, however its end will be reported.
-    TurnFailing,
     /// The turn is over.
     TurnEnded(Outcome),
+    /// The user wants nothing sent until further notice.
+    Pause,
     /// The user wants a paused queue to go on.
     Resume,
-    /// The user wants all waiting messages sent now, even into a running turn.
-    Release,
+    /// The same, with this message first.
+    ResumeWith(Message),
+    /// The messages with these ids are to be sent now, even into a running turn.
+    Release(Vec<String>),
+    /// The host cannot deliver the messages in its inbox early, so they wait for their turns after all.
+    ReleaseFailed,
     /// The time has reached [`Queue::deadline`](crate::Queue::deadline).
     Tick,
 }
@@ -61,10 +80,6 @@ pub enum Action {
     /// Send this message under its own id, unless the transcript has it. Repeated until it has
     /// [`Arrived`](Event::Arrived), so sending one id twice must make one message.
     Send(String),
-    /// Start the host's queue, in which this message is first.
-    Wake(String),
-    /// Have the host deliver these messages now.
-    Promote(Vec<String>),
     /// Tell the user that the queue has paused.
     Announce(Pause),
 }

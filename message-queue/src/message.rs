@@ -12,6 +12,12 @@ pub struct Message {
     pub excerpt: String,
     /// How many files come with it.
     pub attachments: usize,
+    /// Whether it was queued on purpose, and so waits in either [`Mode`](crate::Mode).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_task: bool,
+    /// Whether the host stores its content, in an inbox of its own. So it is if a [`Store`](crate::Store) has none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_with_host: bool,
 }
 
 impl Message {
@@ -19,7 +25,19 @@ impl Message {
     pub fn new(id: impl Into<String>, text: &str, attachments: usize) -> Self {
         let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
         let line = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-        Self { id: id.into(), excerpt: shorten(line, EXCERPT_CHARS), attachments }
+        Self {
+            id: id.into(),
+            excerpt: shorten(line, EXCERPT_CHARS),
+            attachments,
+            is_task: false,
+            is_with_host: false,
+        }
+    }
+
+    /// The same message with another text.
+    #[must_use]
+    pub fn with_text(self, text: &str) -> Self {
+        Self { excerpt: Self::new("", text, 0).excerpt, ..self }
     }
 
     /// One line for a list: at most `width` characters of the text, then the number of files.

@@ -10,41 +10,36 @@ const SETTLING: Duration = Duration::from_secs(1);
 const SEND_WAITS: [Duration; 4] =
     [Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4), Duration::from_secs(8)];
 
-/// Who keeps the messages while they wait.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keeper {
-    /// The caller, who is told when to [`Send`](Action::Send) each.
-    Caller,
-    /// The host, which has a queue of its own and drains it unasked. The [`Queue`] follows along.
-    Host,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 enum Turn {
+    #[default]
     Idle,
     /// A turn should start soon, so the session already counts as busy.
     Expected {
         until: Duration,
     },
-    Running {
-        failing: bool,
-    },
+    Running,
 }
 
 #[derive(Debug)]
 struct Entry {
     message: Message,
     /// Released by the user, so it does not wait for the turn to end.
-    released: bool,
+    is_released: bool,
     attempts: usize,
     /// Set while it is on its way to the transcript.
     due: Option<Duration>,
 }
 
+impl Entry {
+    fn put_back(&mut self) {
+        (self.is_released, self.attempts, self.due) = (false, 0, None);
+    }
+}
+
 /// One session's held messages. Times are durations since any fixed moment.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Queue {
-    keeper: Keeper,
     entries: Vec<Entry>,
     turn: Turn,
     /// The message that was last let through, until it arrives.
@@ -54,8 +49,8 @@ pub struct Queue {
 
 impl Queue {
     /// An empty queue in an idle session.
-    pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, entries: Vec::new(), turn: Turn::Idle, passing: None, pause: None }
+    pub fn new() -> Self {
+        Self::default()
     }
 
     /// Whether a message that the user sends now has to wait.
@@ -68,7 +63,7 @@ impl Queue {
         !matches!(self.turn, Turn::Idle) || self.entries.iter().any(|entry| entry.due.is_some())
     }
 
-    /// Why the queue is paused, if it is. An empty queue never is.
+    /// Why the queue is paused, if it is. An empty queue can only be paused [by the user](Pause::ByUser).
     pub fn pause(&self) -> Option<Pause> {
         self.pause
     }
@@ -83,6 +78,16 @@ impl Queue {
         self.entries.iter().map(|entry| &entry.message)
     }
 
+    /// The unsent message with this id.
+    pub fn get(&self, id: &str) -> Option<&Message> {
+        self.unsent().find(|message| message.id == id)
+    }
+
+    /// Whether this message is meant to join a running turn.
+    pub fn is_released(&self, id: &str) -> bool {
+        self.position(id).is_some_and(|index| self.entries[index].is_released)
+    }
+
     /// When to pass [`Event::Tick`].
     pub fn deadline(&self) -> Option<Duration> {
         let start = if let Turn::Expected { until } = self.turn { Some(until) } else { None };
@@ -94,10 +99,11 @@ impl Queue {
         let mut actions = Vec::new();
         match event {
             Event::Held(message) => self.hold(message),
+            Event::Added(message) => self.add(message),
+            Event::Changed(message) => self.change(message),
+            Event::Moved { id, before } => self.reorder(&id, before.as_deref()),
             Event::Passed(id) => {
-                if self.keeper == Keeper::Caller {
-                    self.pause = None;
-                }
+                self.end_automatic_pause();
                 self.passing = Some(id);
                 self.expect_turn(now + TURN_START);
             }
@@ -108,19 +114,20 @@ impl Queue {
                 self.pause = None;
                 self.expect_turn(now + SETTLING);
             }
-            Event::TurnStarted => self.start_turn(),
-            Event::TurnFailing => {
-                if let Turn::Running { failing } = &mut self.turn {
-                    *failing = true;
-                }
+            Event::TurnStarted => self.turn = Turn::Running,
+            Event::TurnEnded(outcome) => actions.extend(self.end_turn(outcome)),
+            Event::Pause => self.pause = Some(Pause::ByUser),
+            Event::Resume => self.pause = None,
+            Event::ResumeWith(message) => {
+                self.insert(0, message);
+                self.pause = None;
             }
-            Event::TurnEnded(outcome) => actions.extend(self.end_turn(outcome, now)),
-            Event::Resume => actions.extend(self.resume()),
-            Event::Release => actions.extend(self.release()),
+            Event::Release(ids) => self.release(&ids),
+            Event::ReleaseFailed => self.put_back_released(),
             Event::Tick => actions.extend(self.expire(now)),
         }
         if self.entries.is_empty() {
-            self.pause = None;
+            self.end_automatic_pause();
         }
         actions.extend(self.send_next(now));
         actions
@@ -132,21 +139,54 @@ impl Queue {
 
     fn insert(&mut self, index: usize, message: Message) {
         if self.position(&message.id).is_none() {
-            self.entries.insert(index, Entry { message, released: false, attempts: 0, due: None });
+            self.entries.insert(index, Entry { message, is_released: false, attempts: 0, due: None });
         }
     }
 
+    /// Whether there was one.
+    fn end_automatic_pause(&mut self) -> bool {
+        self.pause.take_if(|pause| *pause != Pause::ByUser).is_some()
+    }
+
     fn hold(&mut self, message: Message) {
-        let is_new = self.position(&message.id).is_none();
-        // The first prompt after a pause is usually a correction, so it goes first.
-        let corrects = is_new && self.keeper == Keeper::Caller && self.pause.take().is_some();
-        self.insert(if corrects { 0 } else { self.entries.len() }, message);
+        if self.position(&message.id).is_some() {
+            return;
+        }
+        // The first prompt after a pause is usually a correction, so it goes first. A host's inbox keeps its order.
+        let is_correction = self.end_automatic_pause();
+        let goes_first = is_correction && !self.unsent().any(|other| other.is_with_host);
+        self.insert(if goes_first { 0 } else { self.entries.len() }, message);
+    }
+
+    fn add(&mut self, message: Message) {
+        if !self.is_busy() {
+            self.pause.get_or_insert(Pause::NotStarted);
+        }
+        self.insert(self.entries.len(), message);
+    }
+
+    fn change(&mut self, message: Message) {
+        if let Some(index) = self.position(&message.id) {
+            self.entries[index].message = message;
+        }
+    }
+
+    /// What is on its way stays in front.
+    fn reorder(&mut self, id: &str, before: Option<&str>) {
+        let Some(from) = self.position(id).filter(|index| self.entries[*index].due.is_none()) else { return };
+        let entry = self.entries.remove(from);
+        // If the other has been sent meanwhile, it was the first.
+        let to = before.map_or(self.entries.len(), |other| self.position(other).unwrap_or(0));
+        self.entries.insert(to.max(self.on_their_way()), entry);
+    }
+
+    fn on_their_way(&self) -> usize {
+        self.entries.iter().take_while(|entry| entry.due.is_some()).count()
     }
 
     fn restore(&mut self, messages: Vec<Message>) {
-        let host_is_draining = self.keeper == Keeper::Host && matches!(self.turn, Turn::Running { .. });
-        if self.entries.is_empty() && !host_is_draining {
-            self.pause = Some(Pause::Restarted);
+        if self.entries.is_empty() {
+            self.pause.get_or_insert(Pause::Restarted);
         }
         for message in messages {
             self.insert(self.entries.len(), message);
@@ -161,85 +201,69 @@ impl Queue {
     }
 
     fn expect_turn(&mut self, until: Duration) {
-        if !matches!(self.turn, Turn::Running { .. }) {
+        if !matches!(self.turn, Turn::Running) {
             self.turn = Turn::Expected { until };
         }
     }
 
-    fn start_turn(&mut self) {
-        if !matches!(self.turn, Turn::Running { .. }) {
-            self.turn = Turn::Running { failing: false };
-            if self.keeper == Keeper::Host {
-                self.pause = None;
-                self.entries.iter_mut().for_each(|entry| entry.due = None);
-            }
+    fn end_turn(&mut self, outcome: Outcome) -> Option<Action> {
+        if !matches!(self.turn, Turn::Running) {
+            return None;
         }
-    }
-
-    fn end_turn(&mut self, outcome: Outcome, now: Duration) -> Option<Action> {
-        let Turn::Running { failing } = self.turn else { return None };
         self.turn = Turn::Idle;
         match outcome {
-            _ if failing => self.stop(Pause::Failed),
             Outcome::Failed => self.stop(Pause::Failed),
             Outcome::Aborted => self.stop(Pause::Aborted),
-            Outcome::Completed => {
-                // A host finishes only when its queue is empty. What is still listed here either came just now,
-                // and starts another turn, or left while nobody was listening.
-                if self.keeper == Keeper::Host {
-                    self.entries.iter_mut().for_each(|entry| entry.due = Some(now + SETTLING));
-                }
-                None
-            }
+            Outcome::Completed => None,
         }
     }
 
     fn stop(&mut self, reason: Pause) -> Option<Action> {
-        for entry in &mut self.entries {
-            (entry.released, entry.attempts, entry.due) = (false, 0, None);
+        self.entries.iter_mut().for_each(Entry::put_back);
+        if self.entries.is_empty() || self.pause == Some(Pause::ByUser) {
+            return None;
         }
-        (!self.entries.is_empty() && self.pause.replace(reason).is_none()).then_some(Action::Announce(reason))
+        self.pause.replace(reason).is_none().then_some(Action::Announce(reason))
     }
 
-    fn resume(&mut self) -> Option<Action> {
-        match self.keeper {
-            Keeper::Caller => {
-                self.pause = None;
-                None
-            }
-            // The pause ends when the host starts a turn.
-            Keeper::Host => self.entries.first().map(|entry| Action::Wake(entry.message.id.clone())),
+    /// Released messages go ahead of the others, and end a pause that the user did not ask for.
+    fn release(&mut self, ids: &[String]) {
+        for entry in self.entries.iter_mut().filter(|entry| ids.contains(&entry.message.id)) {
+            entry.is_released = true;
         }
+        if self.entries.iter().any(|entry| entry.is_released) {
+            self.end_automatic_pause();
+        }
+        let on_their_way = self.on_their_way();
+        self.entries[on_their_way..].sort_by_key(|entry| !entry.is_released);
     }
 
-    fn release(&mut self) -> Option<Action> {
-        match self.keeper {
-            Keeper::Caller => {
-                self.entries.iter_mut().for_each(|entry| entry.released = true);
-                self.resume()
-            }
-            Keeper::Host => (!self.entries.is_empty())
-                .then(|| Action::Promote(self.unsent().map(|message| message.id.clone()).collect())),
-        }
+    fn put_back_released(&mut self) {
+        let stuck = self.entries.iter_mut().filter(|entry| entry.is_released && entry.message.is_with_host);
+        stuck.for_each(Entry::put_back);
     }
 
     fn expire(&mut self, now: Duration) -> Option<Action> {
         if matches!(self.turn, Turn::Expected { until } if until <= now) {
             self.turn = Turn::Idle;
         }
-        let is_overdue = |entry: &Entry| entry.due.is_some_and(|due| due <= now);
-        if self.keeper == Keeper::Host {
-            self.entries.retain(|entry| !is_overdue(entry));
-        }
-        let overdue = self.entries.first_mut().filter(|entry| is_overdue(entry))?;
+        let overdue = self.entries.iter_mut().find(|entry| entry.due.is_some_and(|due| due <= now))?;
         overdue.due = None;
-        if overdue.attempts < SEND_WAITS.len() { None } else { self.stop(Pause::Undeliverable) }
+        if overdue.attempts < SEND_WAITS.len() {
+            return None;
+        }
+        // The host will still deliver it, only not early.
+        if overdue.is_released && overdue.message.is_with_host {
+            self.put_back_released();
+            return None;
+        }
+        self.stop(Pause::Undeliverable)
     }
 
     fn send_next(&mut self, now: Duration) -> Option<Action> {
-        let next = self.entries.first_mut()?;
-        let its_turn = next.released || matches!(self.turn, Turn::Idle);
-        if self.keeper == Keeper::Host || self.pause.is_some() || next.due.is_some() || !its_turn {
+        let next = self.entries.first_mut().filter(|next| next.due.is_none())?;
+        let its_turn = matches!(self.turn, Turn::Idle) && self.pause.is_none();
+        if !its_turn && !next.is_released {
             return None;
         }
         next.due = Some(now + *SEND_WAITS.get(next.attempts)?);

@@ -1,7 +1,9 @@
 //! The state machine, in chosen cases.
 
-use message_queue::Event::*;
-use message_queue::{Action, Event, Keeper, Message, Mode, Outcome, Pause, Queue};
+use message_queue::Event::{
+    Added, Arrived, Held, Moved, Passed, Release, Restored, Resume, Tick, TurnEnded, TurnStarted,
+};
+use message_queue::{Action, Event, Message, Mode, Outcome, Pause, Queue};
 use std::time::Duration;
 
 const COMPLETED: Event = TurnEnded(Outcome::Completed);
@@ -27,15 +29,15 @@ fn run(queue: &mut Queue, events: impl IntoIterator<Item = Event>) -> Vec<Action
     actions
 }
 
-fn busy_with_two(keeper: Keeper) -> Queue {
-    let mut queue = Queue::new(keeper);
+fn busy_with_two() -> Queue {
+    let mut queue = Queue::new();
     assert_eq!(run(&mut queue, [TurnStarted, held("a"), held("b")]), []);
     queue
 }
 
 #[test]
 fn a_session_is_busy_from_the_moment_a_message_passes() {
-    let mut queue = Queue::new(Keeper::Caller);
+    let mut queue = Queue::new();
     assert!(!queue.should_hold(Mode::Hold));
     run(&mut queue, [Passed("first".into())]);
     assert!(queue.should_hold(Mode::Hold));
@@ -44,20 +46,20 @@ fn a_session_is_busy_from_the_moment_a_message_passes() {
 
 #[test]
 fn a_message_that_starts_no_turn_does_not_stall_the_queue() {
-    let mut queue = busy_with_two(Keeper::Caller);
+    let mut queue = busy_with_two();
     assert_eq!(run(&mut queue, [COMPLETED, Arrived("a".into()), Tick]), [send("a"), send("b")]);
 }
 
 #[test]
 fn a_message_that_is_slow_to_start_its_turn_keeps_it_to_itself() {
-    let mut queue = busy_with_two(Keeper::Caller);
+    let mut queue = busy_with_two();
     assert_eq!(run(&mut queue, [COMPLETED, Arrived("a".into())]), [send("a")]);
     assert_eq!(queue.handle(Tick, Duration::from_secs(5)), []);
 }
 
 #[test]
 fn the_prompt_after_a_pause_runs_first() {
-    let mut queue = busy_with_two(Keeper::Caller);
+    let mut queue = busy_with_two();
     let aborted = TurnEnded(Outcome::Aborted);
     assert_eq!(run(&mut queue, [aborted, COMPLETED]), [Action::Announce(Pause::Aborted)]);
     assert!(!queue.should_hold(Mode::Hold));
@@ -67,28 +69,22 @@ fn the_prompt_after_a_pause_runs_first() {
 
 #[test]
 fn a_turn_without_a_prompt_keeps_the_pause_and_a_prompt_behind_it_still_goes_first() {
-    let mut queue = busy_with_two(Keeper::Caller);
+    let mut queue = busy_with_two();
     run(&mut queue, [TurnEnded(Outcome::Failed)]);
     assert_eq!(run(&mut queue, [TurnStarted, COMPLETED]), []);
     assert_eq!(run(&mut queue, [TurnStarted, held("fix"), COMPLETED]), [send("fix")]);
 }
 
 #[test]
-fn a_failing_turn_pauses_however_it_ends() {
-    let mut queue = busy_with_two(Keeper::Caller);
-    assert_eq!(run(&mut queue, [TurnFailing, TurnStarted, COMPLETED]), [Action::Announce(Pause::Failed)]);
-}
-
-#[test]
 fn an_empty_queue_does_not_pause() {
-    let mut queue = Queue::new(Keeper::Caller);
+    let mut queue = Queue::new();
     assert_eq!(run(&mut queue, [TurnStarted, TurnEnded(Outcome::Failed), Restored(vec![])]), []);
     assert_eq!(queue.pause(), None);
 }
 
 #[test]
 fn a_message_that_never_arrives_pauses_the_queue_and_stays_in_it() {
-    let mut queue = busy_with_two(Keeper::Caller);
+    let mut queue = busy_with_two();
     let actions = run(&mut queue, [COMPLETED, Tick, Tick, Tick, Tick]);
     assert_eq!(actions, [send("a"), send("a"), send("a"), send("a"), Action::Announce(Pause::Undeliverable)]);
     assert_eq!((queue.waiting().count(), queue.deadline()), (2, None));
@@ -97,35 +93,49 @@ fn a_message_that_never_arrives_pauses_the_queue_and_stays_in_it() {
 
 #[test]
 fn released_messages_join_the_running_turn_in_order_and_later_ones_wait() {
-    let mut queue = busy_with_two(Keeper::Caller);
-    assert_eq!(run(&mut queue, [Release, held("c")]), [send("a")]);
+    let mut queue = busy_with_two();
+    assert_eq!(run(&mut queue, [Release(vec!["a".into(), "b".into()]), held("c")]), [send("a")]);
     assert_eq!(run(&mut queue, [Arrived("a".into()), Arrived("b".into())]), [send("b")]);
 }
 
 #[test]
 fn restored_messages_wait_for_the_user() {
-    let mut queue = Queue::new(Keeper::Caller);
+    let mut queue = Queue::new();
     assert_eq!(run(&mut queue, [Restored(vec![Message::new("a", "", 0)]), TurnStarted, COMPLETED]), []);
     assert_eq!(queue.pause(), Some(Pause::Restarted));
     assert_eq!(run(&mut queue, [Resume]), [send("a")]);
 }
 
 #[test]
-fn a_host_with_its_own_queue_is_only_woken_or_hurried() {
-    let mut queue = busy_with_two(Keeper::Host);
-    let actions = run(&mut queue, [TurnEnded(Outcome::Aborted), Resume, Release]);
-    let promote = Action::Promote(vec!["a".into(), "b".into()]);
-    assert_eq!(actions, [Action::Announce(Pause::Aborted), Action::Wake("a".into()), promote]);
-    assert_eq!(queue.pause(), Some(Pause::Aborted));
-    run(&mut queue, [TurnStarted]);
-    assert_eq!(queue.pause(), None);
+fn tasks_added_to_an_idle_session_wait_to_be_started() {
+    let mut queue = Queue::new();
+    assert_eq!(run(&mut queue, [Added(Message::new("a", "", 0))]), []);
+    assert_eq!(queue.pause(), Some(Pause::NotStarted));
+    assert_eq!(run(&mut queue, [Resume]), [send("a")]);
 }
 
 #[test]
-fn messages_that_a_finished_host_no_longer_has_are_forgotten() {
-    let mut queue = busy_with_two(Keeper::Host);
-    run(&mut queue, [COMPLETED, TurnStarted]);
-    assert_eq!(queue.waiting().count(), 2);
-    assert_eq!(run(&mut queue, [COMPLETED, Tick]), []);
-    assert_eq!(queue.unsent().count(), 0);
+fn the_users_pause_outlasts_prompts_failures_and_an_empty_queue() {
+    let mut queue = Queue::new();
+    let events =
+        [Event::Pause, Passed("p".into()), TurnStarted, held("a"), TurnEnded(Outcome::Failed), TurnStarted];
+    assert_eq!(run(&mut queue, events.into_iter().chain([COMPLETED])), []);
+    assert_eq!(run(&mut queue, [Resume]), [send("a")]);
+}
+
+#[test]
+fn nothing_moves_ahead_of_a_message_on_its_way() {
+    let mut queue = busy_with_two();
+    let moved = Moved { id: "c".into(), before: Some("a".into()) };
+    assert_eq!(run(&mut queue, [held("c"), COMPLETED, moved]), [send("a")]);
+    assert_eq!(queue.unsent().map(|message| &*message.id).collect::<Vec<_>>(), ["a", "c", "b"]);
+}
+
+#[test]
+fn a_message_that_the_host_will_not_deliver_early_waits_for_its_turn() {
+    let mut queue = Queue::new();
+    let with_host = Held(Message { is_with_host: true, ..Message::new("a", "", 0) });
+    let events = [TurnStarted, with_host, Release(vec!["a".into()]), Tick, Tick, Tick, Tick];
+    assert_eq!(run(&mut queue, events), [(); 4].map(|()| send("a")));
+    assert_eq!((queue.pause(), queue.waiting().count()), (None, 1));
 }

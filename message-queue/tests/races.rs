@@ -1,6 +1,6 @@
 //! The state machine, with a host whose events are repeated, dropped and shuffled.
 
-use message_queue::{Action, Event, Keeper, Message, Mode, Outcome, Queue};
+use message_queue::{Action, Event, Message, Mode, Outcome, Queue};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::collections::VecDeque;
@@ -41,7 +41,7 @@ struct World {
 impl World {
     fn new() -> Self {
         Self {
-            queue: Queue::new(Keeper::Caller),
+            queue: Queue::new(),
             now: Duration::ZERO,
             running: false,
             loses_send: false,

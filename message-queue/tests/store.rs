@@ -1,6 +1,8 @@
 //! Held messages on disk. Two stores in one folder stand for two processes, and dropping one for a crash.
 
-use message_queue::{Found, Message, Store, StoreError};
+use message_queue::{Found, Message, Revision, Store, StoreError};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -85,13 +87,13 @@ fn damaged_and_newer_files_are_reported_and_kept_and_a_half_written_one_is_clear
     put(&mut store, "s", "good", false);
     let good = files(folder.path()).remove(0);
     fs::write(good.with_extension("a.jsonl"), "{\"vers").unwrap();
-    fs::write(good.with_extension("b.jsonl"), "{\"version\":2}\n").unwrap();
+    fs::write(good.with_extension("b.jsonl"), "{\"version\":3}\n").unwrap();
     fs::write(folder.path().join("draft-x"), "{").unwrap();
     let found = store.peek("s");
     assert_eq!(found.messages.len(), 1);
     assert_eq!(found.problems.len(), 2);
     assert!(found.problems.iter().any(|problem| matches!(problem, StoreError::Damaged { .. })));
-    assert!(found.problems.iter().any(|problem| matches!(problem, StoreError::Newer { version: 2, .. })));
+    assert!(found.problems.iter().any(|problem| matches!(problem, StoreError::Newer { version: 3, .. })));
     assert_eq!(files(folder.path()).len(), 3);
 }
 
@@ -140,4 +142,41 @@ fn drafts_keep_their_order_and_a_removed_one_leaves_no_file() {
     assert_eq!(ids(store.peek("s")), ["z", "a", "again"]);
     assert_eq!(store.content("s", "again").unwrap().unwrap(), "new");
     assert_eq!(files(folder.path()).len(), 3);
+}
+
+#[test]
+fn format_2_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2")) {
+        fs::copy(&file, folder.path().join(file.file_name().unwrap())).unwrap();
+    }
+    let mut store = Store::new(folder.path());
+    assert_eq!(
+        store.claim("ses_1").messages,
+        [Message { is_task: true, ..Message::new("msg_1", "Two lines", 0) }]
+    );
+    assert_eq!(
+        (store.text("ses_1", "msg_1"), store.content("ses_1", "msg_1").unwrap().unwrap()),
+        (Some("Two\nlines"), "{}".into())
+    );
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_moves_are_found_again_in_their_order(moves in prop::collection::vec((0..4usize, 0..4usize), 0..25)) {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, mut order) = (Store::new(folder.path()), vec!["a", "b", "c", "d"]);
+        order.iter().for_each(|id| put(&mut store, "s", id, false));
+        for (from, to) in moves {
+            let id = order.remove(from);
+            let draft = store.revise("s", id, &Revision::Before(order.get(to).map(ToString::to_string))).unwrap();
+            store.finish(draft.write("content")).unwrap();
+            order.insert(to, id);
+        }
+        prop_assert!(ids(Store::new(folder.path()).claim("s")).is_empty(), "its owner has let one go");
+        drop(store);
+        prop_assert_eq!(ids(Store::new(folder.path()).claim("s")), order);
+    }
 }

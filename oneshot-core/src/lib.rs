@@ -1,4 +1,4 @@
-//! Fewer model requests: a one-shot prompt, replayed duplicates, shared calls and a retry cap.
+//! Fewer model requests: a one-shot prompt, replayed duplicates, shared calls, and limits on retries, loops and cost.
 //!
 //! [`Traffic`] decides which requests need the provider. It does no I/O and reads no clock: tell it
 //! of each request and of the reply's bytes, with the time in milliseconds, and do what it returns.
@@ -20,11 +20,15 @@
 //! ```
 //!
 //! The other parts stand alone: [`Recording`] tells whether a stream may be replayed, [`RetryCap`]
-//! limits retries, [`fingerprint`] names a conversation, and [`prompt`] holds the instruction.
+//! limits retries, [`Outage`] spaces the tries while a provider is down, [`Spending`] checks budgets,
+//! [`LoopDetector`] notices repeated calls, [`fingerprint`] names a conversation, and [`prompt`] holds the instruction.
 
+mod budget;
 mod cache;
 mod fingerprint;
+mod loops;
 mod metrics;
+mod outage;
 #[cfg(feature = "plugin")]
 mod plugin;
 pub mod prompt;
@@ -33,9 +37,12 @@ mod settings;
 mod stream;
 mod traffic;
 
+pub use budget::{Account, Gauge, Scope, Spending};
 pub use cache::MAX_CACHE_BYTES;
 pub use fingerprint::{Fingerprint, fingerprint};
+pub use loops::{Loop, LoopDetector, ToolCall};
 pub use metrics::{Metrics, Report};
+pub use outage::{Cause, Outage, Refusal, Tries};
 #[cfg(feature = "plugin")]
 pub use plugin::OneShot;
 pub use retry::RetryCap;

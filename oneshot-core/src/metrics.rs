@@ -14,7 +14,7 @@ pub struct Metrics {
     pub shared_calls: u64,
     /// Calls that answered more than one request.
     pub batches_merged: u64,
-    /// Times that the retry cap ended a turn.
+    /// Times that a retry was refused, which ends the turn.
     pub retries_prevented: u64,
 }
 

@@ -1,6 +1,10 @@
 //! The plugin: the library's decisions as a host's hooks.
 
+mod budgets;
+mod failures;
 mod inquiries;
+mod ledger;
+mod loop_notes;
 mod repeats;
 mod status;
 
@@ -8,35 +12,34 @@ use std::collections::HashMap;
 
 use host_adapter::settings::Sources;
 use host_adapter::{
-    Answer, Context, Definition, Environment, Event, History, HistoryRequest, Hook, Instruction, Level,
-    Loaded, Millis, ModelRequest, ModelResponse, Panel, Plugin, RequestKind, RequestVerdict, ResponseState,
-    Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, Ticket,
+    Answer, Attempt, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Event,
+    History, HistoryRequest, Hook, Instruction, Level, Loaded, Millis, ModelRequest, ModelResponse, Panel,
+    Plugin, Purpose, Refusal, RefusalVerdict, RequestKind, RequestVerdict, ResponseState, Result, Retry,
+    RetryVerdict, Rewrite, Role, Session, SessionId, SystemRequest, Ticket,
 };
 
+use self::budgets::Budgets;
+use self::failures::Failures;
 use self::inquiries::{Inquiries, Inquiry};
+use self::loop_notes::LoopNotes;
 use self::repeats::Repeats;
 use self::status::Status;
-use crate::{Decision, Decisions, Replay, Request, RequestId, RetryCap, Settings, Traffic, prompt};
+use crate::{Decision, Decisions, Replay, Request, RequestId, Settings, Traffic, prompt};
 
 const SETTINGS_FILE: &str = "opencode-oneshot.json";
-/// OpenCode V1 retries an error that sounds like a provider's, so this has no figure and no such words.
-const RETRIES_STOPPED: &str =
-    "The provider kept failing, and oneshot's maxRetries setting allows no more retries.";
-const MAX_QUOTED_CHARS: usize = 200;
 
 /// The plugin.
 #[derive(Debug)]
 pub struct OneShot {
     settings: Settings,
     traffic: Traffic,
-    retries: RetryCap,
+    failures: Failures,
+    budgets: Budgets,
+    loop_notes: LoopNotes,
     repeats: Repeats,
     status: Status,
     inquiries: Inquiries,
     waiting: HashMap<RequestId, (SessionId, Ticket<RequestVerdict>)>,
-    /// What the provider last said to each stopped session. It is shown after the host's own error,
-    /// whose toast would otherwise replace it.
-    last_words: HashMap<SessionId, String>,
 }
 
 impl OneShot {
@@ -78,31 +81,31 @@ impl OneShot {
                 None => cx.pass(ticket),
             }
         }
-        self.status.update(cx, self.traffic.metrics())
+        self.update_status(cx)
+    }
+
+    fn update_status(&mut self, cx: &mut Context) -> Result<()> {
+        self.status.update(cx, self.traffic.metrics(), &self.failures.answered)
+    }
+
+    fn end_run(&mut self, cx: &mut Context, session: &SessionId) -> Result<()> {
+        self.failures.end(cx, session);
+        self.budgets.end_turn(session);
+        self.inquiries.forget(session);
+        let decisions = self.traffic.leave(session.as_str(), cx.now());
+        self.release(cx, decisions)
     }
 
     fn verdict(&self, cx: &mut Context, session: &SessionId, decision: Decision) -> Option<RequestVerdict> {
         let (stream, what) = match decision {
-            Decision::Send => return Some(self.send(session, true)),
+            Decision::Send => return Some(RequestVerdict::Send { watch: true }),
             Decision::Withdrawn => return None,
             Decision::Replay(stream) => (stream, "Replayed another session's reply to an identical request"),
             Decision::Share(stream) => (stream, "Shared another session's call for an identical request"),
         };
         cx.notify(Level::Info, &format!("{what}, at no cost. For a fresh reply, undo and send again."));
         cx.log(Level::Info, format!("[oneshot] {what} in {session}"));
-        cx.announce(session, Event::Replayed);
         Some(RequestVerdict::Reply { stream })
-    }
-
-    fn send(&self, session: &SessionId, watch: bool) -> RequestVerdict {
-        RequestVerdict::Send { watch, last_try: self.retries.is_spent(session.as_str()) }
-    }
-
-    fn quote_provider(&mut self, cx: &mut Context, session: &SessionId) {
-        if let Some(words) = self.last_words.remove(session) {
-            let limit = self.settings.max_retries;
-            cx.notify(Level::Error, &format!("Gave up at maxRetries ({limit}). Last failure: {words}"));
-        }
     }
 
     fn is_one_shot(&self, session: &Session) -> bool {
@@ -112,7 +115,11 @@ impl OneShot {
 
 impl Plugin for OneShot {
     fn hooks(&self) -> Vec<Hook> {
-        vec![Hook::System, Hook::History, Hook::CompactionNote, Hook::Request, Hook::Retry]
+        vec![Hook::System, Hook::History, Hook::CompactionNote, Hook::VetoRequest, Hook::Request, Hook::Retry]
+    }
+
+    fn commands(&self) -> Vec<CommandSpec> {
+        vec![CommandSpec::new("budget", "Show what is spent; +2 allows two dollars more")]
     }
 
     fn system(&mut self, _: &mut Context, request: &SystemRequest) -> Result<Option<Instruction>> {
@@ -128,19 +135,33 @@ impl Plugin for OneShot {
                 format!("[oneshot] Duplicate conversation {fingerprint} in {}", request.session.id),
             );
         }
-        Ok(Rewrite::Edits(Vec::new()))
+        if request.purpose == Purpose::Turn && request.session.parent.is_none() {
+            let prompt = history.messages.iter().rfind(|message| message.role == Role::User);
+            self.budgets.note_turn(&request.session.id, prompt.map(|message| &*message.id));
+        }
+        Ok(Rewrite::Edits(self.loop_notes.edits(&request.session.id, history)))
     }
 
     fn compaction_note(&mut self, _: &mut Context, session: &Session) -> Result<Option<String>> {
         Ok(self.is_one_shot(session).then(|| prompt::COMPACTION_NOTE.to_owned()))
     }
 
-    fn request(&mut self, cx: &mut Context, request: &ModelRequest) -> Result<Answer<RequestVerdict>> {
-        let ModelRequest { id, session: Session { id: session, parent, .. }, kind, retry, .. } = request;
-        if *kind == RequestKind::Conversation && !retry {
-            self.retries.reset(session.as_str());
-            self.quote_provider(cx, session);
+    fn veto_request(&mut self, cx: &mut Context, attempt: &Attempt) -> Result<Option<String>> {
+        self.failures.note_attempt(cx, attempt);
+        let session = &attempt.session;
+        let is_looping = !attempt.is_summary && self.loop_notes.must_stop(&session.id);
+        let reason =
+            if is_looping { Some(loop_notes::STOPPED.into()) } else { self.budgets.veto(cx, attempt) };
+        match &reason {
+            Some(reason) => cx.log(Level::Info, format!("[oneshot] In {}: {reason}", session.id)),
+            None if attempt.is_retry || attempt.is_summary => {}
+            None => self.budgets.note_step(cx, session.root()),
         }
+        Ok(reason)
+    }
+
+    fn request(&mut self, cx: &mut Context, request: &ModelRequest) -> Result<Answer<RequestVerdict>> {
+        let ModelRequest { id, session: Session { id: session, parent, .. }, kind, .. } = request;
         let (mut answer, mut decisions) = (Answer::Pass, Decisions::new());
         match (kind, parent) {
             (RequestKind::Conversation, None) => {
@@ -156,11 +177,7 @@ impl Plugin for OneShot {
                     answer = Answer::Later(ticket);
                 }
             }
-            (RequestKind::Conversation, ..) => {
-                self.traffic.metrics_mut().requests += 1;
-                answer = Answer::Now(self.send(session, false));
-            }
-            (RequestKind::Aside, ..) => self.traffic.metrics_mut().requests += 1,
+            _ => self.traffic.metrics_mut().requests += 1,
         }
         self.release(cx, decisions)?;
         Ok(answer)
@@ -180,34 +197,48 @@ impl Plugin for OneShot {
         self.release(cx, decisions)
     }
 
+    fn refusal(&mut self, cx: &mut Context, refusal: &Refusal) -> Result<Option<RefusalVerdict>> {
+        let verdict = self.failures.refusal(cx, refusal);
+        // The host does not see that request, and so does not report it.
+        if matches!(verdict, Some(RefusalVerdict::Wait(wait)) if wait < refusal.free_wait) {
+            self.traffic.metrics_mut().requests += 1;
+        }
+        self.update_status(cx)?;
+        Ok(verdict)
+    }
+
     fn retry(&mut self, cx: &mut Context, retry: &Retry) -> Result<Answer<RetryVerdict>> {
-        let Retry { session, number, error } = retry;
-        // A success over a WebSocket shows only in the host's count starting again.
-        if *number <= 1 {
-            self.retries.reset(session.as_str());
-        }
-        if self.retries.allow(session.as_str()) {
-            return Ok(Answer::Pass);
-        }
+        let Some(stop) = self.failures.retry(cx, retry) else { return Ok(Answer::Pass) };
         self.traffic.metrics_mut().retries_prevented += 1;
-        self.status.update(cx, self.traffic.metrics())?;
-        self.last_words.insert(session.clone(), error.chars().take(MAX_QUOTED_CHARS).collect());
-        cx.log(Level::Warning, format!("[oneshot] Stopped retries in {session} at maxRetries"));
-        cx.announce(session, Event::RetriesStopped);
-        Ok(Answer::Now(RetryVerdict::Stop { message: RETRIES_STOPPED.into() }))
+        self.update_status(cx)?;
+        Ok(Answer::Now(stop))
+    }
+
+    fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
+        Ok(Answer::Now(CommandOutput::Report(self.budgets.command(cx, call.session.root(), &call.arguments))))
     }
 
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
+        if let Some((root, usage)) = event.usage() {
+            self.budgets.note_usage(cx, root, usage);
+        }
         match event {
-            Event::Prompted => self.retries.reset(session.as_str()),
-            Event::Idle(_) | Event::Deleted => {
-                if matches!(event, Event::Idle(_)) {
-                    self.status.went_idle(cx, session)?;
-                }
-                self.quote_provider(cx, session);
-                self.inquiries.forget(session);
-                let decisions = self.traffic.leave(session.as_str(), cx.now());
+            Event::StepEnded { .. } | Event::Summarised { .. } => {
+                self.failures.note_answer(session);
+                self.update_status(cx)?;
+            }
+            Event::Requested { request, answered_by: Some(plugin) } if *plugin != Self::NAME => {
+                let decisions = self.traffic.failed(request.id, cx.now());
                 self.release(cx, decisions)?;
+            }
+            Event::Idle(_) => {
+                self.status.went_idle(cx, session)?;
+                self.end_run(cx, session)?;
+            }
+            Event::Deleted => {
+                self.end_run(cx, session)?;
+                self.loop_notes.forget(session);
+                self.budgets.delete(session)?;
             }
             _ => {}
         }
@@ -215,14 +246,20 @@ impl Plugin for OneShot {
     }
 
     fn panels(&mut self, _: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
-        Ok(vec![self.status.panel(self.waiting.values().any(|(waiting, _)| waiting == session))])
+        let mut panels = self.failures.panels(session);
+        panels.push(self.status.panel(self.waiting.values().any(|(waiting, _)| waiting == session)));
+        Ok(panels)
     }
 
     fn deadline(&self) -> Option<Millis> {
-        [self.traffic.next_deadline(), self.status.deadline()].into_iter().flatten().min()
+        [self.traffic.next_deadline(), self.status.deadline(), self.failures.deadline()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
+        self.failures.tick(cx.now());
         let decisions = self.traffic.tick(cx.now());
         self.release(cx, decisions)?;
         self.status.log_if_due(cx)
@@ -231,7 +268,7 @@ impl Plugin for OneShot {
 
 impl Definition for OneShot {
     const NAME: &str = "oneshot";
-    const SUMMARY: &str = "makes fewer model requests";
+    const SUMMARY: &str = "makes fewer model requests, waits out outages, and stops at loops and budgets";
     const REPLACES: &[&str] = &["opencode-oneshot"];
 
     type Settings = Settings;
@@ -246,6 +283,12 @@ impl Definition for OneShot {
             files: folders.map(|folder| folder.join(SETTINGS_FILE)).into(),
             variables: &[
                 ("maxRetries", "ONESHOT_MAX_RETRIES"),
+                ("outageWaitMs", "ONESHOT_OUTAGE_WAIT_MS"),
+                ("maxTurnDollars", "ONESHOT_MAX_TURN_DOLLARS"),
+                ("maxSessionDollars", "ONESHOT_MAX_SESSION_DOLLARS"),
+                ("maxDayDollars", "ONESHOT_MAX_DAY_DOLLARS"),
+                ("maxTurnSteps", "ONESHOT_MAX_TURN_STEPS"),
+                ("maxRepeats", "ONESHOT_MAX_REPEATS"),
                 ("replay", "ONESHOT_REPLAY"),
                 ("batchWindowMs", "ONESHOT_BATCH_WINDOW_MS"),
                 ("maxBatchSize", "ONESHOT_MAX_BATCH_SIZE"),
@@ -256,19 +299,21 @@ impl Definition for OneShot {
         }
     }
 
-    fn load(cx: &mut Context, _: &Environment, settings: Loaded<Settings>) -> Result<Self> {
+    fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
         let settings = settings.value;
         let status = Status::resume(cx, settings.periodic_metrics_interval_ms);
         let mut traffic = Traffic::new(&settings);
         *traffic.metrics_mut() = status.metrics();
+        let folder = (!env.is_rehearsal).then(|| env.data_dir().join(Self::NAME));
         Ok(Self {
             traffic,
+            failures: Failures::new(&settings, status.answered_providers().clone()),
             status,
-            retries: RetryCap::new(settings.max_retries),
+            budgets: Budgets::new(&settings, folder),
+            loop_notes: LoopNotes::new(settings.max_repeats, env.dialect),
             repeats: Repeats::default(),
             inquiries: Inquiries::default(),
             waiting: HashMap::new(),
-            last_words: HashMap::new(),
             settings,
         })
     }

@@ -3,12 +3,27 @@
 use serde::{Deserialize, Serialize};
 
 /// Settings of the `oneshot` plugin. Every field is optional.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "plugin", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    /// Retries in a row that a session may make. 0 allows none.
+    /// Retries in a row after failures that may have been billed. 0 allows none.
     pub max_retries: u32,
+    /// How long a refusal that is not billed is waited out. With 0, `maxRetries` covers those too.
+    pub outage_wait_ms: u64,
+    /// The dollars that a turn may cost. Unset or 0 means no cap.
+    #[cfg_attr(feature = "plugin", schemars(range(min = 0)))]
+    pub max_turn_dollars: Option<f64>,
+    /// The dollars that a session may cost. Unset or 0 means no cap.
+    #[cfg_attr(feature = "plugin", schemars(range(min = 0)))]
+    pub max_session_dollars: Option<f64>,
+    /// The dollars that a day may cost, in all projects together. Unset or 0 means no cap.
+    #[cfg_attr(feature = "plugin", schemars(range(min = 0)))]
+    pub max_day_dollars: Option<f64>,
+    /// The steps that a turn may take, for models with no price. Unset or 0 means no cap.
+    pub max_turn_steps: Option<u32>,
+    /// The model is told after this many equal results in a row, and stopped after as many more. 0 turns that off.
+    pub max_repeats: u32,
     /// When a session may be given another's reply, whether replayed or shared.
     pub replay: Replay,
     /// Identical requests this soon after the first share its call. 0 turns sharing off.
@@ -43,6 +58,12 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             max_retries: 1,
+            outage_wait_ms: 1_800_000,
+            max_turn_dollars: None,
+            max_session_dollars: None,
+            max_day_dollars: None,
+            max_turn_steps: None,
+            max_repeats: 5,
             replay: Replay::default(),
             batch_window_ms: 75,
             max_batch_size: 10,

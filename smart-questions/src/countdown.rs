@@ -27,7 +27,7 @@ impl Origin {
         Self { session: session.to_owned(), conversation: session.to_owned(), agent: None }
     }
 
-    fn belongs_to(&self, session: &str) -> bool {
+    pub(crate) fn belongs_to(&self, session: &str) -> bool {
         self.session == session || self.conversation == session
     }
 }
@@ -40,7 +40,7 @@ pub enum Phase {
         /// When.
         until: Duration,
     },
-    /// The user touched the keyboard.
+    /// The user touched the keyboard, or sent a message.
     Interrupted,
     /// The conversation has used up its automatic answers.
     OverLimit,
@@ -134,7 +134,16 @@ impl Countdowns {
         self.open.iter().filter_map(Request::deadline).min()
     }
 
-    /// The user pressed a key or pasted in `session`: its countdowns, and its subagents', stop for good.
+    /// Nobody could see the questions for this long, as when the machine slept, so it does not count.
+    pub fn postpone(&mut self, by: Duration) {
+        for request in &mut self.open {
+            if let Phase::Counting { until } = &mut request.phase {
+                *until = until.saturating_add(by);
+            }
+        }
+    }
+
+    /// The user pressed a key, pasted or sent a message in `session`: its countdowns, and its subagents', stop for good.
     pub fn interrupt(&mut self, session: &str) {
         for request in &mut self.open {
             if request.deadline().is_some() && request.origin.belongs_to(session) {

@@ -1,6 +1,7 @@
 //! Finds the agent's recommendation in a request.
 
-use crate::{Pick, Question, Selection};
+use crate::manual_words::ManualWords;
+use crate::{DEFAULT_MANUAL_WORDS, Pick, Question, Selection};
 use unicode_normalization::UnicodeNormalization;
 
 /// The label endings that mean "recommended" unless others are configured.
@@ -21,7 +22,7 @@ pub enum InvalidMarkers {
 }
 
 /// Why a request gets no automatic answer. Questions are numbered from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LeftToUser {
     /// The request is empty.
     #[error("the request has no questions")]
@@ -29,6 +30,9 @@ pub enum LeftToUser {
     /// The request holds [`MANUAL_MARKER`].
     #[error("the request is marked {MANUAL_MARKER}")]
     Manual,
+    /// This question, or an option that would be chosen for it, has this one of the manual words.
+    #[error("question {0} speaks of \"{1}\"")]
+    ManualWord(usize, String),
     /// No label of this question is marked.
     #[error("question {0} has no recommendation")]
     NoRecommendation(usize),
@@ -45,11 +49,15 @@ pub enum LeftToUser {
 pub struct Detector {
     /// Canonical, not blank, and at least one.
     markers: Vec<String>,
+    manual_words: ManualWords,
 }
 
 impl Default for Detector {
     fn default() -> Self {
-        Self { markers: DEFAULT_MARKERS.map(canonical).into() }
+        Self {
+            markers: DEFAULT_MARKERS.map(canonical).into(),
+            manual_words: ManualWords::new(DEFAULT_MANUAL_WORDS),
+        }
     }
 }
 
@@ -62,8 +70,14 @@ impl Detector {
         } else if markers.iter().any(String::is_empty) {
             Err(InvalidMarkers::Blank)
         } else {
-            Ok(Self { markers })
+            Ok(Self { markers, ..Self::default() })
         }
+    }
+
+    /// Replaces [`DEFAULT_MANUAL_WORDS`]. With none, no question is left to the user for its words.
+    #[must_use]
+    pub fn with_manual_words(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { manual_words: ManualWords::new(words), ..self }
     }
 
     /// The markers, in NFC.
@@ -112,8 +126,21 @@ impl Detector {
             0 => Err(LeftToUser::NoRecommendation(number)),
             count if count > distinct.len() => Err(LeftToUser::AmbiguousLabel(number)),
             2.. if !question.multiple => Err(LeftToUser::SeveralRecommendations(number)),
-            _ => Ok(Pick { question: question.text.clone(), labels }),
+            _ => match self.manual_word_in(question) {
+                Some(word) => Err(LeftToUser::ManualWord(number, word.to_owned())),
+                None => Ok(Pick { question: question.text.clone(), labels }),
+            },
         }
+    }
+
+    fn manual_word_in(&self, question: &Question) -> Option<&str> {
+        let mut texts = vec![question.header.clone(), question.text.clone()];
+        for choice in &question.choices {
+            if let Some(label) = self.unmarked(&choice.label) {
+                texts.extend([label, choice.description.clone()]);
+            }
+        }
+        texts.iter().find_map(|text| self.manual_words.find_in(text))
     }
 }
 

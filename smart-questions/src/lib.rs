@@ -22,12 +22,14 @@
 
 mod countdown;
 mod detector;
+mod manual_words;
 #[cfg(feature = "plugin")]
 mod plugin;
 mod question;
 
 pub use countdown::{Countdowns, MAX_OPEN_REQUESTS, Origin, Phase, Request};
 pub use detector::{DEFAULT_MARKERS, Detector, InvalidMarkers, LeftToUser, MANUAL_MARKER};
+pub use manual_words::DEFAULT_MANUAL_WORDS;
 #[cfg(feature = "plugin")]
 pub use plugin::{Settings, SmartQuestions, UiText};
 pub use question::{Choice, Pick, Question, Selection};

@@ -89,11 +89,46 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_text_is_recommended_with_a_marker_in_either_normal_form(text in "\\PC{0,20}", tail in "\\s{0,3}") {
+    fn any_text_is_recommended_with_a_marker_in_either_normal_form(text in "[^$€£]{0,20}", tail in "\\s{0,3}") {
         let label = format!("{text} (Önerilen){tail}");
         for label in [label.nfc().collect::<String>(), label.nfd().collect()] {
             let unmarked = format!("{label}x");
             prop_assert_eq!(select(&[Question::single("?", [&unmarked, &label])]), Ok(vec![vec![label]]));
         }
+    }
+}
+
+#[test]
+fn words_for_what_cannot_be_taken_back_leave_a_question_to_the_user() {
+    let is_left = |text: &str, labels: [&str; 2]| {
+        let selected = Detector::default().select(&[Question::single(text, labels)]);
+        matches!(selected, Err(LeftToUser::ManualWord(1, _)))
+    };
+    for text in [
+        "Drop the production database?",
+        "Run DROP_TABLE now?",
+        "Go on with deleting them?",
+        "They will be dropped. OK?",
+        "Use git push --force-with-lease?",
+        "Run `rm -rf build`?",
+        "This cannot be\n undone.",
+        "Take the plan at $20?",
+        "Take the plan at 20 €?",
+        "ＤＥＬＥＴＥ it?",
+        "データを削除しますか",
+        "Tabelle LÖSCHEN?",
+    ] {
+        assert!(is_left(text, ["Yes (Recommended)", "No"]), "{text}");
+        assert!(is_left("Which?", [&format!("{text} (Recommended)"), "No"]), "{text}");
+        assert!(!is_left("Which?", ["Wait (Recommended)", text]), "{text}");
+    }
+    for text in [
+        "A dropdown or a list?",
+        "Which payload format?",
+        "Enforce the skill?",
+        "Read $HOME?",
+        "Which product?",
+    ] {
+        assert!(!is_left(text, ["This (Recommended)", "That"]), "{text}");
     }
 }

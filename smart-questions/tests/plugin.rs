@@ -45,7 +45,7 @@ fn ask(host: &mut FakeHost, id: &str, label: &str) -> Option<Ticket<QuestionVerd
 }
 
 fn ended(id: &str, outcome: QuestionOutcome) -> Event {
-    Event::Question(QuestionEvent { id: id.into(), root: "main".into(), outcome })
+    Event::Question(QuestionEvent { id: id.into(), root: "main".into(), outcome, answers: Vec::new() })
 }
 
 fn screen(host: &mut FakeHost) -> String {
@@ -55,6 +55,36 @@ fn screen(host: &mut FakeHost) -> String {
 
 fn notices(host: &mut FakeHost) -> String {
     host.notices().into_iter().map(|notice| notice.text + "\n").collect()
+}
+
+#[test]
+fn time_spent_suspended_does_not_count_down() {
+    let (mut host, _root) = with_file("");
+    let ticket = ask(&mut host, "q", "Yes (Recommended)").unwrap();
+    host.wait(10_000);
+    host.suspended(3_600_000);
+    host.wait(3_600_000 + 19_999);
+    assert_eq!(host.resolved(ticket), None);
+    host.wait(1);
+    assert_eq!(host.resolved(ticket).unwrap()["note"], "(chosen by a timer)");
+}
+
+#[test]
+fn the_panel_says_why_a_question_waits_and_a_list_replaces_the_words() {
+    let (mut host, _root) = with_file("");
+    assert_eq!(ask(&mut host, "q", "Yes, drop it (Recommended)"), None);
+    insta::assert_snapshot!(screen(&mut host), @r#"
+    Smart questions
+      Waiting for you: question 1 speaks of "drop" (manualWords)
+    "#);
+    host.event(&"child".into(), &ended("q", QuestionOutcome::UserAnswered));
+    assert_eq!(screen(&mut host), "");
+
+    for (words, is_left) in [("[]", [false, false]), (r#"["Frobnicate", " "]"#, [false, true])] {
+        let (mut host, _root) = with_file(&format!(r#"{{"manualWords": {words}}}"#));
+        let labels = ["Drop it (Recommended)", "Keep frobnicating (Recommended)"];
+        assert_eq!(labels.map(|label| ask(&mut host, label, label).is_none()), is_left);
+    }
 }
 
 #[test]

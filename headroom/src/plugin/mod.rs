@@ -156,11 +156,11 @@ impl Plugin for HeadroomPlugin {
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
         let id = session.as_str();
         match event {
-            Event::StepEnded { message, usage } => {
+            Event::StepEnded { message, usage, .. } => {
                 self.core.record_usage(id, message, &convert::usage(usage), now(cx))
             }
-            Event::Summarised(usage) => self.core.record_summary(id, &convert::usage(usage), now(cx)),
-            Event::Replayed => self.core.mark_replayed(id),
+            Event::Summarised { usage, .. } => self.core.record_summary(id, &convert::usage(usage), now(cx)),
+            Event::Requested { answered_by: Some(_), .. } => self.core.mark_replayed(id),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
             Event::Deleted => self.core.delete(id, now(cx)),
             Event::LookedUp { exists } => self.take_answer(cx, session, *exists),

@@ -13,6 +13,7 @@
 mod compaction;
 mod dialect;
 mod frame;
+mod money;
 mod prompt_cache;
 mod tokens;
 mod tool;
@@ -20,6 +21,7 @@ mod tool;
 pub use compaction::Compaction;
 pub use dialect::{Dialect, NoDialect};
 pub use frame::{FileView, Frame};
+pub use money::dollars;
 pub use prompt_cache::{Block, PromptCache, Reading, Tariff};
 pub use tokens::estimate_tokens;
 pub use tool::{Change, ChangeKind, ToolKind};

@@ -29,14 +29,14 @@ export async function checkCall(shim, call) {
 }
 
 /**
- * Shows the command's report, or returns the prompt that it stands for.
+ * Shows the command's report, or returns what else the engine wants done.
  * @param {Shim} shim
  * @param {CommandCall} call
  */
 export async function runCommand(shim, call) {
   shim.showUnseen()
   const output = await shim.engine.ask("command", call)
-  if (output && "prompt" in output) return output.prompt
+  if (output && !("report" in output)) return output
   shim.notify(
     output?.report ?? { level: "error", title: bundle.name, text: `/${call.name} is unavailable right now.` },
   )

@@ -15,6 +15,8 @@ const EXTRA_MS_PER_MB = 500
 const FIRST_START_MS = 10_000
 /** Deadlines are counted in ticks, so that the engine is not blamed while the host is too busy to read. */
 const TICK_MS = 100
+/** While a call waits, each side learns from these whether the other still runs. */
+const HEARTBEAT_MS = 250
 
 /** @typedef {Call extends infer Each ? (Each extends Call ? keyof Each : never) : never} CallName */
 /**
@@ -113,7 +115,6 @@ export class Engine {
     this.#abandon()
   }
 
-  /** Only an engine's first greeting changes anything, so later ones serve to see that it still answers. */
   #greet() {
     const hello = { ...this.#greeting(), protocol: bundle.protocol, restarted: this.#hasAnswered }
     return this.#send({ hello }, this.#hasAnswered ? DEADLINE_MS : FIRST_START_MS)
@@ -151,7 +152,7 @@ export class Engine {
       open.settle(output.value ?? undefined)
     } else {
       // This call has no deadline now, and a turn that waits for it may make no other.
-      open.timer = setInterval(() => this.#greet(), DEADLINE_MS)
+      open.timer = setInterval(() => this.ask("heartbeat", null), HEARTBEAT_MS)
       open.size = 0
     }
   }

@@ -4,7 +4,7 @@ import { appendFile, mkdir, rename, stat } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import bundle from "./bundle.js"
-import { kept } from "./kept.js"
+import { processWide } from "./process-wide.js"
 
 /** @import { LogEntry } from "./protocol.js" */
 
@@ -18,7 +18,7 @@ const LEVEL_NAMES = { info: "Info", warning: "Warning", error: "Error" }
 /** What would break a line, or steer the terminal of whoever reads the file. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu
 
-const log = kept("log file", { waiting: "", skipped: 0, written: Promise.resolve() })
+const log = processWide("log file", { waiting: "", skipped: 0, written: Promise.resolve() })
 
 /**
  * Adds a line, without waiting for the disk.

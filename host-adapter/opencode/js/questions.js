@@ -1,6 +1,6 @@
 // One request of the question tool, from when the user sees it until it ends. The same on both hosts.
 
-/** @import { QuestionOutcome, SessionId } from "./protocol.js" */
+/** @import { QuestionOutcome, QuestionVerdict, SessionId } from "./protocol.js" */
 /** @import { Shim } from "./shim.js" */
 
 /**
@@ -20,12 +20,22 @@ export const QUESTION_TOOL = "question"
  */
 export const callKey = (session, call) => `${session}/${call}`
 
+/**
+ * The answers as the transcript is to show them.
+ * @param {QuestionVerdict} verdict
+ */
+export const answersShown = ({ answers, note }) =>
+  answers.map((labels) =>
+    labels.map((label, index) => (index === labels.length - 1 ? `${label} ${note}` : label)),
+  )
+
 export class ShownQuestion {
   isOpen = true
+  /** @type {[string, string][]} Each question, with the answer of the verdict. */
+  #answers = []
   #shim
   #id
   #session
-  #root
 
   /**
    * @param {Shim} shim
@@ -36,7 +46,6 @@ export class ShownQuestion {
     this.#shim = shim
     this.#id = id
     this.#session = session
-    this.#root = shim.sessions.root(session)
   }
 
   /**
@@ -46,7 +55,7 @@ export class ShownQuestion {
    */
   async verdict(asked, agent) {
     const session = await this.#shim.sessions.describe(this.#session, agent)
-    const root = await this.#root
+    const root = this.#shim.sessions.root(this.#session)
     if (!this.isOpen) return undefined
     const questions = asked.map(({ question, header = "", multiple, options }) => ({
       header,
@@ -55,6 +64,7 @@ export class ShownQuestion {
       options: options.map(({ label, description = "" }) => ({ label, description })),
     }))
     const verdict = await this.#shim.engine.ask("question", { id: this.#id, session, root, questions })
+    this.#answers = verdict?.answers.map((labels, index) => [asked[index].question, labels.join(", ")]) ?? []
     return this.isOpen ? verdict : undefined
   }
 
@@ -62,9 +72,13 @@ export class ShownQuestion {
    * Tells the engine. Only a failed reply leaves the request open.
    * @param {QuestionOutcome} outcome
    */
-  async report(outcome) {
+  report(outcome) {
     if (!this.isOpen) return
     this.isOpen = outcome === "replyFailed"
-    this.#shim.sessions.emit(this.#session, { question: { id: this.#id, root: await this.#root, outcome } })
+    const { sessions } = this.#shim
+    const answers = outcome === "pluginAnswered" ? this.#answers : []
+    sessions.emit(this.#session, {
+      question: { id: this.#id, root: sessions.root(this.#session), outcome, answers },
+    })
   }
 }

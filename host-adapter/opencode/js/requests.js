@@ -1,4 +1,4 @@
-// Puts model requests and retries to the engine, and reports the replies that it wants to see.
+// Puts model requests to the engine, and reports the replies that it wants to see.
 
 import { digestOf } from "./digest.js"
 import { Recent } from "./recent.js"
@@ -13,11 +13,9 @@ const LARGE_BODY = 256 * 1024
 const MAX_LARGE_SIZES = 2000
 
 /** @typedef {Head & { size?: number, body: () => Promise<Buffer | undefined>, signal?: AbortSignal | null }} Outgoing */
-/** @typedef {{ reply?: Response, watch?: Watch, isLastTry?: boolean }} Route */
+/** @typedef {{ reply?: Response, watch?: Watch }} Route */
 
 export class Requests {
-  /** @type {Set<SessionId>} Sessions whose next request repeats one that failed. */
-  #retrying = new Set()
   /** @type {Recent<Watch>} The first large request of each size. */
   #firstOfSize = new Recent(MAX_LARGE_SIZES)
   #lastId = 0
@@ -26,7 +24,6 @@ export class Requests {
   /** @param {Shim} shim */
   constructor(shim) {
     this.#shim = shim
-    shim.sessions.onRunEnd((session) => this.#retrying.delete(session))
   }
 
   /**
@@ -41,16 +38,15 @@ export class Requests {
     const session = await sessions.describe(sessionId)
     const id = ++this.#lastId
     const watch = new Watch(engine, id)
-    const isTopLevel = kind === "conversation" && !session.parent
+    const isTopLevel = kind === "conversation" && !session.parent && this.#shim.uses("request")
     const digest = isTopLevel ? await this.#digest(sessionId, outgoing, watch) : undefined
-    const retry = kind === "conversation" && this.#retrying.delete(sessionId)
 
     const withdraw = () => watch.fail()
     outgoing.signal?.addEventListener("abort", withdraw)
     const ask = async (/** @type {Circumstances | undefined} */ circumstances) =>
       outgoing.signal?.aborted
         ? undefined
-        : engine.ask("request", { id, session, kind, retry, digest, circumstances })
+        : engine.ask("request", { id, session, kind, digest, circumstances })
     let verdict = await ask(undefined)
     while (verdict?.type === "needsCircumstances")
       verdict = await ask(await this.#circumstances(sessionId, outgoing))
@@ -58,22 +54,8 @@ export class Requests {
     // Without a verdict no report will follow, and a deferred digest would hold on to the body.
     if (!verdict) watch.deferDigest(undefined)
 
-    if (verdict?.type !== "reply")
-      return { watch: verdict?.watch ? watch : undefined, isLastTry: verdict?.lastTry }
+    if (verdict?.type !== "reply") return { watch: verdict?.watch ? watch : undefined }
     return { reply: new Response(verdict.stream, { headers: { "content-type": "text/event-stream" } }) }
-  }
-
-  /**
-   * Asks about a retry that the host means to make.
-   * @param {SessionId} session
-   * @param {number} number
-   * @param {string} error
-   * @returns {Promise<string | undefined>} The error to end the turn with instead.
-   */
-  async refusal(session, number, error) {
-    const verdict = await this.#shim.engine.ask("retry", { session, number, error })
-    if (!verdict) this.#retrying.add(session)
-    return verdict?.message
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { Recent } from "./recent.js"
 
-/** @import { Event, Outcome, Session, SessionId } from "./protocol.js" */
+/** @import { Event, Failure, Outcome, Session, SessionId } from "./protocol.js" */
 
 const MAX_SESSIONS = 2000
 
@@ -83,16 +83,27 @@ export class Sessions {
       () => Object.assign(facts, { lookup: undefined }),
     )
     await facts.lookup
-    return { id, parent: facts.parent, agent: facts.agent }
+    if (facts.parent) await this.describe(facts.parent)
+    return this.known(id)
+  }
+
+  /**
+   * The session as far as it has been described, with no wait.
+   * @param {SessionId} id
+   * @returns {Session}
+   */
+  known(id) {
+    const { parent, agent } = this.#known.get(id) ?? {}
+    return { id, parent, agent, topmostParent: parent && this.root(parent) }
   }
 
   /**
    * The session that the user talks in: this one, or a subagent's topmost parent.
    * @param {SessionId} id
-   * @returns {Promise<SessionId>}
+   * @returns {SessionId}
    */
-  async root(id) {
-    const { parent } = await this.describe(id)
+  root(id) {
+    const parent = this.#known.get(id)?.parent
     return parent ? this.root(parent) : id
   }
 
@@ -115,6 +126,14 @@ export class Sessions {
     if (this.isBusy(id)) return
     this.note(id).isBusy = true
     this.emit(id, "busy")
+  }
+
+  /**
+   * @param {SessionId} id
+   * @param {Failure} failure Why its run is about to end.
+   */
+  setFailing(id, failure) {
+    if (this.isBusy(id) && this.root(id) === id) this.emit(id, { failed: failure })
   }
 
   /**

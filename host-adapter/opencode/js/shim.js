@@ -5,14 +5,15 @@ import { Audience } from "./audience.js"
 import bundle from "./bundle.js"
 import { Engine } from "./engine.js"
 import { describeError, kindOf } from "./errors.js"
-import { kept } from "./kept.js"
 import { logToFile, logWritten } from "./log.js"
 import { BINARY } from "./process.js"
+import { processWide } from "./process-wide.js"
 import { LONGEST_PAUSE_MS } from "./restarts.js"
 import { Sessions } from "./sessions.js"
+import { shareValuesWith } from "./shared-values.js"
 
 /** @import { FromTui, ToTui } from "./channel-messages.js" */
-/** @import { Hook, LogEntry, Manifest, Notice, SessionId } from "./protocol.js" */
+/** @import { AskKind, Hook, LogEntry, Manifest, Notice, SessionId } from "./protocol.js" */
 /** @import { Restart } from "./restarts.js" */
 
 const MAX_UNSEEN_NOTICES = 8
@@ -41,7 +42,7 @@ export class Deliberate {
 
 export class Shim {
   /** @type {Manifest} */
-  manifest = { protocol: bundle.protocol, hooks: [], tools: [], commands: [] }
+  manifest = { protocol: bundle.protocol, hooks: [], tools: [], commands: [], hasNotifier: false }
   /** Whether a TUI has ever spoken. It may have left since. */
   hasSeenTui = false
   /** @type {Notice[] | undefined} Notices from before anyone was there to see them. */
@@ -58,16 +59,17 @@ export class Shim {
   /** @param {Host} host */
   constructor(host) {
     const { directory, options } = host
-    const memory = kept(`memory in ${directory}`, /** @type {Record<string, unknown>} */ ({}))
+    const memory = processWide(`memory in ${directory}`, /** @type {Record<string, unknown>} */ ({}))
     this.#host = host
     this.sessions = new Sessions(host.parentOf)
     this.engine = new Engine(() => ({
       directory,
       options: options ?? null,
-      host: { pid: process.pid, id: kept("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
+      host: { pid: process.pid, id: processWide("id", randomUUID()), hasInbox: Boolean(host.hasInbox) },
       memory,
       busy: this.sessions.busy(),
     }))
+    this.onDispose(shareValuesWith(this.engine))
     this.sessions.listen((session, event) => {
       if (event === "prompted" || event === "busy") this.showUnseen()
       this.engine.ask("event", { session, event })
@@ -93,9 +95,25 @@ export class Shim {
     else this.engine.close()
   }
 
-  /** @param {Hook} hook */
-  uses(hook) {
-    return this.manifest.hooks.includes(hook)
+  /** @param {Hook[]} hooks Whether some plugin declares any of these. */
+  uses(...hooks) {
+    return hooks.some((hook) => this.manifest.hooks.includes(hook))
+  }
+
+  /**
+   * Reports a question or a permission prompt that the host shows, so that the user can be told of it.
+   * @param {{ id: string, sessionID: string }} prompt
+   * @param {AskKind} kind
+   * @param {string} text
+   */
+  reportAsked({ id, sessionID }, kind, text) {
+    if (this.manifest.hasNotifier && this.sessions.has(sessionID))
+      this.engine.ask("asked", { id, session: this.sessions.known(sessionID), kind, text })
+  }
+
+  /** @param {string} id */
+  reportAnswered(id) {
+    if (this.manifest.hasNotifier) this.engine.ask("answered", id)
   }
 
   /**

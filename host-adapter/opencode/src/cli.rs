@@ -69,7 +69,9 @@ fn command(bundle: &Bundle) -> Command {
     let names: Vec<_> = bundle.plugins.iter().map(|plugin| plugin.name).collect();
     let of_plugin = |plugin: &Registration| {
         let subcommands = (plugin.subcommands)();
-        let command = Command::new(plugin.name).about(format!("The plugin that {}", plugin.summary));
+        let command = Command::new(plugin.name)
+            .visible_aliases(plugin.aliases)
+            .about(format!("The plugin that {}", plugin.summary));
         (!subcommands.is_empty()).then(|| command.subcommands(subcommands).subcommand_required(true))
     };
     Action::augment_subcommands(Command::new(bundle.name))

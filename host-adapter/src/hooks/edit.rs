@@ -29,7 +29,7 @@ pub enum Edit {
         /// The new output.
         text: Arc<str>,
     },
-    /// Adds a line after the output of a completed tool call, whether or not that is replaced.
+    /// Adds a line after the output or error of a tool call, whether or not that is replaced.
     Annotate {
         /// The message.
         message: usize,
@@ -93,7 +93,11 @@ impl History {
         let part_at = |message: usize, part: usize| self.messages.get(message)?.parts.get(part);
         let fits = edits.iter().all(|edit| match edit {
             Edit::Output { message, part, text } | Edit::Annotate { message, part, text } => {
-                let has_result = |status| matches!(status, ToolStatus::Completed | ToolStatus::Cleared);
+                let has_result = |status| match status {
+                    ToolStatus::Completed | ToolStatus::Cleared => true,
+                    ToolStatus::Failed => matches!(edit, Edit::Annotate { .. }),
+                    ToolStatus::Absent => false,
+                };
                 !text.is_empty()
                     && matches!(part_at(*message, *part), Some(Part::Tool(tool)) if has_result(tool.status))
             }

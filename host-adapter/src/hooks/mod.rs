@@ -1,5 +1,6 @@
 //! What each hook is given and what it returns.
 
+mod attempt;
 mod command;
 mod edit;
 mod history;
@@ -10,6 +11,7 @@ mod request;
 mod system;
 mod tool;
 
+pub use attempt::*;
 pub use command::*;
 pub use edit::*;
 pub use history::*;

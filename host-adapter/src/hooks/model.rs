@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::Compaction;
+use crate::{Compaction, Usage};
 
 /// What the host knows of a model, without its credentials.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
@@ -29,6 +29,27 @@ pub struct Model {
     pub needs_reasoning: bool,
     /// When and how the host compacts by itself; absent if it does not.
     pub compaction: Option<Compaction>,
+}
+
+impl Model {
+    /// Whether the host knows what it costs. If not, every reported cost is zero.
+    pub fn is_priced(&self) -> bool {
+        self.prices.iter().any(|prices| prices.input > 0.0 || prices.output > 0.0)
+    }
+
+    /// The dollars that these tokens cost, as a host prices them.
+    pub fn cost_of(&self, usage: &Usage) -> f64 {
+        let tiers =
+            self.prices.iter().filter(|tier| tier.above_tokens == 0 || usage.prompt() > tier.above_tokens);
+        let Some(prices) = tiers.max_by_key(|tier| tier.above_tokens) else { return 0.0 };
+        let amounts = [
+            (usage.input, prices.input),
+            (usage.cache_read, prices.cache_read),
+            (usage.cache_write, prices.cache_write),
+            (usage.output + usage.reasoning, prices.output),
+        ];
+        amounts.iter().map(|(tokens, price)| *tokens as f64 * price).sum::<f64>() / 1e6
+    }
 }
 
 /// Dollars per million tokens.

@@ -1,13 +1,13 @@
-//! Messages from the user, and a session's inbox of those that wait.
+//! Messages from the user, and those that are held for a later turn.
 //!
-//! Where the host has an inbox of its own ([`HostProcess::has_inbox`](crate::HostProcess::has_inbox)), a held
-//! message goes there and the host delivers it after the running turn. Elsewhere it waits until the plugin says
-//! [`InboxAction::Send`].
+//! A held message has an id, and someone has its content: the plugin, or else the host, in an inbox of its own. The
+//! plugin states their [`Lineup`], and says [`InboxAction::Send`] when one's turn has come. The host side keeps to the
+//! lineup while it cannot ask, so the first message may arrive before it is asked for.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Millis, Session};
+use crate::Session;
 
 /// What can be shown of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -20,86 +20,101 @@ pub struct PromptSummary {
     pub attachments: usize,
 }
 
-/// A message from the user, or from an agent to its subagent. Notices do not come this way.
+/// A message from the user, or from an agent to its subagent. Notices, and messages that a plugin sends, do not come
+/// this way.
 #[derive(Clone, Debug, Deserialize, TS)]
-#[ts(optional_fields)]
 pub struct Prompt {
     /// The session that it belongs to.
     pub session: Session,
     /// Its id and text.
     pub summary: PromptSummary,
-    /// After [`PromptVerdict::NeedsContent`]: all of the message, in a form that only the host needs to read.
-    pub content: Option<String>,
 }
 
 /// What becomes of a message that does not simply pass.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum PromptVerdict {
-    /// It waits in the inbox.
+    /// It waits, and an [`InboxEvent::Held`] follows.
     Hold,
-    /// Where the host has no inbox: ask again with [`Prompt::content`], before asking about any later message.
-    NeedsContent,
 }
 
-/// An order to start or stop holding messages in all of a project's sessions.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct ModeSwitch {
-    /// The project's root folder.
-    pub project: String,
-    /// Whether to hold.
-    pub hold: bool,
-    /// When it was given, which tells a new order from a repeated one.
-    pub at: Millis,
+/// A message that waits.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct HeldMessage {
+    /// Its id and text.
+    pub summary: PromptSummary,
+    /// All of it, in a form that only the host reads, for the plugin to store. `None` while the host stores it.
+    pub content: Option<String>,
 }
 
-/// A change among a session's waiting messages. Any may be repeated.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+/// A change among a session's held messages. Any may be repeated.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum InboxEvent {
-    /// A message joined the host's own inbox, whether a plugin or the user put it there.
-    Joined(PromptSummary),
+    /// A message waits, whether a plugin or the user chose that.
+    Held(HeldMessage),
     /// The user's message with this id has just entered the transcript. It need not have waited.
     Arrived(String),
-    /// The message with this id no longer waits: it was cancelled, promoted, or delivered some time ago.
+    /// The message with this id entered the transcript some time ago.
+    AlreadySent(String),
+    /// The host's own inbox no longer has the message with this id.
     Left(String),
-    /// The turn has failed, and is interrupted to keep the host's inbox from going on.
-    TurnFailing,
-    /// The last [`InboxAction::Promote`] or [`InboxAction::Cancel`] needs the host's terminal interface.
+    /// The last action was not carried out, because only the host's terminal interface can change its inbox.
     NeedsTerminal,
-    /// An [`InboxAction::Switch`] from any directory and any project of this host process.
-    Switched(ModeSwitch),
-    /// The runtime has restarted under a host with no inbox, and these messages waited meanwhile.
-    Recovered {
-        /// The messages, in the order of holding.
-        waiting: Vec<PromptSummary>,
-        /// The last [`InboxAction::Flowing`], unless a turn has since been aborted or has failed.
-        flowing: bool,
-    },
+    /// The runtime has restarted, and the last [`Lineup`] has not been paused meanwhile.
+    LineupStands,
 }
 
-/// Something to do with a session's waiting messages, which are named by their ids.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+/// The order in which a session's held messages get their turns.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lineup {
+    /// The messages. Each follows a completed turn, and never one that failed or was stopped.
+    pub messages: Vec<LineupEntry>,
+    /// Whether even a completed turn is followed by none.
+    pub is_paused: bool,
+    /// Whether the user's next prompt ends a pause.
+    pub resumes_at_prompt: bool,
+}
+
+/// One message of a [`Lineup`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LineupEntry {
+    /// Its id.
+    pub id: String,
+    /// Whether the host stores it.
+    pub is_with_host: bool,
+}
+
+/// A message to deliver. Sending one id twice still makes one message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    /// A held message's id, or a [new one](crate::Context::new_message_id).
+    pub id: String,
+    /// The content that the plugin stores. With neither this nor `text`, the host has the message.
+    pub content: Option<String>,
+    /// Replaces the content's text. Without content, this is the message, for the agent and model of the last turn.
+    pub text: Option<String>,
+    /// Whether it is meant to join a running turn.
+    pub joins_turn: bool,
+}
+
+/// Something to do with a session's held messages, which are named by their ids.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum InboxAction {
-    /// Delivers a held message now. Doing so twice still makes one message.
-    Send {
-        /// The message.
-        id: String,
-        /// Its [`Prompt::content`], for one that an earlier host process held.
-        content: Option<String>,
-    },
-    /// Starts the host's inbox, in which this message waits.
-    Wake(String),
-    /// Has the host's inbox deliver these now, even into a running turn.
-    Promote(Vec<String>),
-    /// Throws these away.
-    Cancel(Vec<String>),
-    /// Asks for an [`InboxEvent::Left`] for each of these that is in the transcript already.
+    /// Delivers a message now.
+    Send(Delivery),
+    /// These are ahead of the message that is being held, which the host's inbox would deliver first. Unless it can
+    /// be withdrawn in time, they go there too, and each gets an [`InboxEvent::Held`] without content.
+    KeepAhead(Vec<Delivery>),
+    /// The host side need no longer keep these in memory. They are dropped, or will come with their content.
+    Discard(Vec<String>),
+    /// Asks for the content of these, which the host stores. Each gets an [`InboxEvent::Held`].
+    Fetch(Vec<String>),
+    /// Takes these out of the host's inbox. Each gets an [`InboxEvent::Left`].
+    Withdraw(Vec<String>),
+    /// Asks for an [`InboxEvent::AlreadySent`] for each of these that is in the transcript.
     Check(Vec<String>),
-    /// Passes this on to every directory that the host process serves, now or later.
-    Switch(ModeSwitch),
-    /// Says whether messages wait that should follow a completed turn, and only a completed one. The host
-    /// side needs this in advance, for the moments when it cannot ask.
-    Flowing(bool),
 }

@@ -47,6 +47,8 @@ pub struct QuestionVerdict {
     pub answers: Vec<Vec<String>>,
     /// What the model reads in place of the host's result, which would say that the user answered.
     pub result: String,
+    /// What the transcript shows after each answer, to say who gave it.
+    pub note: String,
 }
 
 /// News of a request.
@@ -58,6 +60,8 @@ pub struct QuestionEvent {
     pub root: SessionId,
     /// What happened.
     pub outcome: QuestionOutcome,
+    /// With [`QuestionOutcome::PluginAnswered`], each question and the answer that was given.
+    pub answers: Vec<(String, String)>,
 }
 
 /// How a request, or the attempt to answer it, ended.

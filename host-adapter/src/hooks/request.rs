@@ -1,11 +1,11 @@
-//! Model requests on their way out, the replies that come back, and the host's retries.
+//! Model requests on their way out, and the replies that come back.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Session, SessionId};
+use crate::Session;
 
 /// A model request that is about to be sent. Its body and credentials stay with the host.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -18,6 +18,8 @@ pub struct ModelRequest {
     /// What the host wants from the model.
     pub kind: RequestKind,
     /// Whether this repeats a request that failed.
+    #[serde(skip_deserializing)]
+    #[ts(skip)]
     pub retry: bool,
     /// Equal for two requests only if endpoint, account and body are, per-session cache keys aside.
     /// Absent for asides and subagents, if the body cannot be read, or if it is left to
@@ -51,12 +53,10 @@ pub enum RequestKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum RequestVerdict {
-    /// The request goes to the provider.
+    /// The request goes to the provider, unless another plugin answers it.
     Send {
         /// Report the reply in [`ModelResponse`]s.
         watch: bool,
-        /// No retry will be allowed, so the host need not wait for one after a failure.
-        last_try: bool,
     },
     /// The provider is not called, and the host reads this event stream instead.
     Reply {
@@ -91,26 +91,4 @@ pub enum ResponseState {
     Closed,
     /// An error status, a broken connection or an abort, or a reply that cannot be watched.
     Failed,
-}
-
-/// The host is about to repeat a failed [`RequestKind::Conversation`] request.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Retry {
-    /// The session whose request failed.
-    pub session: SessionId,
-    /// 1 for the first retry in a row.
-    pub number: u32,
-    /// The failure in the provider's words.
-    pub error: String,
-}
-
-/// What becomes of a [`Retry`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub enum RetryVerdict {
-    /// The turn ends with an error.
-    Stop {
-        /// The error's text. A host may retry on words such as "429", so never quote the provider.
-        message: String,
-    },
 }

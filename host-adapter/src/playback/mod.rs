@@ -134,7 +134,11 @@ impl Player {
             };
             runtime.event(
                 &self.request.session.id,
-                &Event::StepEnded { message: reply.message.id.clone(), usage },
+                &Event::StepEnded {
+                    message: reply.message.id.clone(),
+                    root: self.request.session.id.clone(),
+                    usage,
+                },
             );
         }
     }

@@ -1,22 +1,23 @@
 mod histories;
+mod requests;
 mod slot;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-pub(crate) use histories::Histories;
+use histories::Histories;
 pub use histories::UnknownHistory;
+use requests::Undecided;
 use slot::Slot;
 
 use crate::context::Shared;
 use crate::settings::Options;
 use crate::{
-    Answer, CommandCall, CommandOutput, CommandSpec, Context, Dialect, Effect, Environment, Event,
-    HistoryRequest, Hook, HostProcess, Instruction, Message, Millis, ModelRequest, ModelResponse, Panel,
-    Part, Plugin, Prompt, PromptVerdict, QuestionRequest, QuestionVerdict, Registration, RequestVerdict,
-    Result, Retry, RetryVerdict, Rewrite, Session, SessionId, SystemRequest, ToolCall, ToolOutput, ToolSpec,
-    Waker,
+    Alert, Answer, CommandCall, CommandOutput, CommandSpec, Context, Dialect, Effect, Environment, Event,
+    HistoryRequest, Hook, HostProcess, Instruction, Message, MessageIds, Millis, Panel, Part, Plugin, Prompt,
+    PromptVerdict, QuestionRequest, QuestionVerdict, Registration, Result, Rewrite, Session, SessionId,
+    SystemRequest, TicketId, ToolCall, ToolOutput, ToolSpec, Waker,
 };
 
 /// What a host tells a new [`Runtime`].
@@ -34,6 +35,8 @@ pub struct Startup {
     pub memory: BTreeMap<String, Value>,
     /// Must lead to a call of [`Runtime::wake_all`].
     pub waker: Waker,
+    /// Makes ids for the messages that plugins send. Without it they are numbered.
+    pub message_ids: Option<MessageIds>,
 }
 
 /// Calls plugins in order, and keeps their failures from each other and from the host.
@@ -45,23 +48,38 @@ pub struct Runtime {
     shared: Shared,
     histories: Histories,
     dialect: &'static dyn Dialect,
+    undecided: HashMap<TicketId, Undecided>,
+    /// The sessions whose running turn's failure has been announced.
+    failing: HashSet<SessionId>,
 }
 
 impl Runtime {
     /// Loads the plugins that `options` leave on.
     pub fn start(plugins: &[Registration], options: &Options, env: &Environment, startup: Startup) -> Self {
-        let Startup { name, now, host, restarted, memory, waker } = startup;
-        let mut shared = Shared { now, host, restarted, memory, waker, ..Shared::default() };
-        let histories = Histories::default();
-        Context { plugin: name, log_service: name, shared: &mut shared, histories: &histories }
-            .report_problems(&options.problems);
+        let Startup { name, now, host, restarted, memory, waker, message_ids } = startup;
+        let mut shared = Shared { now, host, restarted, memory, waker, message_ids, ..Shared::default() };
+        Context { plugin: name, log_service: name, shared: &mut shared }.report_problems(&options.problems);
         let load = |plugin: &Registration| Slot::load(*plugin, env, options.of(plugin)?, &mut shared);
-        Self { slots: plugins.iter().filter_map(load).collect(), shared, histories, dialect: env.dialect }
+        Self {
+            slots: plugins.iter().filter_map(load).collect(),
+            shared,
+            histories: Histories::default(),
+            dialect: env.dialect,
+            undecided: HashMap::new(),
+            failing: HashSet::new(),
+        }
     }
 
     /// The names of the plugins that loaded.
     pub fn plugins(&self) -> Vec<&'static str> {
         self.slots.iter().map(|slot| slot.registration.name).collect()
+    }
+
+    /// The name and [`Plugin::state`] of those that have one.
+    pub fn states(&mut self, session: &SessionId) -> Vec<(&'static str, String)> {
+        self.each(|_| true, |plugin, cx| Ok(plugin.state(session).map(|state| (cx.plugin, state))))
+            .flatten()
+            .collect()
     }
 
     /// The hooks that any of them declares.
@@ -113,8 +131,7 @@ impl Runtime {
     /// Calls [`Plugin::system`]. A plugin that fails keeps its last text, and so the prompt cache.
     pub fn system(&mut self, request: &SystemRequest) -> Vec<Instruction> {
         let slots = self.slots.iter_mut().filter(|slot| declares(Hook::System)(slot));
-        let instructions =
-            slots.filter_map(|slot| slot.system(&mut self.shared, &self.histories, request)).collect();
+        let instructions = slots.filter_map(|slot| slot.system(&mut self.shared, request)).collect();
         self.deliver_announcements();
         instructions
     }
@@ -170,7 +187,7 @@ impl Runtime {
         for (place, slot) in self.slots.iter_mut().filter(|slot| declares(Hook::History)(slot)).enumerate() {
             self.histories.present_to(&request.session.id, place);
             let history = self.histories.get(&request.session.id).ok_or(UnknownHistory)?;
-            let waiting = slot.call(&mut self.shared, &self.histories, |plugin, cx| {
+            let waiting = slot.call(&mut self.shared, |plugin, cx| {
                 match plugin.history(cx, request, history)? {
                     Rewrite::Wait(ticket) => return Ok(Some(ticket)),
                     Rewrite::Edits(edits) => all.extend(edits),
@@ -193,26 +210,11 @@ impl Runtime {
         let mut preamble = String::new();
         for slot in &mut self.slots {
             if declares(Hook::System)(slot) {
-                preamble.extend(slot.try_system(&mut self.shared, &self.histories, &request));
+                preamble.extend(slot.try_system(&mut self.shared, &request));
             }
             preamble += &slot.tools_text;
         }
         preamble
-    }
-
-    /// Calls [`Plugin::request`].
-    pub fn request(&mut self, request: &ModelRequest) -> Answer<RequestVerdict> {
-        self.first(declares(Hook::Request), |plugin, cx| plugin.request(cx, request))
-    }
-
-    /// Calls [`Plugin::response`].
-    pub fn response(&mut self, response: &ModelResponse) {
-        self.each(declares(Hook::Request), |plugin, cx| plugin.response(cx, response)).for_each(drop);
-    }
-
-    /// Calls [`Plugin::retry`].
-    pub fn retry(&mut self, retry: &Retry) -> Answer<RetryVerdict> {
-        self.first(declares(Hook::Retry), |plugin, cx| plugin.retry(cx, retry))
     }
 
     /// Calls [`Plugin::prompt`].
@@ -241,12 +243,37 @@ impl Runtime {
 
     /// Calls [`Plugin::event`].
     pub fn event(&mut self, session: &SessionId, event: &Event) {
-        self.each(|_| true, |plugin, cx| plugin.event(cx, session, event)).for_each(drop);
         match event {
-            Event::Deleted => self.histories.forget(session),
-            Event::Busy | Event::Idle(_) => self.histories.set_busy(session, matches!(event, Event::Busy)),
+            Event::Failed(_) if self.failing.contains(session) => return,
+            Event::Failed(failure) => {
+                self.failing.insert(session.clone());
+                let event = if failure.is_veto { "turn-stopped" } else { "turn-failed" };
+                let alert = Alert { event, session: session.clone(), text: failure.to_string() };
+                self.shared.effects.push(Effect::Alert(alert));
+            }
+            Event::Busy => self.histories.set_busy(session, true),
+            Event::Idle(_) => {
+                self.failing.remove(session);
+                self.histories.set_busy(session, false);
+            }
+            Event::Deleted => {
+                self.failing.remove(session);
+                self.histories.forget(session);
+            }
             _ => {}
         }
+        self.each(|_| true, |plugin, cx| plugin.event(cx, session, event)).for_each(drop);
+    }
+
+    /// Calls [`Plugin::hear_shared`] on the named plugin.
+    pub fn hear_shared(&mut self, name: &str, value: &Value) {
+        self.each(|slot| slot.registration.name == name, |plugin, cx| plugin.hear_shared(cx, value))
+            .for_each(drop);
+    }
+
+    /// Calls [`Plugin::suspended`]. Do so before [`Self::advance`].
+    pub fn suspended(&mut self, duration: Millis) {
+        self.each(|_| true, |plugin, cx| plugin.suspended(cx, duration)).for_each(drop);
     }
 
     /// Calls [`Plugin::panels`], and makes their text safe for a terminal.
@@ -264,8 +291,7 @@ impl Runtime {
         method: impl Fn(&mut dyn Plugin, &mut Context) -> Result<T>,
     ) -> std::vec::IntoIter<T> {
         let slots = self.slots.iter_mut().filter(|slot| chosen(slot));
-        let results: Vec<_> =
-            slots.filter_map(|slot| slot.call(&mut self.shared, &self.histories, &method)).collect();
+        let results: Vec<_> = slots.filter_map(|slot| slot.call(&mut self.shared, &method)).collect();
         self.deliver_announcements();
         results.into_iter()
     }
@@ -277,7 +303,7 @@ impl Runtime {
         method: impl Fn(&mut dyn Plugin, &mut Context) -> Result<Answer<T>>,
     ) -> Answer<T> {
         let slots = self.slots.iter_mut().filter(|slot| chosen(slot));
-        let mut answers = slots.filter_map(|slot| slot.call(&mut self.shared, &self.histories, &method));
+        let mut answers = slots.filter_map(|slot| slot.call(&mut self.shared, &method));
         let answer = answers.find(|answer| !matches!(answer, Answer::Pass));
         self.deliver_announcements();
         answer.unwrap_or(Answer::Pass)
@@ -285,16 +311,18 @@ impl Runtime {
 
     fn wake(&mut self, chosen: impl Fn(&Slot) -> bool) {
         for slot in self.slots.iter_mut().filter(|slot| chosen(slot)) {
-            slot.wake(&mut self.shared, &self.histories);
+            slot.wake(&mut self.shared);
         }
         self.deliver_announcements();
     }
 
     fn deliver_announcements(&mut self) {
+        self.announce_decided_requests();
         while let Some((speaker, session, event)) = self.shared.announced.pop_front() {
-            for slot in self.slots.iter_mut().filter(|slot| slot.registration.name != speaker) {
-                slot.call(&mut self.shared, &self.histories, |plugin, cx| plugin.event(cx, &session, &event));
+            for slot in self.slots.iter_mut().filter(|slot| Some(slot.registration.name) != speaker) {
+                slot.call(&mut self.shared, |plugin, cx| plugin.event(cx, &session, &event));
             }
+            self.announce_decided_requests();
         }
     }
 }

@@ -6,7 +6,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use lru::LruCache;
 use serde_json::Value;
 
-use super::Histories;
 use crate::context::Shared;
 use crate::settings::Layer;
 use crate::{
@@ -39,7 +38,7 @@ impl Slot {
         options: &Layer,
         shared: &mut Shared,
     ) -> Option<Self> {
-        guard(&registration, shared, &Histories::default(), "It is off until the host restarts.", |cx| {
+        guard(&registration, shared, "It is off until the host restarts.", |cx| {
             let plugin = (registration.load)(cx, env, options)?;
             let (hooks, tools, commands) = (plugin.hooks(), plugin.tools(), plugin.commands());
             let (deadline, instructions) = (plugin.deadline(), LruCache::new(MAX_INSTRUCTIONS));
@@ -54,39 +53,28 @@ impl Slot {
     pub fn call<T>(
         &mut self,
         shared: &mut Shared,
-        histories: &Histories,
         method: impl FnOnce(&mut dyn Plugin, &mut Context) -> Result<T>,
     ) -> Option<T> {
         let Self { registration, deadline, plugin, .. } = self;
-        guard(registration, shared, histories, "Work goes on without that step.", |cx| {
+        guard(registration, shared, "Work goes on without that step.", |cx| {
             let result = method(plugin.as_mut(), cx);
             *deadline = plugin.deadline();
             result
         })
     }
 
-    pub fn system(
-        &mut self,
-        shared: &mut Shared,
-        histories: &Histories,
-        request: &SystemRequest,
-    ) -> Option<Instruction> {
+    pub fn system(&mut self, shared: &mut Shared, request: &SystemRequest) -> Option<Instruction> {
         let key = (request.session.id.clone(), request.session.agent.clone());
-        if let Some(fresh) = self.call(shared, histories, |plugin, cx| plugin.system(cx, request)) {
+        if let Some(fresh) = self.call(shared, |plugin, cx| plugin.system(cx, request)) {
             self.instructions.put(key.clone(), fresh);
         }
         self.instructions.get(&key)?.clone()
     }
 
     /// The text of its instruction, with nothing logged or remembered unless it fails.
-    pub fn try_system(
-        &mut self,
-        shared: &mut Shared,
-        histories: &Histories,
-        request: &SystemRequest,
-    ) -> Option<String> {
+    pub fn try_system(&mut self, shared: &mut Shared, request: &SystemRequest) -> Option<String> {
         let effects = shared.effects.len();
-        let instruction = match self.call(shared, histories, |plugin, cx| plugin.system(cx, request)) {
+        let instruction = match self.call(shared, |plugin, cx| plugin.system(cx, request)) {
             Some(fresh) => {
                 shared.effects.truncate(effects);
                 fresh
@@ -98,8 +86,8 @@ impl Slot {
         Some(instruction?.text)
     }
 
-    pub fn wake(&mut self, shared: &mut Shared, histories: &Histories) {
-        let woke = self.call(shared, histories, |plugin, cx| plugin.wake(cx));
+    pub fn wake(&mut self, shared: &mut Shared) {
+        let woke = self.call(shared, |plugin, cx| plugin.wake(cx));
         let earliest = shared.now + if woke.is_some() { 1 } else { PAUSE_AFTER_FAILURE };
         self.deadline = self.deadline.map(|deadline| deadline.max(earliest));
     }
@@ -108,12 +96,11 @@ impl Slot {
 fn guard<T>(
     registration: &Registration,
     shared: &mut Shared,
-    histories: &Histories,
     consequence: &str,
     work: impl FnOnce(&mut Context) -> Result<T>,
 ) -> Option<T> {
     let (plugin, log_service) = (registration.name, registration.log_service);
-    let mut cx = Context { plugin, log_service, shared, histories };
+    let mut cx = Context { plugin, log_service, shared };
     let cause = match catch_unwind(AssertUnwindSafe(|| work(&mut cx))) {
         Ok(Ok(value)) => return Some(value),
         Ok(Err(error)) => error.to_string(),

@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::unknown::UnknownKeys;
 use super::{Layer, Problem, Source, schema};
 use crate::Registration;
+
+const NOTIFY_COMMAND: &str = "notifyCommand";
 
 /// A bundle's options, divided among its plugins.
 ///
@@ -12,6 +15,8 @@ use crate::Registration;
 #[derive(Clone, Debug)]
 pub struct Options {
     enabled: BTreeMap<&'static str, Layer>,
+    /// The program that is run for each [`Alert`](crate::Alert), and its arguments. Empty if there is none.
+    pub notify_command: Vec<String>,
     /// What was ignored at the top level.
     pub problems: Vec<Problem>,
 }
@@ -23,6 +28,7 @@ impl Options {
         let empty = Layer { source: source.clone(), values: Map::new() };
         let mut enabled: BTreeMap<_, _> = plugins.iter().map(|plugin| (plugin.name, empty.clone())).collect();
         let (mut problems, mut unknown) = (Vec::new(), UnknownKeys::default());
+        let mut notify_command = Vec::new();
         let problem =
             |key: Option<&String>, message| Problem { source: source.clone(), key: key.cloned(), message };
         if !options.is_object() && !options.is_null() {
@@ -31,6 +37,10 @@ impl Options {
         for (key, value) in options.as_object().into_iter().flatten().filter(|(key, _)| *key != "$schema") {
             let named = plugins.iter().any(|plugin| plugin.name == key);
             match (value, plugins) {
+                _ if key == NOTIFY_COMMAND => match read_command(value) {
+                    Ok(command) => notify_command = command,
+                    Err(message) => problems.push(problem(Some(key), message)),
+                },
                 (Value::Bool(false), _) if named => drop(enabled.remove(key.as_str())),
                 (Value::Bool(true) | Value::Null, _) if named => {}
                 (Value::Object(values), _) if named => {
@@ -51,7 +61,7 @@ impl Options {
             }
         }
         unknown.finish(&mut problems);
-        Self { enabled, problems }
+        Self { enabled, notify_command, problems }
     }
 
     /// A plugin's options, or `None` if it is switched off.
@@ -60,16 +70,38 @@ impl Options {
     }
 }
 
+fn read_command(value: &Value) -> Result<Vec<String>, String> {
+    let command = Option::<Vec<String>>::deserialize(value).map(Option::unwrap_or_default);
+    match command {
+        Ok(command) if command.first().is_none_or(|program| !program.trim().is_empty()) => Ok(command),
+        _ => Err(schema::mismatch(
+            r#"a list of a program and its arguments, such as ["tell-me", "--loud"]"#,
+            value,
+        )),
+    }
+}
+
 fn misplaced(key: &str, plugins: &[Registration]) -> String {
     match plugins.iter().find(|plugin| (plugin.schema)()["properties"].get(key).is_some()) {
         Some(owner) => format!("it belongs inside {:?}", owner.name),
-        None => schema::unknown_key(key, plugins.iter().map(|plugin| plugin.name).collect()),
+        None => schema::unknown_key(
+            key,
+            plugins.iter().map(|plugin| plugin.name).chain([NOTIFY_COMMAND]).collect(),
+        ),
     }
 }
 
 /// The JSON Schema of a bundle's options.
 pub fn options_schema(plugins: &[Registration]) -> Value {
-    let mut properties = Map::from_iter([("$schema".into(), json!({ "type": "string" }))]);
+    let notify_command = json!({
+        "description": "A program and its arguments. It is run with a line of JSON on its input when you are needed.",
+        "type": "array",
+        "items": { "type": "string" },
+    });
+    let mut properties = Map::from_iter([
+        ("$schema".into(), json!({ "type": "string" })),
+        (NOTIFY_COMMAND.into(), notify_command),
+    ]);
     for plugin in plugins {
         let mut own = (plugin.schema)();
         own["additionalProperties"] = false.into();

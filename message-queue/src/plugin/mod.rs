@@ -1,26 +1,39 @@
 //! The queue as a plugin.
 
-mod admissions;
+mod cli;
+mod commands;
+mod editing;
+mod folders;
 mod inboxes;
-mod orders;
-mod requests;
+mod pending;
+mod receipt;
+mod switching;
 mod text;
+mod turns;
 
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::io::Write;
 
+use clap::{ArgMatches, FromArgMatches, Subcommand};
 use host_adapter::settings::Sources;
 use host_adapter::{
     Answer, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Hook, InboxEvent,
-    Loaded, Millis, Panel, Plugin, Prompt, PromptSummary, PromptVerdict, Result, SessionId, ToolCall,
-    ToolOutput, ToolSpec,
+    Level, Loaded, Millis, Panel, Plugin, Prompt, PromptSummary, PromptVerdict, Result, SessionId, ToolCall,
+    ToolOutput, ToolSpec, Worker,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{Event, Keeper, Message, Mode, Modes, Outcome};
-use inboxes::Inboxes;
-use requests::Requests;
+use crate::{Event, Message, Mode, Modes, Outcome, Pause};
+use commands::Command;
+use folders::Folders;
+use inboxes::{Inboxes, MAX_HELD, News};
+use pending::{PendingCommands, Response};
+use switching::Switch;
+use turns::Turns;
+
+const NAME: &str = "message-queue";
 
 /// The options of message-queue.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -35,9 +48,20 @@ pub struct MessageQueue {
     modes: Modes,
     /// The time of the last switch for all sessions.
     switched_at: Millis,
-    project: String,
+    env: Environment,
     inboxes: Inboxes,
-    requests: Requests,
+    turns: Turns,
+    pending: PendingCommands,
+    /// Finds, at the start, the sessions that may have been deleted with nobody listening.
+    sessions_with_files: Worker<BTreeSet<String>>,
+}
+
+/// What outlasts a restart of the runtime.
+#[derive(Serialize, Deserialize)]
+struct Memory {
+    modes: Modes,
+    switched_at: Millis,
+    paused_by_user: Vec<SessionId>,
 }
 
 #[derive(Deserialize)]
@@ -60,40 +84,115 @@ impl From<&PromptSummary> for Message {
 }
 
 impl MessageQueue {
-    fn inbox_event(&mut self, cx: &mut Context, session: &SessionId, event: &InboxEvent) -> Result<()> {
-        let Self { inboxes, requests, .. } = self;
+    fn decide(
+        &mut self,
+        cx: &mut Context,
+        session: &SessionId,
+        summary: &PromptSummary,
+    ) -> Answer<PromptVerdict> {
+        let message = Message { is_with_host: cx.host().has_inbox, ..summary.into() };
+        self.inboxes.claim(cx, session);
+        // An engine that died over this very message may have left it behind.
+        if self.inboxes.queue(session).get(&message.id).is_some() {
+            self.inboxes.remove(cx, session, &message.id, Event::Removed);
+        }
+        let queue = self.inboxes.queue(session);
+        let (should_hold, is_busy) = (queue.should_hold(self.modes.of(session.as_str())), queue.is_busy());
+        if should_hold && self.inboxes.room(session) > 0 {
+            self.inboxes.hold(cx, session, message);
+            return Answer::Now(PromptVerdict::Hold);
+        }
+        if should_hold {
+            let text = format!("A session holds at most {MAX_HELD} messages. More are sent at once.");
+            cx.notify_once("full", Level::Warning, &text);
+        }
+        if !is_busy {
+            self.turns.begin(cx, session, &message, false);
+        }
+        self.inboxes.apply(cx, session, Event::Passed(message.id));
+        Answer::Pass
+    }
+
+    fn inbox_event(&mut self, cx: &mut Context, session: &SessionId, event: &InboxEvent) {
         match event {
-            InboxEvent::Joined(summary) => inboxes.list(cx, session, summary.into()),
+            InboxEvent::Held(held) => self.inboxes.note_held(cx, session, held),
             InboxEvent::Arrived(id) => {
-                inboxes.settle(cx, session, id, Event::Arrived);
-                requests.note_gone(cx, id, true);
+                let queue = self.inboxes.queue(session);
+                let joins_turn = queue.is_released(id) && self.turns.is_running(session);
+                if self.inboxes.is_continuation(session, id) {
+                    self.turns.go_on(cx, session);
+                } else if let Some(message) = queue.get(id).filter(|_| !joins_turn) {
+                    self.turns.begin(cx, session, message, true);
+                }
+                self.inboxes.note_sent(cx, session, id, Event::Arrived);
             }
-            InboxEvent::Left(id) => {
-                inboxes.settle(cx, session, id, Event::Removed);
-                requests.note_gone(cx, id, false);
+            InboxEvent::AlreadySent(id) => self.inboxes.note_sent(cx, session, id, Event::Removed),
+            InboxEvent::Left(id) => self.inboxes.note_left(cx, session, id),
+            InboxEvent::NeedsTerminal => {
+                self.inboxes.note_inbox_closed(cx, session);
+                self.pending.give_up(session);
             }
-            InboxEvent::TurnFailing => inboxes.apply(cx, session, Event::TurnFailing),
-            InboxEvent::NeedsTerminal => requests.give_up(cx, session),
-            InboxEvent::Switched(switch)
-                if switch.project == self.project && switch.at > self.switched_at =>
-            {
-                let mode = if switch.hold { Mode::Hold } else { Mode::Immediate };
-                self.switch_others(cx, mode, switch.at, session)?;
+            InboxEvent::LineupStands => {
+                self.inboxes.claim(cx, session);
+                self.inboxes.apply(cx, session, Event::Continue);
             }
-            InboxEvent::Switched(_) => {}
-            InboxEvent::Recovered { waiting, flowing } => {
-                inboxes.claim(cx, session);
-                inboxes.apply(cx, session, Event::Restored(waiting.iter().map(Message::from).collect()));
-                if *flowing {
-                    inboxes.apply(cx, session, Event::Continue);
+        }
+    }
+
+    fn end_run(&mut self, cx: &mut Context, session: &SessionId, outcome: host_adapter::Outcome) {
+        let was_queued = self.turns.end(cx, session, outcome);
+        let outcome = match outcome {
+            host_adapter::Outcome::Completed => Outcome::Completed,
+            host_adapter::Outcome::Failed => Outcome::Failed,
+            host_adapter::Outcome::Aborted => Outcome::Aborted,
+        };
+        self.inboxes.apply(cx, session, Event::TurnEnded(outcome));
+        if was_queued
+            && outcome == Outcome::Completed
+            && self.inboxes.queue(session).unsent().next().is_none()
+        {
+            let totals = receipt::totals(&self.turns.receipt(cx, session));
+            cx.alert("queue-finished", session, &format!("The queue is finished: {totals}"));
+        }
+    }
+
+    fn delete(&mut self, cx: &mut Context, session: &SessionId, was_here: bool) -> Result<()> {
+        self.inboxes.delete(cx, session, was_here);
+        self.turns.delete(cx, session);
+        self.pending.give_up(session);
+        if self.modes.of(session.as_str()) == self.modes.project() {
+            return Ok(());
+        }
+        self.modes.set(session.as_str(), self.modes.project());
+        self.remember(cx)
+    }
+
+    /// Passes on what a hook has set off: to the commands that wait, to the user and to the host.
+    fn pass_on_news(&mut self, cx: &mut Context) {
+        for (session, news) in self.inboxes.take_news() {
+            match news {
+                News::Message(id, progress) => self.pending.note(&id, &progress, cx.now()),
+                News::Paused(pause) => {
+                    let failed = self.turns.unfinished(cx, &session);
+                    let text =
+                        text::paused(pause, self.inboxes.queue(&session).waiting().count(), failed.as_ref());
+                    cx.notify(Level::Warning, &text);
+                    cx.alert("queue-paused", &session, &text);
                 }
             }
         }
-        Ok(())
+        for (asker, change) in self.pending.take_ended(cx.now()) {
+            let response = self.conclude(cx, &asker.session, change);
+            self.pending.go_on(cx, asker, response);
+        }
+        for session in self.inboxes.line_up(cx) {
+            self.turns.note_queue(cx, &session);
+        }
     }
 
-    fn remember_modes(&self, cx: &mut Context) -> Result<()> {
-        cx.remember(&(&self.modes, self.switched_at))
+    fn remember(&self, cx: &mut Context) -> Result<()> {
+        let paused_by_user = self.inboxes.sessions(|_, queue| queue.pause() == Some(Pause::ByUser));
+        cx.remember(&Memory { modes: self.modes.clone(), switched_at: self.switched_at, paused_by_user })
     }
 }
 
@@ -109,107 +208,119 @@ impl Plugin for MessageQueue {
     }
 
     fn commands(&self) -> Vec<CommandSpec> {
-        vec![CommandSpec::new("queue", "Held messages: status, hold, immediate, drop N, clear, resume")]
+        let description =
+            "Tasks and held messages: add, load, edit, move, drop, pause, resume, skip, log, hold";
+        vec![CommandSpec::new("queue", description)]
     }
 
-    fn prompt(&mut self, cx: &mut Context, prompt: &Prompt) -> Result<Answer<PromptVerdict>> {
-        let Prompt { session, summary, content } = prompt;
+    fn prompt(
+        &mut self,
+        cx: &mut Context,
+        Prompt { session, summary }: &Prompt,
+    ) -> Result<Answer<PromptVerdict>> {
         if session.parent.is_some() {
             return Ok(Answer::Pass);
         }
-        let (inboxes, session) = (&mut self.inboxes, &session.id);
-        // An engine that died over this very message may have left it behind.
-        inboxes.settle(cx, session, &summary.id, Event::Removed);
-        inboxes.claim(cx, session);
-        let mode = self.modes.of(session.as_str());
-        if inboxes.should_hold(session, mode) {
-            return Ok(match (inboxes.keeper, content) {
-                (Keeper::Host, _) => Answer::Now(PromptVerdict::Hold),
-                (Keeper::Caller, Some(content)) => {
-                    let verdict = inboxes.hold(cx, session, summary.into(), content);
-                    if mode == Mode::Immediate {
-                        inboxes.apply(cx, session, Event::Release);
-                    }
-                    verdict
-                }
-                (Keeper::Caller, None) => Answer::Now(PromptVerdict::NeedsContent),
-            });
-        }
-        inboxes.apply(cx, session, Event::Passed(summary.id.clone()));
-        Ok(Answer::Pass)
+        let answer = self.decide(cx, &session.id, summary);
+        self.pass_on_news(cx);
+        Ok(answer)
     }
 
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
-        let mode = match call.arguments::<ToolArguments>().map(|arguments| arguments.action) {
-            Ok(None | Some(ToolAction::Status)) => None,
-            Ok(Some(ToolAction::Hold)) => Some(Mode::Hold),
-            Ok(Some(ToolAction::Immediate)) => Some(Mode::Immediate),
+        let session = &call.session.id;
+        let response = match call.arguments::<ToolArguments>().map(|arguments| arguments.action) {
+            Ok(None | Some(ToolAction::Status)) => Response::done(self.summary(cx, session)),
+            Ok(Some(ToolAction::Hold)) => self.switch(cx, session, Mode::Hold, false)?,
+            Ok(Some(ToolAction::Immediate)) => self.switch(cx, session, Mode::Immediate, false)?,
             Err(refusal) => return Ok(Answer::Now(refusal)),
         };
-        let response = self.obey_model(cx, &call.session.id, mode)?;
-        Ok(self.requests.answer(cx, &call.session.id, response))
+        let answer = self.pending.answer(cx, session, response);
+        self.pass_on_news(cx);
+        Ok(answer)
     }
 
     fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
-        let response = self.obey(cx, &call.session.id, &call.arguments)?;
-        Ok(self.requests.answer(cx, &call.session.id, response))
+        let response = match Command::parse(&call.arguments) {
+            Err(advice) => Response::refused(advice),
+            Ok(command @ (Command::Add(_) | Command::Load(_))) if call.message.is_none() => {
+                // A list that is mentioned with `@` is attached too, and the model must not read it early.
+                let with_attachments = matches!(command, Command::Add(_));
+                return Ok(Answer::Now(CommandOutput::NeedsMessage { with_attachments }));
+            }
+            Ok(command) => self.carry_out(cx, call, command)?,
+        };
+        let answer = self.pending.answer(cx, call.session.root(), response);
+        self.pass_on_news(cx);
+        self.remember(cx)?;
+        Ok(answer)
     }
 
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &host_adapter::Event) -> Result<()> {
-        use host_adapter::{Event as Host, Outcome as Ended};
+        use host_adapter::Event as Host;
+        if self.env.is_rehearsal {
+            return Ok(());
+        }
+        if let Some((root, usage)) = event.usage() {
+            self.turns.note_cost(cx, root, usage.cost);
+        }
         match event {
             Host::Busy => {
+                self.turns.note_busy(cx, session);
                 self.inboxes.apply(cx, session, Event::TurnStarted);
-                // The host's own queue drains in any turn, so what it holds has to be known by then.
-                if self.inboxes.keeper == Keeper::Host {
+                // The host's own inbox drains in any turn, so what it holds has to be known by then.
+                if cx.host().has_inbox {
                     self.inboxes.claim(cx, session);
                 }
             }
-            Host::Idle(outcome) => {
-                let outcome = match outcome {
-                    Ended::Completed => Outcome::Completed,
-                    Ended::Failed => Outcome::Failed,
-                    Ended::Aborted => Outcome::Aborted,
-                };
-                self.inboxes.apply(cx, session, Event::TurnEnded(outcome));
-            }
-            Host::RetriesStopped => self.inboxes.apply(cx, session, Event::TurnFailing),
-            Host::Inbox(event) => self.inbox_event(cx, session, event)?,
-            Host::Deleted | Host::LookedUp { exists: Some(false) } => {
-                self.inboxes.delete(cx, session, matches!(event, Host::Deleted));
-                if self.modes.of(session.as_str()) != self.modes.project() {
-                    self.modes.set(session.as_str(), self.modes.project());
-                    self.remember_modes(cx)?;
-                }
-            }
-            _ => {}
+            Host::Failed(failure) => self.turns.note_failure(session, failure.to_string()),
+            Host::Idle(outcome) => self.end_run(cx, session, *outcome),
+            Host::Undone => self.turns.abandon(cx, session),
+            Host::Question(question) => self.turns.note_answers(cx, &question.root, &question.answers),
+            Host::Inbox(event) => self.inbox_event(cx, session, event),
+            Host::Deleted => self.delete(cx, session, true)?,
+            Host::LookedUp { exists: Some(false) } => self.delete(cx, session, false)?,
+            _ => return Ok(()),
         }
+        self.pass_on_news(cx);
         Ok(())
+    }
+
+    fn hear_shared(&mut self, cx: &mut Context, value: &Value) -> Result<()> {
+        self.switch_all(cx, &Switch::deserialize(value)?, None);
+        self.pass_on_news(cx);
+        self.remember(cx)
+    }
+
+    fn state(&self, session: &SessionId) -> Option<String> {
+        Some(text::mode(self.modes.of(session.as_str())).into())
     }
 
     fn panels(&mut self, cx: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
         self.inboxes.peek(cx, session);
-        Ok(text::panel(self.inboxes.queue(session)).into_iter().collect())
+        self.pass_on_news(cx);
+        let pause = self.inboxes.queue(session).pause();
+        let has_failed_task = pause.is_some() && self.turns.unfinished(cx, session).is_some();
+        Ok(text::panel(&self.inboxes.listed(session), pause, has_failed_task).into_iter().collect())
     }
 
     fn deadline(&self) -> Option<Millis> {
-        self.inboxes.deadline().into_iter().chain(self.requests.deadline()).min()
+        self.inboxes.deadline().into_iter().chain(self.pending.deadline()).min()
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
-        self.inboxes.catch_up(cx);
-        let now = Duration::from_millis(cx.now());
-        for session in self.inboxes.sessions(|_, queue| queue.deadline().is_some_and(|due| due <= now)) {
-            self.inboxes.apply(cx, &session, Event::Tick);
+        if let Some(sessions) = self.sessions_with_files.finished().filter(|sessions| !sessions.is_empty()) {
+            cx.look_up(sessions.iter().map(|id| SessionId::from(&**id)).collect());
         }
-        self.requests.expire(cx);
+        self.inboxes.catch_up(cx);
+        self.pass_on_news(cx);
         Ok(())
     }
 }
 
 impl Definition for MessageQueue {
-    const NAME: &str = "message-queue";
-    const SUMMARY: &str = "holds messages until the running turn ends";
+    const NAME: &str = NAME;
+    const SUMMARY: &str = "runs queued tasks, one turn each";
+    const ALIASES: &[&str] = &["queue"];
     const REPLACES: &[&str] = &["@0xsero/open-queue"];
 
     type Settings = Settings;
@@ -219,14 +330,37 @@ impl Definition for MessageQueue {
     }
 
     fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
-        let keeper = if cx.host().has_inbox { Keeper::Host } else { Keeper::Caller };
-        let (modes, switched_at) = cx.recall().unwrap_or_else(|| (Modes::all(settings.value.mode), 0));
-        Ok(Self {
+        let fresh =
+            || Memory { modes: Modes::all(settings.value.mode), switched_at: 0, paused_by_user: Vec::new() };
+        let Memory { modes, switched_at, paused_by_user } = cx.recall().unwrap_or_else(fresh);
+        let (folders, host) = (Folders::of(env), cx.host().clone());
+        let mut plugin = Self {
             modes,
             switched_at,
-            project: env.project.to_string_lossy().into_owned(),
-            inboxes: Inboxes::new(cx, keeper, &env.data_dir().join(Self::NAME)),
-            requests: Requests::default(),
-        })
+            env: env.clone(),
+            inboxes: Inboxes::new(&folders.messages(host.has_inbox), &host.database),
+            turns: Turns::new(folders.receipts(), env.project.clone()),
+            pending: PendingCommands::default(),
+            sessions_with_files: Worker::default(),
+        };
+        if !env.is_rehearsal {
+            plugin.sessions_with_files.run(cx, move || folders.tidy(host.has_inbox, &host.database));
+        }
+        for session in &paused_by_user {
+            plugin.inboxes.apply(cx, session, Event::Pause);
+        }
+        Ok(plugin)
+    }
+
+    fn state_at_start(settings: &Settings) -> Option<String> {
+        Some(text::mode(settings.mode).into())
+    }
+
+    fn subcommands() -> Vec<clap::Command> {
+        cli::Command::augment_subcommands(clap::Command::new(NAME)).get_subcommands().cloned().collect()
+    }
+
+    fn run(matches: &ArgMatches, env: &Environment, _: Loaded<Settings>, out: &mut dyn Write) -> Result<()> {
+        cli::run(cli::Command::from_arg_matches(matches)?, env, out)
     }
 }

@@ -2,27 +2,45 @@
 
 use host_adapter::{Panel, Place, Row, Tone};
 
-use crate::{Message, Modes, Pause, Queue};
+use super::receipt::Task;
+use crate::{Message, Mode, Modes, Pause, Queue};
 
 const LIST_WIDTH: usize = 60;
 const PANEL_ROWS: usize = 5;
 
+pub(super) const TOO_LATE: &str = "Too late: it has been sent.";
+/// What the model reads after `/queue resume`. It has the task's text already.
+pub(super) const GO_ON: &str = "Your last turn was cut short. Go on with that task from where it stopped.";
+
 /// Mode, size and state, with nothing of the messages' text.
-pub(super) fn summary(modes: &Modes, session: &str, queue: &Queue) -> String {
+pub(super) fn summary(modes: &Modes, session: &str, queue: &Queue, size: usize) -> String {
     let mode = modes.of(session);
     let scope = if mode == modes.project() { "" } else { " (this session only)" };
     let pause = queue.pause().map(|pause| format!("\nPaused: {}", cause(pause))).unwrap_or_default();
-    let (size, busy) = (queue.waiting().count(), queue.is_busy());
+    let busy = queue.is_busy();
     format!("Mode: {mode}{scope}\nQueued messages: {size}\nSession busy: {busy}{pause}")
 }
 
 /// The waiting messages with their numbers, each on a new line.
-pub(super) fn list(queue: &Queue) -> String {
-    queue
-        .waiting()
+pub(super) fn list(messages: &[Message]) -> String {
+    messages
+        .iter()
         .zip(1..)
         .map(|(message, number)| format!("\n{number}. {}", message.label(LIST_WIDTH)))
         .collect()
+}
+
+/// The start of a task's text.
+pub(super) fn line(text: &str) -> String {
+    Message::new("", text, 0).label(LIST_WIDTH)
+}
+
+/// What the mode means, and how to switch it.
+pub(super) fn mode(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Immediate => "mode immediate: what you type mid-turn joins the turn; /queue hold makes it wait",
+        Mode::Hold => "mode hold: what you type mid-turn waits; /queue immediate lets it join the turn",
+    }
 }
 
 pub(super) fn dropped(messages: &[Message]) -> String {
@@ -30,9 +48,14 @@ pub(super) fn dropped(messages: &[Message]) -> String {
     format!("Dropped {}:{lines}", count(messages.len()))
 }
 
-pub(super) fn paused(pause: Pause, queue: &Queue) -> String {
-    let waiting = count(queue.waiting().count());
-    format!("Paused with {waiting}: {}.\nSend a prompt, which runs first, or /queue resume.", cause(pause))
+/// `failed` is the task that the model may go on with.
+pub(super) fn paused(pause: Pause, size: usize, failed: Option<&Task>) -> String {
+    let start = format!("Paused with {}: {}.", count(size), cause(pause));
+    let Some(failed) = failed else {
+        return format!("{start}\nSend a prompt, which runs first, or /queue resume.");
+    };
+    let reason = failed.reason.as_ref().map(|reason| format!("\n{reason}")).unwrap_or_default();
+    format!("{start}{reason}\n/queue resume goes on with that task, and /queue skip without it.")
 }
 
 pub(super) fn count(messages: usize) -> String {
@@ -40,19 +63,25 @@ pub(super) fn count(messages: usize) -> String {
 }
 
 /// By the composer and not in the sidebar, so that it shows at any width.
-pub(super) fn panel(queue: &Queue) -> Option<Panel> {
-    let size = queue.waiting().count();
-    let pause = queue.pause().map(|pause| {
-        Row::text("Paused:", format!("{}; /queue resume or send a prompt", cause(pause))).toned(Tone::Warning)
-    });
+pub(super) fn panel(messages: &[Message], pause: Option<Pause>, has_failed_task: bool) -> Option<Panel> {
+    let size = messages.len();
+    let mut rows = Vec::new();
+    if let Some(pause) = pause {
+        let way_on = match pause {
+            _ if has_failed_task => "/queue resume goes on with it, /queue skip without it",
+            Pause::ByUser => "/queue resume",
+            _ => "/queue resume or send a prompt",
+        };
+        rows.push(Row::text("Paused:", format!("{}; {way_on}", cause(pause))).toned(Tone::Warning));
+    }
     let shown = if size > PANEL_ROWS { PANEL_ROWS - 1 } else { size };
-    let messages = queue.waiting().take(shown).zip(1..);
-    let messages =
-        messages.map(|(message, number)| Row::text(format!("{number}."), message.label(LIST_WIDTH)));
-    let rest = (size > shown)
-        .then(|| Row::text("", format!("and {} more; see /queue status", size - shown)).toned(Tone::Muted));
-    let rows = pause.into_iter().chain(messages).chain(rest).collect();
-    (size > 0).then(|| Panel::new(format!("Queue: {} held", count(size)), Place::Composer, rows))
+    let numbered = messages.iter().take(shown).zip(1..);
+    rows.extend(numbered.map(|(message, number)| Row::text(format!("{number}."), message.label(LIST_WIDTH))));
+    if size > shown {
+        rows.push(Row::text("", format!("and {} more; see /queue status", size - shown)).toned(Tone::Muted));
+    }
+    let is_shown = size > 0 || pause == Some(Pause::ByUser);
+    is_shown.then(|| Panel::new(format!("Queue: {} held", count(size)), Place::Composer, rows))
 }
 
 fn cause(pause: Pause) -> &'static str {
@@ -61,5 +90,7 @@ fn cause(pause: Pause) -> &'static str {
         Pause::Failed => "the turn failed",
         Pause::Restarted => "held before a restart",
         Pause::Undeliverable => "the first could not be sent",
+        Pause::NotStarted => "not started",
+        Pause::ByUser => "you paused it",
     }
 }

@@ -1,17 +1,18 @@
 mod draft;
+mod header;
 
 use crate::Message;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use header::{Header, Place, VERSION, in_order};
+use host_adapter_files::{file_name_for, private_file_options};
+use same_file::Handle;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Seek};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use draft::{Draft, Written};
 
-const VERSION: u32 = 1;
 const EXTENSION: &str = ".jsonl";
 /// A file, because Windows cannot lock a folder.
 const FOLDER_LOCK: &str = "lock";
@@ -49,17 +50,15 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
     move |source| StoreError::Io { path: path.to_owned(), source }
 }
 
-/// A file's first line. The rest of the file is the message's content.
-#[derive(Clone, Serialize, Deserialize)]
-struct Header {
-    version: u32,
-    session: String,
-    /// Where the session is kept. 0.1.0 did not write it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    database: Option<String>,
-    order: i64,
-    #[serde(flatten)]
-    message: Message,
+/// A change to a stored message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Revision {
+    /// It gets this text, and keeps its attachments.
+    Text(String),
+    /// It moves in front of the message with this id, or else to the end.
+    Before(Option<String>),
+    /// It has moved into the host's inbox, or out of it.
+    WithHost(bool),
 }
 
 /// The messages of a session that a [`Store`] may send: its own, and those whose owner is gone.
@@ -135,17 +134,69 @@ impl Store {
         if self.owned.contains_key(&path) || self.reserved.contains_key(&path) {
             return None;
         }
+        let place = match first {
+            true => Place::between(None, self.headers(session).map(|header| &header.place).min()),
+            false => self.place_before(session, None),
+        };
+        let (session, database) = (session.to_owned(), self.database.clone());
+        Some(self.reserve(
+            path,
+            Header { version: VERSION, session, database, place, message: message.clone(), text: None },
+        ))
+    }
+
+    /// Like [`begin`](Self::begin), for a message that this store owns. Its file is replaced in one step, so give the
+    /// draft its [`content`](Self::content) again. `None` means that it is not here, or is being written.
+    pub fn revise(&mut self, session: &str, id: &str, revision: &Revision) -> Option<Draft> {
+        let path = self.path(session, id);
+        let mut header = self.owned.get(&path).filter(|_| !self.reserved.contains_key(&path))?.header.clone();
+        header.version = VERSION;
+        match revision {
+            Revision::Text(text) => {
+                (header.message, header.text) = (header.message.with_text(text), Some(text.clone()))
+            }
+            Revision::Before(next) => header.place = self.place_before(session, next.as_deref()),
+            Revision::WithHost(is_with_host) => header.message.is_with_host = *is_with_host,
+        }
+        Some(self.reserve(path, header))
+    }
+
+    fn reserve(&mut self, path: PathBuf, header: Header) -> Draft {
+        let reserved = Reserved { header: header.clone(), reservation: Arc::new(()) };
+        let (reservation, is_revision) =
+            (Arc::downgrade(&reserved.reservation), self.owned.contains_key(&path));
+        self.reserved.insert(path.clone(), reserved);
+        Draft { folder: self.folder.clone(), path, header, reservation, is_revision }
+    }
+
+    fn headers(&self, session: &str) -> impl Iterator<Item = &Header> {
         let headers =
             self.owned.values().map(|it| &it.header).chain(self.reserved.values().map(|it| &it.header));
-        let orders = headers.filter(|header| header.session == session).map(|header| header.order);
-        let order =
-            if first { orders.min().map(|n| n - 1) } else { orders.max().map(|n| n + 1) }.unwrap_or(0);
-        let (session, database) = (session.to_owned(), self.database.clone());
-        let header = Header { version: VERSION, session, database, order, message: message.clone() };
-        let reserved = Reserved { header: header.clone(), reservation: Arc::new(()) };
-        let reservation = Arc::downgrade(&reserved.reservation);
-        self.reserved.insert(path.clone(), reserved);
-        Some(Draft { folder: self.folder.clone(), path, header, reservation })
+        headers.filter(move |header| header.session == session)
+    }
+
+    fn place_before(&self, session: &str, next: Option<&str>) -> Place {
+        let later = self
+            .headers(session)
+            .find(|header| Some(&*header.message.id) == next)
+            .map(|header| &header.place);
+        let places = self.headers(session).map(|header| &header.place);
+        Place::between(places.filter(|place| later.is_none_or(|later| *place < later)).max(), later)
+    }
+
+    /// How many of the session's messages this store owns or is writing.
+    pub fn count(&self, session: &str) -> usize {
+        self.headers(session).map(|header| &header.message.id).collect::<HashSet<_>>().len()
+    }
+
+    /// Whether this store owns the message.
+    pub fn has(&self, session: &str, id: &str) -> bool {
+        self.owned.contains_key(&self.path(session, id))
+    }
+
+    /// The text that replaces the one in the content of a message that this store owns, if it has been given one.
+    pub fn text(&self, session: &str, id: &str) -> Option<&str> {
+        self.owned.get(&self.path(session, id))?.header.text.as_deref()
     }
 
     /// The last step of [`put`](Self::put). A message that was removed in the meantime stays removed.
@@ -198,8 +249,16 @@ impl Store {
     ///
     /// It takes no lock, since that would turn away a [`try_claim`](Self::try_claim) made meanwhile.
     pub fn sessions(&self) -> BTreeSet<String> {
-        let headers = self.files_starting("").into_iter().flatten().filter_map(|path| header_at(&path));
+        let headers = self.files_starting("").into_iter().flatten().filter_map(|path| Header::at(&path));
         headers.filter(|header| header.database == self.database).map(|header| header.session).collect()
+    }
+
+    /// The session's messages that do not name another database, whoever owns them. It takes no lock.
+    pub fn list(&self, session: &str) -> Vec<Message> {
+        let headers = self.files_of(session).into_iter().flatten().filter_map(|path| Header::at(&path));
+        in_order(
+            headers.filter(|header| header.database.is_none() || header.database == self.database).collect(),
+        )
     }
 
     /// Deletes this store's own messages of the session, and the others that are `chosen` by their header.
@@ -212,7 +271,7 @@ impl Store {
         let own: HashSet<_> =
             self.owned.extract_if(|_, owned| owned.header.session == session).map(|(path, _)| path).collect();
         let paths =
-            self.files_of(session)?.into_iter().filter(|path| own.contains(path) || chosen(header_at(path)));
+            self.files_of(session)?.into_iter().filter(|path| own.contains(path) || chosen(Header::at(path)));
         let removals: Vec<_> = paths.map(|path| self.remove_file(path)).collect();
         removals.into_iter().collect()
     }
@@ -249,11 +308,11 @@ impl Store {
     }
 
     fn path(&self, session: &str, id: &str) -> PathBuf {
-        self.folder.join(format!("{}-{}{EXTENSION}", file_safe(session), file_safe(id)))
+        self.folder.join(format!("{}-{}{EXTENSION}", file_name_for(session), file_name_for(id)))
     }
 
     fn files_of(&self, session: &str) -> Result<Vec<PathBuf>, StoreError> {
-        self.files_starting(&file_safe(session))
+        self.files_starting(&file_name_for(session))
     }
 
     /// The messages' files whose names have this start, apart from those that this store is still writing.
@@ -312,8 +371,7 @@ impl Store {
                 Err(problem) => found.problems.push(problem),
             }
         }
-        headers.sort_by(|a, b| (a.order, &a.message.id).cmp(&(b.order, &b.message.id)));
-        found.messages = headers.into_iter().map(|header| header.message).collect();
+        found.messages = in_order(headers);
         found
     }
 
@@ -329,11 +387,11 @@ impl Store {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(at(&path)(error)),
-            // Its owner may have sent and deleted it since it was opened here.
-            Ok(()) if !path.exists() || self.undeletable.contains(&path) => return Ok(None),
+            // Its owner may have deleted or replaced it since it was opened here.
+            Ok(()) if !is_still_at(&file, &path) || self.undeletable.contains(&path) => return Ok(None),
             Ok(()) => {}
         }
-        let header = read_header(&file, &path)?;
+        let header = Header::read(&file, &path)?;
         if claim {
             self.owned.insert(path, Owned { header: header.clone(), file });
         }
@@ -342,40 +400,16 @@ impl Store {
 }
 
 fn open_folder_lock(folder: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let path = folder.join(FOLDER_LOCK);
     // Reading comes first, so that messages are still found on a disk that has turned read-only.
-    File::open(&path).or_else(|_| options.write(true).create(true).open(&path))
+    File::open(&path).or_else(|_| private_file_options().write(true).create(true).open(&path))
+}
+
+fn is_still_at(file: &File, path: &Path) -> bool {
+    let opened = file.try_clone().and_then(Handle::from_file);
+    opened.and_then(|opened| Ok(opened == Handle::from_path(path)?)).unwrap_or(false)
 }
 
 fn wait_for_lock(file: &File) -> Result<(), TryLockError> {
     file.lock().map_err(TryLockError::Error)
-}
-
-fn header_at(path: &Path) -> Option<Header> {
-    read_header(&File::open(path).ok()?, path).ok()
-}
-
-fn read_header(file: &File, path: &Path) -> Result<Header, StoreError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-
-    let mut line = String::new();
-    BufReader::new(file).read_line(&mut line).map_err(at(path))?;
-    let damaged = |source| StoreError::Damaged { path: path.to_owned(), source };
-    match serde_json::from_str(&line).map_err(damaged)? {
-        Versioned { version } if version > VERSION => {
-            Err(StoreError::Newer { path: path.to_owned(), version })
-        }
-        _ => serde_json::from_str(&line).map_err(damaged),
-    }
-}
-
-/// A file name for any text, such as an id with `../` in it.
-fn file_safe(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..12])
 }

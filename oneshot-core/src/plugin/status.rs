@@ -1,5 +1,7 @@
 //! The figures as the user sees them: a panel, and a line in the log.
 
+use std::collections::BTreeSet;
+
 use host_adapter::{Cell, Context, Level, Millis, Panel, Place, Result, Row, SessionId, Tone};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,7 @@ pub(super) struct Status {
     started_at: Millis,
     metrics: Metrics,
     last_idle: Option<SessionId>,
+    answered_providers: BTreeSet<String>,
     /// Set only while a change is unlogged, so that an idle engine is never woken.
     log_at: Option<Millis>,
     #[serde(skip)]
@@ -30,7 +33,20 @@ impl Status {
         self.metrics
     }
 
-    pub(super) fn update(&mut self, cx: &mut Context, metrics: Metrics) -> Result<()> {
+    pub(super) fn answered_providers(&self) -> &BTreeSet<String> {
+        &self.answered_providers
+    }
+
+    pub(super) fn update(
+        &mut self,
+        cx: &mut Context,
+        metrics: Metrics,
+        answered: &BTreeSet<String>,
+    ) -> Result<()> {
+        if self.answered_providers != *answered {
+            self.answered_providers.clone_from(answered);
+            cx.remember(self)?;
+        }
         if self.metrics == metrics {
             return Ok(());
         }

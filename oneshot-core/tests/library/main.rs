@@ -1,6 +1,10 @@
 //! The library, and the plugin on a fake host.
 
 #[cfg(feature = "plugin")]
+mod budgets;
+mod loops;
+mod outages;
+#[cfg(feature = "plugin")]
 mod plugin;
 mod replies;
 mod small_parts;

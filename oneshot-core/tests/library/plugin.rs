@@ -1,6 +1,6 @@
 use host_adapter::{
-    Answer, Circumstances, Environment, Event, FakeHost, ModelRequest, ModelResponse, Outcome, RequestKind,
-    RequestVerdict, ResponseState, Retry, Session, settings,
+    Answer, Attempt, Circumstances, Environment, Event, FakeHost, Model, ModelRequest, ModelResponse,
+    Outcome, RequestKind, RequestVerdict, ResponseState, Retry, Session, settings,
 };
 use oneshot_core::{MAX_SILENCE_MS, OneShot, Settings, prompt};
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::replies::chat;
 
 fn host(options: Value) -> FakeHost {
-    FakeHost::of::<OneShot>(&Environment::inside("/nowhere"), options)
+    FakeHost::of::<OneShot>(&Environment { is_rehearsal: true, ..Environment::inside("/nowhere") }, options)
 }
 
 fn request(id: u64, session: &str) -> ModelRequest {
@@ -24,7 +24,13 @@ fn request(id: u64, session: &str) -> ModelRequest {
 }
 
 fn is_allowed(host: &mut FakeHost, number: u32) -> bool {
-    host.retry(&Retry { session: "a".into(), number, error: "429 \u{1b}[2Jslow down".into() }) == Answer::Pass
+    host.retry(&Retry {
+        session: "a".into(),
+        parent: None,
+        number,
+        status: Some(500),
+        error: "\u{1b}[2Jslow down".into(),
+    }) == Answer::Pass
 }
 
 fn metrics_lines(host: &mut FakeHost) -> Vec<String> {
@@ -60,8 +66,7 @@ fn subagents_and_titles_are_only_counted() {
     host.request(&request(1, "a"));
     host.response(&ModelResponse { id: 1, text: chat("Hi"), state: ResponseState::Closed, digest: None });
     let child = Session { parent: Some("a".into()), ..Session::from("b") };
-    let unwatched = RequestVerdict::Send { watch: false, last_try: false };
-    assert_eq!(host.request(&ModelRequest { session: child, ..request(2, "b") }), Answer::Now(unwatched));
+    assert_eq!(host.request(&ModelRequest { session: child, ..request(2, "b") }), Answer::Pass);
     assert_eq!(host.request(&ModelRequest { kind: RequestKind::Aside, ..request(3, "c") }), Answer::Pass);
     assert!(matches!(host.request(&request(4, "c")), Answer::Now(RequestVerdict::Reply { .. })));
     assert!(host.panels(&"a".into())[0].to_text(0).contains("Hit rate 25.0%"));
@@ -73,7 +78,7 @@ fn a_call_is_shared_only_with_sessions_that_are_shown_when_it_ends() {
         circumstances: Some(Circumstances { is_shown, has_zero_temperature: false }),
         ..request(id, session)
     };
-    let sent = Answer::Now(RequestVerdict::Send { watch: true, last_try: false });
+    let sent = Answer::Now(RequestVerdict::Send { watch: true });
     for (shown_at_the_end, figures) in [
         ([true, true], r#""requests":4,"preventedRequests":2,"retriesPrevented":0,"batchesMerged":1,"#),
         ([false, true], r#""requests":4,"preventedRequests":1,"retriesPrevented":0,"batchesMerged":1,"#),
@@ -110,19 +115,24 @@ fn a_stalled_call_lets_its_followers_go() {
     host.wait(MAX_SILENCE_MS - 1);
     assert_eq!(host.resolved(ticket), None);
     host.wait(1);
-    assert_eq!(host.resolved(ticket), Some(json!({"type": "send", "watch": true, "lastTry": false})));
+    assert_eq!(host.resolved(ticket), Some(json!({"type": "send", "watch": true})));
 }
 
 #[test]
-fn a_prompt_resets_the_retry_count_and_a_title_does_not() {
+fn a_fresh_attempt_resets_the_retry_count_and_a_title_does_not() {
     let mut host = host(json!({}));
     assert!(is_allowed(&mut host, 1));
-    host.event(&"a".into(), &Event::Prompted);
+    host.veto_request(&Attempt {
+        session: "a".into(),
+        model: Model::default(),
+        is_summary: true,
+        is_retry: false,
+    });
     assert!(is_allowed(&mut host, 2));
     host.request(&ModelRequest { kind: RequestKind::Aside, ..request(1, "a") });
     assert!(!is_allowed(&mut host, 3));
     host.event(&"a".into(), &Event::Idle(Outcome::Failed));
-    insta::assert_snapshot!(host.notices()[0].text, @"Gave up at maxRetries (1). Last failure: 429 ␛[2Jslow down");
+    insta::assert_snapshot!(host.notices()[0].text, @"Gave up at maxRetries (1). Last failure: HTTP 500: ␛[2Jslow down");
     assert!(is_allowed(&mut host, 1));
 }
 

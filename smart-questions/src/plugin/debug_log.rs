@@ -1,12 +1,13 @@
 //! The optional diagnostic log. It holds ids and decisions, never a question's text.
 
 use std::fmt::Arguments;
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use host_adapter::{Context, Level, Worker};
+use host_adapter_files::{create_private_folder, private_file_options};
 
 /// Writing stops here. The file is the user's, so it is never cut or rotated.
 const MAX_BYTES: u64 = 8 << 20;
@@ -58,13 +59,6 @@ fn open_private(path: &Path) -> io::Result<File> {
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other("it is not a file"));
     }
-    let (mut folders, mut file) = (DirBuilder::new(), File::options());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folders.mode(0o700);
-        file.mode(0o600);
-    }
-    folders.recursive(true).create(path.parent().unwrap_or(path))?;
-    file.create(true).append(true).open(path)
+    create_private_folder(path.parent().unwrap_or(path))?;
+    private_file_options().create(true).append(true).open(path)
 }

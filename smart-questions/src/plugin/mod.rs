@@ -4,7 +4,7 @@ mod debug_log;
 mod panel;
 mod settings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use host_adapter::settings::Sources;
@@ -14,9 +14,13 @@ use host_adapter::{
     SystemRequest, Ticket,
 };
 
-use crate::{Choice, Countdowns, Detector, Origin, Phase, Question};
+use crate::{Choice, Countdowns, Detector, MAX_OPEN_REQUESTS, Origin, Phase, Question};
 use debug_log::DebugLog;
+use panel::LeftRequest;
 pub use settings::{Settings, UiText};
+
+/// Follows each answer in the transcript, which would otherwise pass for the user's.
+const TIMER_NOTE: &str = "(chosen by a timer)";
 
 /// Answers the agent's questions with its own recommendation when the user does not.
 pub struct SmartQuestions {
@@ -24,6 +28,7 @@ pub struct SmartQuestions {
     detector: Option<Detector>,
     countdowns: Countdowns,
     tickets: HashMap<String, Ticket<QuestionVerdict>>,
+    left_to_user: VecDeque<LeftRequest>,
     settings: Settings,
     log: DebugLog,
 }
@@ -42,7 +47,7 @@ impl Definition for SmartQuestions {
         let mut log = DebugLog::default();
         let detector = match settings::check(env, &loaded) {
             Ok(checked) if loaded.value.enabled => {
-                if let Some(path) = checked.debug_log {
+                if let Some(path) = checked.debug_log.filter(|_| !env.is_rehearsal) {
                     log = DebugLog::open(cx, &path);
                 }
                 Some(checked.detector)
@@ -56,7 +61,14 @@ impl Definition for SmartQuestions {
         let settings = loaded.value;
         let countdowns =
             Countdowns::new(Duration::from_millis(settings.timeout_ms), settings.max_consecutive);
-        Ok(Self { detector, countdowns, tickets: HashMap::new(), settings, log })
+        Ok(Self {
+            detector,
+            countdowns,
+            tickets: HashMap::new(),
+            left_to_user: VecDeque::new(),
+            settings,
+            log,
+        })
     }
 
     fn checks(env: &Environment, loaded: &Loaded<Settings>) -> Vec<Check> {
@@ -90,17 +102,19 @@ impl Plugin for SmartQuestions {
     fn question(&mut self, cx: &mut Context, request: &QuestionRequest) -> Result<Answer<QuestionVerdict>> {
         let Some(detector) = &self.detector else { return Ok(Answer::Pass) };
         let id = &request.id;
-        let selection = match detector.select(&request.questions.iter().map(translate).collect::<Vec<_>>()) {
-            Ok(selection) => selection,
-            Err(reason) => {
-                self.log.write(cx, format_args!("{id:?} is left to the user: {reason}"));
-                return Ok(Answer::Pass);
-            }
-        };
         let origin = Origin {
             session: request.session.id.to_string(),
             conversation: request.root.to_string(),
             agent: request.session.agent.clone(),
+        };
+        let selection = match detector.select(&request.questions.iter().map(translate).collect::<Vec<_>>()) {
+            Ok(selection) => selection,
+            Err(reason) => {
+                self.log.write(cx, format_args!("{id:?} is left to the user: {reason}"));
+                self.left_to_user.truncate(MAX_OPEN_REQUESTS - 1);
+                self.left_to_user.push_front(LeftRequest { id: id.clone(), origin, reason });
+                return Ok(Answer::Pass);
+            }
         };
         let Some(phase) = self.countdowns.ask(id, origin, selection, Duration::from_millis(cx.now())) else {
             return Ok(Answer::Pass);
@@ -119,7 +133,10 @@ impl Plugin for SmartQuestions {
         match event {
             Event::Prompted => self.countdowns.user_spoke(session.as_str()),
             Event::Input => self.countdowns.interrupt(session.as_str()),
-            Event::Idle(_) | Event::Deleted => self.countdowns.close_session(session.as_str()),
+            Event::Idle(_) | Event::Deleted => {
+                self.countdowns.close_session(session.as_str());
+                self.left_to_user.retain(|left| left.origin.session != session.as_str());
+            }
             Event::Question(event) => self.settle(cx, event),
             _ => return Ok(()),
         }
@@ -134,7 +151,13 @@ impl Plugin for SmartQuestions {
 
     fn panels(&mut self, _: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
         let Some(detector) = &self.detector else { return Ok(Vec::new()) };
-        Ok(panel::of(self.countdowns.open_in(session.as_str()), detector, &self.settings))
+        let left = self.left_to_user.iter().rev().filter(|left| left.origin.belongs_to(session.as_str()));
+        Ok(panel::of(self.countdowns.open_in(session.as_str()), left, detector, &self.settings))
+    }
+
+    fn suspended(&mut self, _: &mut Context, duration: Millis) -> Result<()> {
+        self.countdowns.postpone(Duration::from_millis(duration));
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Millis> {
@@ -149,7 +172,11 @@ impl Plugin for SmartQuestions {
                 let selection = request.selection;
                 cx.resolve(
                     ticket,
-                    QuestionVerdict { answers: selection.labels(), result: selection.report() },
+                    QuestionVerdict {
+                        answers: selection.labels(),
+                        result: selection.report(),
+                        note: TIMER_NOTE.into(),
+                    },
                 );
             }
         }
@@ -158,8 +185,9 @@ impl Plugin for SmartQuestions {
 }
 
 impl SmartQuestions {
-    fn settle(&mut self, cx: &mut Context, QuestionEvent { id, root, outcome }: &QuestionEvent) {
+    fn settle(&mut self, cx: &mut Context, QuestionEvent { id, root, outcome, .. }: &QuestionEvent) {
         self.log.write(cx, format_args!("{id:?} ended as {outcome:?}"));
+        self.left_to_user.retain(|left| left.id != *id);
         match outcome {
             QuestionOutcome::UserAnswered => {
                 self.countdowns.user_spoke(root.as_str());

@@ -7,7 +7,7 @@ use host_adapter::{Environment, Loaded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{DEFAULT_MARKERS, Detector};
+use crate::{DEFAULT_MANUAL_WORDS, DEFAULT_MARKERS, Detector};
 
 const FILE_NAME: &str = "smart-question.json";
 
@@ -28,6 +28,8 @@ pub struct Settings {
     pub recommended_markers: Vec<String>,
     /// A single marker, used when `recommendedMarkers` is not set.
     pub recommended_marker: Option<String>,
+    /// A question is left to you if it, or the option that would be chosen, has one of these. `[]` turns that off.
+    pub manual_words: Vec<String>,
     /// Has no effect: single choice always needs exactly one recommendation.
     pub require_exactly_one_recommendation: bool,
     /// The panel's wording.
@@ -60,6 +62,7 @@ impl Default for Settings {
             max_consecutive: 10,
             recommended_markers: DEFAULT_MARKERS.map(String::from).into(),
             recommended_marker: None,
+            manual_words: DEFAULT_MANUAL_WORDS.iter().copied().map(String::from).collect(),
             require_exactly_one_recommendation: true,
             ui_text: UiText::default(),
             debug_log: String::new(),
@@ -109,6 +112,7 @@ pub(super) fn check(env: &Environment, loaded: &Loaded<Settings>) -> Result<Chec
         _ => ("recommendedMarkers", settings.recommended_markers.as_slice()),
     };
     let detector = Detector::new(markers).map_err(|error| fault(key, &error.to_string()))?;
+    let detector = detector.with_manual_words(&settings.manual_words);
 
     let debug_log = match settings.debug_log.trim() {
         "" => None,

@@ -12,6 +12,8 @@ struct Settings {}
 
 struct Probe {
     fault_file: PathBuf,
+    /// The latest history, described.
+    history: Option<String>,
 }
 
 impl Probe {
@@ -59,6 +61,7 @@ impl Plugin for Probe {
     /// Cuts each output that starts with `long`, and folds the first turn once a prompt says `fold`.
     fn history(&mut self, _: &mut Context, _: &HistoryRequest, history: &History) -> Result<Rewrite> {
         self.misbehave("history")?;
+        self.history = Some(history.messages.iter().map(describe).collect());
         let mut edits = Vec::new();
         let mut prompts = (0..).zip(&history.messages).filter(|(_, message)| message.role == Role::User);
         let second_prompt = prompts.nth(1).map(|(index, _)| index);
@@ -89,11 +92,11 @@ impl Plugin for Probe {
         Ok(Some("probe's note".into()))
     }
 
-    fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
+    fn tool(&mut self, _: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
         self.misbehave("tool")?;
-        let text = match (call.input["lines"].as_u64(), cx.history(&call.session.id)) {
+        let text = match (call.input["lines"].as_u64(), &self.history) {
             (Some(lines), _) => (0..lines).map(|line| format!("line {line:040}\u{2028}\n")).collect(),
-            (None, Some(history)) => history.messages.iter().map(describe).collect(),
+            (None, Some(history)) => history.clone(),
             (None, None) => return Ok(Answer::Now(ToolOutput::Refusal("no history".into()))),
         };
         Ok(Answer::Now(ToolOutput::Text(text)))
@@ -139,7 +142,7 @@ impl Definition for Probe {
     type Settings = Settings;
 
     fn load(_: &mut Context, env: &Environment, _: Loaded<Settings>) -> Result<Self> {
-        Ok(Self { fault_file: env.project.join("fault") })
+        Ok(Self { fault_file: env.project.join("fault"), history: None })
     }
 }
 

@@ -45,8 +45,9 @@ function node(tag, props, content) {
  */
 function textOf(cell, now) {
   if ("text" in cell) return cell.text
-  if ("until" in cell) return `${Math.max(0, Math.ceil((cell.until - now()) / 1000))}s`
-  const seconds = Math.max(0, Math.floor((now() - cell.since) / 1000))
+  const exact =
+    "until" in cell ? Math.ceil((cell.until - now()) / 1000) : Math.floor((now() - cell.since) / 1000)
+  const seconds = Math.max(0, exact)
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
   return `${hours ? `${hours}h ` : ""}${hours || minutes ? `${minutes}m ` : ""}${seconds % 60}s`
 }

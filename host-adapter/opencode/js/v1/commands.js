@@ -1,9 +1,12 @@
 // The plugins' slash commands on V1.
 
+import { randomUUID } from "node:crypto"
 import { setImmediate } from "node:timers/promises"
 import { runCommand } from "../calls.js"
 import { Deliberate } from "../shim.js"
+import { summarise } from "./drafts.js"
 
+/** @import { Draft } from "./drafts.js" */
 /** @import { Config, StoredPart } from "./host.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
@@ -46,21 +49,45 @@ export function serveCommands(shim) {
     ) => {
       if (!manifest.commands.some((command) => command.name === name)) return
       const call = { session: await sessions.describe(id), name, arguments: typed ?? "" }
-      const prompt = await runCommand(shim, call)
-      if (prompt !== undefined) {
-        parts.splice(
-          0,
-          parts.length,
-          { type: "text", text: prompt },
-          ...parts.filter((part) => part.type !== "text"),
-        )
-        return
-      }
-      // A TUI does not wait for it.
-      if (!shim.hasSeenTui) await announceIdle(id)
-      throw NO_CONTENT
+      const output = await runCommand(shim, call)
+      if (!output) return finish(id)
+      const files = parts.filter((part) => part.type !== "text")
+      if ("prompt" in output)
+        return parts.splice(0, parts.length, { type: "text", text: output.prompt }, ...files)
+
+      // Only the message that V1 makes of a command names the agent and the model that the user has chosen.
+      const text = randomUUID()
+      shim.commandMessages.set(text, async ({ message, parts }) => {
+        const draft = { message, parts: parts.filter((part) => part.type !== "text" || part.text !== text) }
+        const { attachments } = summarise(draft)
+        await runCommand(shim, { ...call, message: { content: JSON.stringify(draft), attachments } })
+        return finish(id)
+      })
+      const attached = output.needsMessage.withAttachments ? files : []
+      return parts.splice(0, parts.length, { type: "text", text, ignored: true }, ...attached)
     },
   )
+
+  /**
+   * @param {string} session
+   * @returns {Promise<never>}
+   */
+  async function finish(session) {
+    // A TUI does not wait for it.
+    if (!shim.hasSeenTui) await announceIdle(session)
+    throw NO_CONTENT
+  }
+}
+
+/** @param {ShimV1} shim */
+export function catchCommandMessages(shim) {
+  shim.hook("chat.message", (/** @type {unknown} */ _, /** @type {Draft} */ draft) => {
+    for (const part of draft.parts) {
+      const goOn = part.type === "text" && shim.commandMessages.get(part.text)
+      if (goOn && shim.commandMessages.delete(part.text)) return goOn(draft)
+    }
+    return undefined
+  })
 }
 
 /**

@@ -3,7 +3,6 @@
 import { Context } from "../context.js"
 import { serveDescriptions } from "./descriptions.js"
 import { apply, project } from "./history.js"
-import { modelsOf } from "./models.js"
 
 /** @import { Instruction } from "../protocol.js" */
 /** @import { Config, StoredMessage } from "./host.js" */
@@ -19,7 +18,6 @@ const SIDE_AGENTS = {
 export function serveContext(shim) {
   const { sessions } = shim
   const context = new Context(shim)
-  const modelOf = modelsOf(shim)
   const sparedIn = serveDescriptions(shim)
   /** @type {Set<string>} Sessions whose next history goes to the summariser. */
   const compacting = new Set()
@@ -52,7 +50,7 @@ export function serveContext(shim) {
       const purpose = compacting.delete(prompt.sessionID) ? "compaction" : "turn"
       const session = await sessions.describe(prompt.sessionID, purpose === "turn" ? prompt.agent : undefined)
       if (!shim.uses("history")) return
-      const model = await modelOf(prompt.model?.providerID ?? "", prompt.model?.modelID ?? "")
+      const model = await shim.modelOf(prompt.model?.providerID ?? "", prompt.model?.modelID ?? "")
       const request = /** @type {const} */ ({ session, model, purpose, sparedTokens: sparedIn(session) })
       apply(await context.edits(request, project(messages)), messages, prompt)
     },

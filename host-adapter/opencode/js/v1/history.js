@@ -100,6 +100,10 @@ export function apply(edits, messages, prompt) {
   for (const edit of edits) {
     if (edit.type === "output" || edit.type === "annotate") {
       const part = /** @type {ToolPart} */ (partAt(edit))
+      if (part.state.status === "error") {
+        part.state = { ...part.state, error: `${part.state.error}\n${edit.text}` }
+        continue
+      }
       const state = part.state.time?.compacted ? uncleared(part.state, edit.type === "output") : part.state
       part.state = { ...state, output: edit.type === "output" ? edit.text : `${state.output}\n${edit.text}` }
     } else if (edit.type === "omit") {

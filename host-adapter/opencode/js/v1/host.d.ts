@@ -33,6 +33,8 @@ export interface SessionInfo {
   id: string
   title?: string
   parentID?: string
+  /** Present after an undo. */
+  revert?: object
 }
 
 export interface ModelRecord {
@@ -60,6 +62,8 @@ export interface StoredMessage {
     sessionID: string
     role: "user" | "assistant"
     agent?: string
+    /** The user's message that an assistant's answers. */
+    parentID?: string
     model?: { providerID: string; modelID: string }
     /** True on a compaction's summary; a user's message keeps something else here. */
     summary?: unknown

@@ -1,5 +1,6 @@
-import { kept } from "../kept.js"
-import { serveCommands } from "./commands.js"
+import { processWide } from "../process-wide.js"
+import { serveAttempts } from "./attempts.js"
+import { catchCommandMessages, serveCommands } from "./commands.js"
 import { serveContext } from "./context.js"
 import { relayEvents, relayPrompts } from "./events.js"
 import { servePrompts } from "./prompts.js"
@@ -15,7 +16,7 @@ import { serveTools } from "./tools.js"
  */
 export async function serveV1(input, options) {
   // V1 loads one plugin twice if it is listed under two paths.
-  const served = kept("served", /** @type {Set<string>} */ (new Set()))
+  const served = processWide("served", /** @type {Set<string>} */ (new Set()))
   if (served.has(input.directory)) return {}
   served.add(input.directory)
   const shim = new ShimV1(input, options)
@@ -23,10 +24,13 @@ export async function serveV1(input, options) {
   await shim.start()
 
   const features = [
+    // First, so that no other feature takes a command's message for a prompt.
+    catchCommandMessages,
     relayEvents,
     serveContext,
     serveTools,
-    (shim.uses("request") || shim.uses("retry")) && serveRequests,
+    shim.uses("vetoRequest", "request", "retry") && serveAttempts,
+    shim.uses("request", "retry") && serveRequests,
     shim.uses("prompt") && servePrompts,
     // After the prompts, so that a released message also waits for a command's abort.
     serveCommands,

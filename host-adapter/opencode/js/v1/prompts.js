@@ -1,28 +1,25 @@
 // Held messages on V1, which has no inbox: a message waits inside `chat.message`, before V1 has stored it.
 
 import { setImmediate } from "node:timers/promises"
-import { InboxLink } from "../prompts.js"
+import { InboxLink } from "../held.js"
 import { Recent } from "../recent.js"
 import { NO_CONTENT } from "./commands.js"
-import { typedText, watchNotices } from "./notices.js"
+import { rewritten, summarise } from "./drafts.js"
+import { watchNotices } from "./notices.js"
 
-/** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
-/** @import { Result, StoredMessage, StoredPart } from "./host.js" */
+/** @import { Delivery, InboxAction, SessionId } from "../protocol.js" */
+/** @import { Draft } from "./drafts.js" */
+/** @import { Result, StoredMessage } from "./host.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
 const MAX_ON_THEIR_WAY = 64
 
-/**
- * What `chat.message` may change, and V1 then stores.
- * @typedef {object} Draft
- * @property {StoredMessage["info"] & { time: { created: number }, tools?: object, model?: { variant?: string } }} message
- * @property {StoredPart[]} parts
- */
 /** @typedef {{ draft: Draft, release(): void, discard(): void }} Parked */
 /**
  * @typedef {object} SessionCalls
  * @property {(call: { path: { id: string } }) => Result<{ revert?: object }>} get
  * @property {(call: { path: { id: string, messageID: string } }) => Result<StoredMessage>} message
+ * @property {(call: { path: { id: string }, query: { limit: number } }) => Result<StoredMessage[]>} messages
  * @property {(call: { path: { id: string }, body: object }) => Result<unknown>} promptAsync
  */
 
@@ -55,12 +52,11 @@ class Inbox {
   constructor(shim) {
     this.#shim = shim
     this.#calls = /** @type {SessionCalls} */ (/** @type {unknown} */ (shim.client.session))
-    this.#link = new InboxLink(shim, (session, action) => this.#act(session, action))
+    this.#link = new InboxLink(shim, new Map(), (session, action) => this.#act(session, action))
 
     shim.sessions.onRunEnd((session, how) => {
       if (how === "deleted") this.#discardAll(session)
-      else if (how === "completed") this.#sendWithoutEngine(session)
-      else this.#link.flowing.delete(session)
+      else this.#sendWithoutEngine(session)
     })
     shim.engine.listen({
       started: () => this.#reportWaiting(),
@@ -82,13 +78,12 @@ class Inbox {
   async admit(draft) {
     const { id, sessionID } = draft.message
     const session = await this.#shim.sessions.describe(sessionID)
-    if (!(await this.#link.holds({ session, summary: summarise(draft) }, draft))) {
-      // A prompt ends a pause, even when no engine is there to say so.
-      if (this.#parked.has(sessionID)) this.#link.flowing.add(sessionID)
+    if (!(await this.#link.holds({ session, summary: summarise(draft) }))) {
       this.#onTheirWay.use(id, () => ({}))
       return
     }
     this.#take(sessionID, id)?.discard()
+    this.#reportHeld(draft)
     await new Promise((resolve, reject) => {
       const parked = { draft, release: () => resolve(undefined), discard: () => reject(NO_CONTENT) }
       this.#parked.set(sessionID, (this.#parked.get(sessionID) ?? new Map()).set(id, parked))
@@ -114,7 +109,10 @@ class Inbox {
    * @param {string} id
    */
   noteStored(session, id) {
-    if (this.#onTheirWay.delete(id)) this.#link.tell(session, { arrived: id })
+    if (!this.#onTheirWay.delete(id)) return
+    const order = this.#link.orders.get(session)
+    if (order) order.sendAfterTurn = order.sendAfterTurn.filter((other) => other !== id)
+    this.#link.tell(session, { arrived: id })
   }
 
   /**
@@ -126,37 +124,57 @@ class Inbox {
     if ("send" in action) this.#shim.sessions.emit(session, "prompted")
     // The verdict that holds a message may have come in the same read, and `admit` has yet to park it.
     await setImmediate()
-    if ("send" in action) await this.#send(session, action.send.id, action.send.content)
-    if ("cancel" in action) for (const id of action.cancel) this.#take(session, id)?.discard()
+    if ("send" in action) await this.#send(session, action.send)
+    if ("discard" in action) for (const id of action.discard) this.#take(session, id)?.discard()
     if ("check" in action) for (const id of action.check) await this.#settleIfStored(session, id)
   }
 
   /**
    * @param {SessionId} session
-   * @param {string} id
-   * @param {string | null} [content]
+   * @param {Pick<Delivery, "id"> & Partial<Delivery>} delivery
    */
-  async #send(session, id, content) {
+  async #send(session, delivery) {
+    const { id } = delivery
     const path = { id: session }
     const way = this.#onTheirWay.use(id, () => ({}))
     const { data: record } = await this.#calls.get({ path })
+    const stored = way.sent ?? (await this.#draftOf(session, delivery))
     if ((await this.#settleIfStored(session, id)) || !this.#onTheirWay.has(id)) return
 
     const parked = this.#take(session, id)
-    /** @type {Draft | undefined} */
-    const draft = parked?.draft ?? way.sent ?? JSON.parse(content ?? "null")
+    const draft = stored ?? parked?.draft
     if (!draft) return
     // V1 orders history by this time. A repeat keeps it, and so overwrites the first copy with an equal one.
     if (draft !== way.sent) draft.message.time.created = Date.now()
     way.sent = draft
     // V1 makes an undo final only at the start of a prompt, and a parked one is past that.
-    if (parked && !record?.revert) return parked.release()
+    if (parked?.draft === draft && !record?.revert) return parked.release()
     parked?.discard()
 
     const { agent, model, tools } = draft.message
     const body = { messageID: id, agent, model, variant: model?.variant, tools, parts: [] }
     this.#resent.set(id, draft)
     await this.#calls.promptAsync({ path, body })
+  }
+
+  /**
+   * The message that a delivery describes, unless it stands for a parked one as it is.
+   * @param {SessionId} session
+   * @param {Pick<Delivery, "id"> & Partial<Delivery>} delivery
+   * @returns {Promise<Draft | undefined>}
+   */
+  async #draftOf(session, { id, content, text }) {
+    if (!text) return content && !this.#parked.get(session)?.has(id) ? JSON.parse(content) : undefined
+    if (content) return rewritten(JSON.parse(content), id, text)
+    const { data: [last] = [] } = await this.#calls.messages({ path: { id: session }, query: { limit: 1 } })
+    const messageID = last?.info.parentID
+    const prompt = messageID ? (await this.#calls.message({ path: { id: session, messageID } })).data : last
+    if (!prompt) return undefined
+    return rewritten(
+      { message: { ...prompt.info, summary: undefined, time: { created: 0 } }, parts: [] },
+      id,
+      text,
+    )
   }
 
   /**
@@ -169,23 +187,31 @@ class Inbox {
     if (!data?.parts.length) return false
     this.#onTheirWay.delete(id)
     this.#take(session, id)?.discard()
-    this.#link.tell(session, { left: id })
+    this.#link.tell(session, { alreadySent: id })
     return true
   }
 
   /** @param {SessionId} session */
   #sendWithoutEngine(session) {
-    const { engine, sessions } = this.#shim
-    const [next] = this.#parked.get(session)?.keys() ?? []
-    if (next && !engine.isRunning && !sessions.isBusy(session) && this.#link.flowing.has(session))
-      this.#send(session, next).catch(this.#shim.logFailure("Sending a held message"))
+    const order = this.#link.orders.get(session)
+    if (!order || order.isPaused || this.#shim.engine.isRunning || this.#shim.sessions.isBusy(session)) return
+    const [id] = order.sendAfterTurn
+    // Any other message is in the plugin's store, and waits for the next engine.
+    if (this.#parked.get(session)?.has(id))
+      this.#send(session, { id }).catch(this.#shim.logFailure("Sending a held message"))
   }
 
   #reportWaiting() {
-    for (const session of new Set([...this.#parked.keys(), ...this.#link.flowing])) {
-      const waiting = [...(this.#parked.get(session)?.values() ?? [])].map(({ draft }) => summarise(draft))
-      this.#link.tell(session, { recovered: { waiting, flowing: this.#link.flowing.has(session) } })
-    }
+    for (const waiting of this.#parked.values())
+      for (const { draft } of waiting.values()) this.#reportHeld(draft)
+    this.#link.reportOrders()
+  }
+
+  /** @param {Draft} draft */
+  #reportHeld(draft) {
+    this.#link.tell(draft.message.sessionID, {
+      held: { summary: summarise(draft), content: JSON.stringify(draft) },
+    })
   }
 
   /**
@@ -204,13 +230,4 @@ class Inbox {
     for (const parked of this.#parked.get(session)?.values() ?? []) parked.discard()
     this.#parked.delete(session)
   }
-}
-
-/**
- * @param {Draft} draft
- * @returns {PromptSummary}
- */
-function summarise({ message, parts }) {
-  const attachments = parts.filter((part) => part.type === "file").length
-  return { id: message.id, text: typedText(parts), attachments }
 }

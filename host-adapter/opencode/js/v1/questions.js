@@ -1,7 +1,8 @@
 // Answers V1's questions through its API, as a user would, and then corrects what the tool tells the model.
 
-import { callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
+import { answersShown, callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
 
+/** @import { QuestionVerdict } from "../protocol.js" */
 /** @import { HostQuestion } from "../questions.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
@@ -14,7 +15,7 @@ import { callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
  * @property {string} session
  * @property {string} [request]
  * @property {ShownQuestion} [shown]
- * @property {Promise<string | undefined>} [result] Set before our reply is sent; text only if V1 took it.
+ * @property {Promise<QuestionVerdict | undefined>} [taken] Set before our reply is sent; the verdict if V1 took it.
  */
 
 /** @param {ShimV1} shim */
@@ -37,22 +38,28 @@ export function serveQuestions(shim) {
     const verdict = await shown.verdict(questions)
     if (!verdict) return
     const reply = { url: `/question/${encodeURIComponent(id)}/reply`, body: { answers: verdict.answers } }
-    call.result = http.post(reply).then(
-      ({ data }) => (data ? verdict.result : undefined),
+    call.taken = http.post(reply).then(
+      ({ data }) => (data ? verdict : undefined),
       () => undefined,
     )
-    if (!(await call.result) && (await stillWaits(id))) await shown.report("replyFailed")
+    if (!(await call.taken) && (await stillWaits(id))) shown.report("replyFailed")
   })
 
   shim.hook(
     "tool.execute.after",
-    async (/** @type {ToolCall} */ { sessionID, callID }, /** @type {{ output: string }} */ output) => {
+    async (
+      /** @type {ToolCall} */ { sessionID, callID },
+      /** @type {{ output: string, metadata?: object }} */ output,
+    ) => {
       const call = calls.get(callKey(sessionID, callID))
       if (!call) return
       calls.delete(callKey(sessionID, callID))
-      const result = await call.result
-      if (result) output.output = result
-      await call.shown?.report(result ? "pluginAnswered" : "userAnswered")
+      const verdict = await call.taken
+      if (verdict) {
+        output.output = verdict.result
+        output.metadata = { ...output.metadata, answers: answersShown(verdict) }
+      }
+      call.shown?.report(verdict ? "pluginAnswered" : "userAnswered")
     },
   )
 

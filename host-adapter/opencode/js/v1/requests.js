@@ -1,10 +1,11 @@
 // V1 has no request hook, so the global `fetch` is wrapped. That runs beneath an auth plugin's own `fetch`.
 
-import { kept } from "../kept.js"
+import { isFailure, resendWindow, resultOf, waitOut } from "../attempts.js"
+import { processWide } from "../process-wide.js"
 import { Recent } from "../recent.js"
 import { Requests } from "../requests.js"
-import { serveRetries } from "./retries.js"
 
+/** @import { Timeouts } from "../attempts.js" */
 /** @import { Route } from "../requests.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
@@ -16,25 +17,34 @@ const TITLE_REQUEST = JSON.stringify("Generate a title for this conversation:\n"
 const TITLE_WITHIN = 64 * 1024
 const MAX_SESSIONS = 2000
 
-/** @typedef {{ shim: ShimV1, requests: Requests }} Owner */
+/** @typedef {{ shim: ShimV1, requests: Requests, window: number }} Owner */
 
 /** @type {Recent<Owner>} By session, since one `fetch` serves all of a server's projects. */
-const owners = kept("request owners", new Recent(MAX_SESSIONS))
-const wrapping = kept("fetch", { isDone: false })
+const owners = processWide("request owners", new Recent(MAX_SESSIONS))
+const wrapping = processWide("fetch", { isDone: false })
 
 /** @param {ShimV1} shim */
 export function serveRequests(shim) {
-  const owner = { shim, requests: new Requests(shim) }
-  serveRetries(shim, owner.requests)
+  const requests = new Requests(shim)
 
   if (!wrapping.isDone) globalThis.fetch = new Proxy(globalThis.fetch, { apply: intercept })
   wrapping.isDone = true
-  shim.hook("chat.headers", (/** @type {{ sessionID: string }} */ { sessionID }) => {
-    owners.delete(sessionID)
-    owners.use(sessionID, () => owner)
-  })
+  shim.hook(
+    "chat.headers",
+    (
+      /** @type {{ sessionID: string, agent: string, provider?: { options?: Timeouts } }} */ {
+        sessionID,
+        agent,
+        provider,
+      },
+    ) => {
+      // A title runs beside a step, perhaps with another provider.
+      if (agent !== "title") owners.delete(sessionID)
+      owners.use(sessionID, () => ({ shim, requests, window: resendWindow(provider?.options) }))
+    },
+  )
   shim.onDispose(() => {
-    for (const [session, each] of owners) if (each === owner) owners.delete(session)
+    for (const [session, each] of owners) if (each.shim === shim) owners.delete(session)
   })
 }
 
@@ -71,7 +81,7 @@ function headersOf(input, init) {
  * @param {Headers} headers
  * @param {() => Promise<Response>} send Makes the call exactly as V1 did.
  */
-async function fetchModel({ shim, requests }, input, init, headers, send) {
+async function fetchModel({ shim, requests, window }, input, init, headers, send) {
   const request = input instanceof Request ? input : undefined
   const text = typeof init.body === "string" ? init.body : undefined
   const outgoing = {
@@ -84,31 +94,37 @@ async function fetchModel({ shim, requests }, input, init, headers, send) {
       return request && !init.body ? Buffer.from(await request.clone().arrayBuffer()) : undefined
     },
   }
+  const session = String(headers.get(SESSION_HEADER))
+  // Only a body that is still at hand can be sent again.
+  const until = typeof init.body === "string" || init.body instanceof Uint8Array ? Date.now() + window : 0
   /** @type {Route} */
   let route = {}
+  let isAside = true
   await shim.guard("request", async () => {
     const start = text?.slice(0, TITLE_WITHIN) ?? (await outgoing.body())?.subarray(0, TITLE_WITHIN)
-    const kind = start?.includes(TITLE_REQUEST) ? "aside" : "conversation"
-    route = await requests.route(String(headers.get(SESSION_HEADER)), kind, outgoing)
+    isAside = Boolean(start?.includes(TITLE_REQUEST))
+    route = await requests.route(session, isAside ? "aside" : "conversation", outgoing)
   })()
   if (route.reply) return route.reply
 
-  try {
-    const response = await send()
-    const followed = route.watch?.follow(response) ?? response
-    return route.isLastTry && response.status >= 400 ? withoutRetryDelay(followed) : followed
-  } catch (error) {
-    route.watch?.fail()
-    throw error
-  }
+  /** @type {Awaited<ReturnType<typeof waitOut>>} */
+  let result = await resultOf(send)
+  if ("response" in result && !isFailure(result))
+    return route.watch?.follow(result.response) ?? result.response
+  route.watch?.fail()
+  if (!isAside && shim.uses("retry"))
+    result = await waitOut(shim, session, result, { send, until, signal: outgoing.signal })
+  if ("error" in result) throw result.error
+  return result.hostDelay === undefined ? result.response : withRetryDelay(result.response, result.hostDelay)
 }
 
 /**
- * Spares the user the provider's `retry-after`, which can be hours, before a retry that will be refused.
+ * V1 obeys this header before any other.
  * @param {Response} response
+ * @param {number} delay
  */
-function withoutRetryDelay(response) {
+function withRetryDelay(response, delay) {
   const copy = new Response(response.body, response)
-  copy.headers.set("retry-after-ms", "0")
+  copy.headers.set("retry-after-ms", String(delay))
   return copy
 }

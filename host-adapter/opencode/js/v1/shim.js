@@ -2,7 +2,9 @@
 
 import { asCommand, toastDuration } from "../channel.js"
 import { Shim } from "../shim.js"
+import { modelsOf } from "./models.js"
 
+/** @import { Draft } from "./drafts.js" */
 /** @import { Input } from "./host.js" */
 
 const LONG_TOAST_MS = 30_000
@@ -12,6 +14,8 @@ const LONG_TOAST_MS = 30_000
 export class ShimV1 extends Shim {
   /** @type {Record<string, unknown>} What V1 is handed. */
   hooks = { dispose: async () => this.dispose() }
+  /** @type {Map<string, (draft: Draft) => Promise<never>>} By a made-up text: the commands that await their message. */
+  commandMessages = new Map()
 
   /**
    * @param {Input} input
@@ -40,6 +44,7 @@ export class ShimV1 extends Shim {
       },
     })
     this.client = client
+    this.modelOf = modelsOf(this)
     this.hooks.event = async (/** @type {{ event: { type: string, properties: unknown } }} */ { event }) =>
       this.deliver(event, event.properties)
   }

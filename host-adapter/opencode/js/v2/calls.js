@@ -41,8 +41,16 @@ export async function serveCommands(shim) {
         description,
         async execute({ sessionID, prompt, delivery }) {
           const session = await shim.sessions.describe(sessionID)
-          const text = await runCommand(shim, { session, name, arguments: prompt.text ?? "" })
-          if (text !== undefined) await shim.ctx.session.prompt({ sessionID, text, delivery })
+          const call = { session, name, arguments: prompt.text ?? "" }
+          const output = await runCommand(shim, call)
+          if (!output) return
+          if ("prompt" in output)
+            return void (await shim.ctx.session.prompt({ sessionID, text: output.prompt, delivery }))
+          const { files, agents, skills } = output.needsMessage.withAttachments
+            ? prompt
+            : /** @type {typeof prompt} */ ({})
+          const content = JSON.stringify({ files, agents, skills })
+          await runCommand(shim, { ...call, message: { content, attachments: files?.length ?? 0 } })
         },
       })
     }

@@ -4,7 +4,6 @@
 import { Context } from "../context.js"
 import { Descriptions } from "../descriptions.js"
 import { Projection } from "./history.js"
-import { modelsOf } from "./models.js"
 
 /** @import { Purpose, Session } from "../protocol.js" */
 /** @import { Request } from "./host.js" */
@@ -16,7 +15,6 @@ const block = (/** @type {string} */ text) => /** @type {const} */ ({ type: "tex
 export async function serveContext(shim) {
   const context = new Context(shim)
   const descriptions = new Descriptions(shim.engine)
-  const modelOf = modelsOf(shim)
 
   /**
    * @param {Request} request
@@ -48,7 +46,7 @@ export async function serveContext(shim) {
     const sparedTokens = await describe(request)
     if (!shim.uses("history")) return
     const projection = new Projection(request.messages)
-    const model = await modelOf(request.model.providerID, request.model.id)
+    const model = await shim.modelOf(request.model.providerID, request.model.id)
     projection.apply(await context.edits({ session, model, purpose, sparedTokens }, projection.drafts))
   }
 

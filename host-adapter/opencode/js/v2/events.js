@@ -1,42 +1,35 @@
 // V2's events as the adapter's.
 
 import { usageOf } from "../accounting.js"
-import { kept } from "../kept.js"
+import { relayRuns } from "./runs.js"
 
 /** @import { Amounts } from "../accounting.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
 /** @typedef {{ sessionID: string }} About */
+/** @typedef {About & { tokens?: Amounts, cost?: number }} Billed */
 
 /** @param {ShimV2} shim */
 export async function relayEvents(shim) {
   const { sessions } = shim
-  /**
-   * @template {About} Data
-   * @param {string} type
-   * @param {(id: string, data: Data) => void} handler
-   */
-  const onOurs = (type, handler) =>
-    shim.on(type, (/** @type {Data} */ data) => sessions.has(data.sessionID) && handler(data.sessionID, data))
+  relayRuns(shim)
 
-  onOurs("session.execution.started", (id) => sessions.setBusy(id))
-  onOurs("session.execution.succeeded", (id) => sessions.setIdle(id, "completed"))
-  onOurs("session.execution.failed", (id) => sessions.setIdle(id, "failed"))
-  onOurs("session.execution.interrupted", (id) => sessions.setIdle(id, "aborted"))
-  // A run that began before this shim was loaded, or without a prompt, shows only in its steps.
-  onOurs("session.step.started", (id) => sessions.setBusy(id))
-  onOurs(
-    "session.compaction.ended",
-    (id, /** @type {About & { tokens?: Amounts, cost?: number }} */ summary) => {
-      if (summary.tokens) sessions.emit(id, { summarised: usageOf(summary) })
-      sessions.emit(id, "compacted")
-    },
-  )
-  onOurs(
-    "session.step.ended",
-    (id, /** @type {About & { assistantMessageID: string, tokens?: Amounts, cost?: number }} */ step) =>
-      sessions.emit(id, { stepEnded: { message: step.assistantMessageID, usage: usageOf(step) } }),
-  )
+  // A request that failed late has been billed all the same.
+  for (const ending of ["ended", "failed"]) {
+    shim.onOurs(`session.compaction.${ending}`, (id, /** @type {Billed} */ summary) => {
+      if (summary.tokens)
+        sessions.emit(id, { summarised: { root: sessions.root(id), usage: usageOf(summary) } })
+    })
+    shim.onOurs(
+      `session.step.${ending}`,
+      (id, /** @type {Billed & { assistantMessageID: string }} */ step) => {
+        const message = step.assistantMessageID
+        if (step.tokens)
+          sessions.emit(id, { stepEnded: { message, root: sessions.root(id), usage: usageOf(step) } })
+      },
+    )
+  }
+  shim.onOurs("session.compaction.ended", (id) => sessions.emit(id, "compacted"))
   // Like a deletion, a fork may concern a session of an earlier run.
   shim.on("session.forked", (/** @type {About & { parentID: string }} */ { sessionID, parentID }) =>
     sessions.emit(sessionID, { forked: { sources: [parentID] } }),
@@ -44,28 +37,38 @@ export async function relayEvents(shim) {
   // A session of an earlier run may have left data behind.
   shim.on("session.deleted", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "deleted"))
 
-  carryOverRuns(shim)
+  shim.on("session.revert.staged", (/** @type {About} */ { sessionID }) => sessions.emit(sessionID, "undone"))
 
-  await shim.hook("prompt", (/** @type {About} */ { sessionID }) => {
+  relayAsks(shim)
+
+  await shim.hook("prompt", (/** @type {About & { messageID: string }} */ { sessionID, messageID }) => {
     sessions.note(sessionID)
+    if (!shim.sending.has(messageID)) sessions.emit(sessionID, "input")
     sessions.emit(sessionID, "prompted")
   })
 }
 
-/**
- * V2 reloads a plugin even in the middle of a run, and tells the new one nothing of what went before.
- * @param {ShimV2} shim
- */
-function carryOverRuns(shim) {
-  const { ctx, sessions } = shim
-  const running = kept(`running in ${ctx.location.directory}`, /** @type {Set<string>} */ (new Set()))
-  sessions.listen((id, event) => event === "busy" && running.add(id))
-  sessions.onRunEnd((id) => running.delete(id))
-  const runs = /** @type {{ wait(call: About): Promise<unknown> }} */ (/** @type {unknown} */ (ctx.session))
-  for (const sessionID of running) {
-    sessions.setBusy(sessionID)
-    // The run may have ended between the two shims. Otherwise its own event comes first, with the outcome.
-    const ended = () => sessions.setIdle(sessionID, "completed")
-    runs.wait({ sessionID }).then(ended, ended)
-  }
+/** @param {ShimV2} shim */
+function relayAsks(shim) {
+  shim.on(
+    "form.created",
+    (
+      /** @type {{ form: About & { id: string, title?: string, fields: { description?: string }[] } }} */ {
+        form,
+      },
+    ) => {
+      const questions = form.fields.flatMap((field) => field.description ?? []).join(" ")
+      shim.reportAsked(form, "question", questions || (form.title ?? ""))
+    },
+  )
+  shim.on(
+    "permission.asked",
+    (/** @type {About & { id: string, action: string, resources: string[] }} */ asked) =>
+      shim.reportAsked(asked, "permission", `${asked.action}: ${asked.resources.join(", ")}`),
+  )
+  for (const event of ["form.replied", "form.cancelled"])
+    shim.on(event, (/** @type {{ id: string }} */ { id }) => shim.reportAnswered(id))
+  shim.on("permission.replied", (/** @type {{ requestID: string }} */ { requestID }) =>
+    shim.reportAnswered(requestID),
+  )
 }

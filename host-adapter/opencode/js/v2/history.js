@@ -200,7 +200,12 @@ function textOf(result) {
  */
 function withNote(result, text) {
   if (result.type === "content") return { ...result, value: [...result.value, { type: "text", text }] }
-  return { type: "text", value: `${textOf(result)}\n${text}` }
+  if (result.type !== "error") return { type: "text", value: `${textOf(result)}\n${text}` }
+  const { value } = result
+  return {
+    ...result,
+    value: typeof value === "string" ? `${value}\n${text}` : { ...Object(value), note: text },
+  }
 }
 
 /** @param {ToolResult["result"]} result */

@@ -1,6 +1,7 @@
 // The parts of OpenCode V2 that the shim relies on.
 
 import type { Tier } from "../accounting.js"
+import type { Timeouts } from "../attempts.js"
 import type { Metadata } from "../signatures.js"
 
 export interface Ctx {
@@ -9,17 +10,21 @@ export interface Ctx {
   session: {
     hook(name: string, handler: (event: never) => Promise<void>): Promise<unknown>
     get(call: { sessionID: string }): Promise<{ parentID?: string } | undefined>
-    prompt(call: {
-      sessionID: string
-      text: string
-      id?: string
-      delivery?: string
-      resume?: boolean
-    }): Promise<unknown>
-    interrupt(call: { sessionID: string }): Promise<unknown>
+    prompt(
+      call: PromptInput & {
+        sessionID: string
+        id?: string
+        delivery?: string
+        resume?: boolean
+      },
+    ): Promise<unknown>
+    context(call: { sessionID: string }): Promise<{ id: string }[]>
+    wait(call: { sessionID: string }): Promise<unknown>
+    interrupt(call: { sessionID: string; resume?: boolean }): Promise<unknown>
   }
   model: { list(): Promise<{ data: ModelRecord[] }> }
-  event: { subscribe(): AsyncIterable<HostEvent> }
+  provider: { list(): Promise<{ data: { id: string; settings?: Timeouts }[] }> }
+  event: { subscribe(filter: { types?: string[] }): AsyncIterable<HostEvent> }
   tool: {
     transform(change: (tools: Registry<Tool>) => void): Promise<unknown>
     hook(name: string, handler: (event: never) => Promise<void>): Promise<unknown>
@@ -31,6 +36,23 @@ export interface Ctx {
       methods: Record<string, (input: never) => Promise<object>>,
     ): Promise<{ events: { emit(name: string, data: object): unknown } }>
   }
+}
+
+/** A message as `prompt` takes it. */
+export interface PromptInput {
+  text: string
+  files?: { uri: string; mention?: object }[]
+  agents?: { mention?: object }[]
+  skills?: { mention?: object }[]
+  metadata?: object
+}
+
+export interface HostError {
+  type: string
+  message: string
+  status?: number
+  retryAfterMs?: number
+  response?: { body?: string }
 }
 
 export interface HostEvent {
@@ -63,7 +85,7 @@ export interface Caller {
 export interface Command {
   name: string
   description: string
-  execute(call: { sessionID: string; prompt: { text?: string }; delivery?: string }): Promise<void>
+  execute(call: { sessionID: string; prompt: Partial<PromptInput>; delivery?: string }): Promise<void>
 }
 
 export interface ModelRecord {
@@ -73,7 +95,7 @@ export interface ModelRecord {
   package?: string
   limit?: { context?: number; input?: number }
   cost?: Tier[]
-  settings?: { cache?: { ttl?: string } }
+  settings?: Timeouts & { cache?: { ttl?: string } }
   compatibility?: { reasoningField?: string }
 }
 

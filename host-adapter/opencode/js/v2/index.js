@@ -1,3 +1,4 @@
+import { serveAttempts } from "./attempts.js"
 import { serveCommands, serveTools } from "./calls.js"
 import { serveContext } from "./context.js"
 import { relayEvents } from "./events.js"
@@ -15,7 +16,8 @@ export async function serveV2(ctx) {
     await serveContext(shim)
     await serveTools(shim)
     await serveCommands(shim)
-    if (shim.uses("request") || shim.uses("retry")) await serveRequests(shim)
+    if (shim.uses("request", "retry")) await serveRequests(shim)
+    if (shim.uses("vetoRequest", "request", "retry")) await serveAttempts(shim)
     if (shim.uses("prompt")) await servePrompts(shim)
     if (shim.uses("question")) await serveQuestions(shim)
   } catch (error) {
@@ -23,6 +25,6 @@ export async function serveV2(ctx) {
     shim.dispose()
     throw error
   }
-  shim.subscribe()
+  shim.deliverEvents()
   return () => shim.dispose()
 }

@@ -1,9 +1,10 @@
 // What V2 knows of a model, and when it compacts a session of that model.
 
 import { modelFinder } from "../accounting.js"
+import { resendWindow } from "../attempts.js"
 
 /** @import { Compaction } from "../protocol.js" */
-/** @import { ModelRecord } from "./host.js" */
+/** @import { Ctx, ModelRecord } from "./host.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
 // V2's defaults. It does not show plugins its compaction settings.
@@ -14,8 +15,7 @@ const TAIL = { most: 15_000, share: 0.03 }
 /** @param {ShimV2} shim */
 export function modelsOf(shim) {
   return modelFinder(shim, async (provider, id) => {
-    const { data } = await shim.ctx.model.list()
-    const record = data.find((each) => each.providerID === provider && each.id === id)
+    const record = await recordOf(shim.ctx, provider, id)
     if (!record) return undefined
     const { modelID, limit, cost, settings, compatibility } = record
     return {
@@ -28,6 +28,30 @@ export function modelsOf(shim) {
       compaction: compactionOf(limit),
     }
   })
+}
+
+/**
+ * For how long the shim may send one of this model's requests again by itself.
+ * @param {Ctx} ctx
+ * @param {string} provider
+ * @param {string} id
+ */
+export async function resendWindowOf(ctx, provider, id) {
+  const record = await recordOf(ctx, provider, id)
+  // Any client but V2's own may have a `fetch` below the hooks, which signs or redirects the request.
+  if (!record?.package?.startsWith("@opencode/ai/")) return 0
+  const { data } = await ctx.provider.list()
+  return resendWindow({ ...data.find((each) => each.id === provider)?.settings, ...record.settings })
+}
+
+/**
+ * @param {Ctx} ctx
+ * @param {string} provider
+ * @param {string} id
+ */
+async function recordOf(ctx, provider, id) {
+  const { data } = await ctx.model.list()
+  return data.find((each) => each.providerID === provider && each.id === id)
 }
 
 /**

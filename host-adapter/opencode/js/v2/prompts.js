@@ -1,66 +1,114 @@
-// Held messages on V2, which keeps and delivers them in its own inbox.
+// Held messages on V2, which keeps those that the user types in its own inbox.
 
-import { kept } from "../kept.js"
-import { InboxLink } from "../prompts.js"
+import { InboxLink } from "../held.js"
+import { processWide } from "../process-wide.js"
 import { Recent } from "../recent.js"
 import { Deliberate } from "../shim.js"
-import { haltQueueAfterFailure } from "./halt.js"
+import { summarise, withText } from "./inbox-items.js"
+import { carryOutInterrupts } from "./interrupts.js"
 
-/** @import { InboxAction, PromptSummary, SessionId } from "../protocol.js" */
+/** @import { Delivery, InboxAction, PromptSummary, SessionId, StandingOrder } from "../protocol.js" */
+/** @import { PromptInput } from "./host.js" */
 /** @import { ShimV2 } from "./shim.js" */
 
 const MAX_REMEMBERED = 1000
 
-/** @typedef {{ text: string, files?: unknown[] }} Content */
-/** @typedef {{ sessionID: string, messageID: string, prompt: Content, delivery: string }} PromptEvent */
+/** @typedef {{ sessionID: string, messageID: string, prompt: PromptInput, delivery: string }} PromptEvent */
 /** @typedef {{ sessionID: string, inboxID: string }} About */
-/** @typedef {{ session: SessionId, joined: PromptSummary, delivery: string }} Pending */
-/** @typedef {{ context(call: { sessionID: string }): Promise<{ id: string }[]> }} Transcripts */
+/** @typedef {{ session: SessionId, summary: PromptSummary, delivery: string }} Pending */
 
 /** @param {ShimV2} shim */
 export async function servePrompts(shim) {
   const { ctx, sessions } = shim
-  /** @type {Set<string>} The messages by whose ids a session is being woken. */
-  const waking = new Set()
-  const link = new InboxLink(shim, act)
+  const orders = processWide(
+    `orders in ${ctx.location.directory}`,
+    /** @type {Map<SessionId, StandingOrder>} */ (new Map()),
+  )
+  const link = new InboxLink(shim, orders, act)
+  const pending = relayInbox(shim, link)
+  /** Resolves once the message that is being held may join the inbox. */
+  let keptAhead = Promise.resolve()
+
+  /**
+   * @param {SessionId} session
+   * @param {InboxAction} action
+   */
+  async function act(session, action) {
+    sessions.note(session)
+    if ("discard" in action) return
+    if ("keepAhead" in action) {
+      keptAhead = keepAhead(session, action.keepAhead).catch(shim.logFailure("Keeping the queue's order"))
+      return
+    }
+    if ("check" in action) return void (await settleDelivered(session, action.check))
+    if ("send" in action && (action.send.content || action.send.text || !action.send.joinsTurn))
+      return send(session, action.send).catch(shim.logFailure("Sending a held message"))
+    if (shim.hasSeenTui) shim.toTui({ type: "inbox", session, action })
+    else link.tell(session, "needsTerminal")
+  }
+
+  /**
+   * A prompt with the id of a waiting message adds nothing, and starts the inbox. A new one goes before that.
+   * @param {SessionId} sessionID
+   * @param {Delivery} delivery
+   */
+  async function send(sessionID, delivery) {
+    if (pending.has(delivery.id) || !(await settleDelivered(sessionID, [delivery.id])))
+      await post(sessionID, delivery, "steer")
+  }
+
+  /**
+   * A TUI that shows the session takes the new message out of the inbox instead.
+   * @param {SessionId} session
+   * @param {Delivery[]} deliveries
+   */
+  async function keepAhead(session, deliveries) {
+    if (await shim.isShown(session)) return
+    for (const delivery of deliveries) await post(session, delivery, "queue")
+  }
 
   /**
    * @param {SessionId} sessionID
-   * @param {InboxAction} action
+   * @param {Delivery} message
+   * @param {"steer" | "queue"} delivery
    */
-  async function act(sessionID, action) {
-    sessions.note(sessionID)
-    if ("wake" in action) {
-      // A prompt with the id of a waiting message adds nothing, and starts the inbox.
-      waking.add(action.wake)
-      await ctx.session
-        .prompt({ sessionID, id: action.wake, text: "", delivery: "queue" })
-        .catch(shim.logFailure("Resuming the queue"))
-      waking.delete(action.wake)
-    } else if ("check" in action) {
-      const transcripts = /** @type {Transcripts} */ (/** @type {unknown} */ (ctx.session))
-      for (const { id } of await transcripts.context({ sessionID }))
-        if (action.check.includes(id)) link.tell(sessionID, { left: id })
-    } else if (shim.hasSeenTui) shim.toTui({ type: "inbox", session: sessionID, action })
-    else link.tell(sessionID, "needsTerminal")
+  async function post(sessionID, { id, content, text }, delivery) {
+    /** @type {PromptInput} */
+    const stored = { text: "", ...JSON.parse(content ?? "{}") }
+    const prompt = text ? withText(stored, text) : stored
+    shim.sending.add(id)
+    try {
+      await ctx.session.prompt({ ...prompt, sessionID, id, delivery, resume: delivery === "steer" })
+    } finally {
+      shim.sending.delete(id)
+    }
+  }
+
+  /**
+   * @param {SessionId} sessionID
+   * @param {string[]} ids
+   * @returns {Promise<boolean>} Whether any of them is in the transcript.
+   */
+  async function settleDelivered(sessionID, ids) {
+    const delivered = (await ctx.session.context({ sessionID })).filter(({ id }) => ids.includes(id))
+    for (const { id } of delivered) link.tell(sessionID, { alreadySent: id })
+    return delivered.length > 0
   }
 
   await shim.hook("prompt", async (/** @type {PromptEvent} */ event) => {
     const { sessionID, messageID: id, prompt } = event
-    // V2 runs this hook only for an id that it does not know.
-    if (waking.has(id)) {
+    if (shim.sending.has(id)) {
+      // V2 runs this hook only for an id that it does not know, so an empty message was to wake one that is gone.
+      if (prompt.text || prompt.files?.length) return
       link.tell(sessionID, { left: id })
       throw new Deliberate(new Error("The queued message is gone."))
     }
     const session = await sessions.describe(sessionID)
-    if (await link.holds({ session, summary: summarise(id, prompt) })) event.delivery = "queue"
+    if (!(await link.holds({ session, summary: summarise(id, prompt) }))) return
+    event.delivery = "queue"
+    await keptAhead
   })
-  const pending = relayInbox(shim, link)
-  // The engine knows of messages from before a restart, but hears of new ones too late for this.
-  const hasQueue = (/** @type {SessionId} */ id) =>
-    link.flowing.has(id) ||
-    [...pending.values()].some(({ session, delivery }) => session === id && delivery === "queue")
-  await haltQueueAfterFailure(shim, link, hasQueue)
+  await carryOutInterrupts(shim, orders)
 }
 
 /**
@@ -70,14 +118,15 @@ export async function servePrompts(shim) {
  */
 function relayInbox(shim, link) {
   // Steering messages are among them, since the user can move those into the queue.
-  const pending = kept(
+  const pending = processWide(
     `pending in ${shim.ctx.location.directory}`,
     /** @type {Recent<Pending>} */ (new Recent(MAX_REMEMBERED)),
   )
-  const reportIfQueued = (/** @type {Pending} */ { session, joined, delivery }) =>
-    delivery === "queue" && link.tell(session, { joined })
+  const reportIfQueued = (/** @type {Pending} */ { session, summary, delivery }) =>
+    delivery === "queue" && link.tell(session, { held: { summary } })
   const reportAll = () => {
     for (const item of pending.values()) if (shim.sessions.isBusy(item.session)) reportIfQueued(item)
+    link.reportOrders()
   }
   reportAll()
   // The last engine may have stopped before its list was on disk.
@@ -89,20 +138,17 @@ function relayInbox(shim, link) {
    * @param {(data: Data) => void} handler
    */
   const on = (change, handler) =>
-    shim.on(
-      `session.inbox.${change}`,
-      (/** @type {Data} */ data) => shim.sessions.has(data.sessionID) && handler(data),
-    )
+    shim.onOurs(`session.inbox.${change}`, (_, /** @type {Data} */ data) => handler(data))
 
   on(
     "enqueued",
-    (/** @type {About & { item: { type: string, delivery: string, payload: Content } }} */ data) => {
+    (/** @type {About & { item: { type: string, delivery: string, payload: PromptInput } }} */ data) => {
       if (data.item.type !== "user") return
       const { payload, delivery } = data.item
       reportIfQueued(
         pending.use(data.inboxID, () => ({
           session: data.sessionID,
-          joined: summarise(data.inboxID, payload),
+          summary: summarise(data.inboxID, payload),
           delivery,
         })),
       )
@@ -127,13 +173,4 @@ function relayInbox(shim, link) {
     for (const [inboxID, { session }] of pending) if (session === id) pending.delete(inboxID)
   })
   return pending
-}
-
-/**
- * @param {string} id
- * @param {Content} content
- * @returns {PromptSummary}
- */
-function summarise(id, { text, files }) {
-  return { id, text, attachments: files?.length ?? 0 }
 }

@@ -1,6 +1,6 @@
 // Answers V2's questions by wrapping their tool: the server half cannot reply to a form, and no TUI need be there.
 
-import { callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
+import { answersShown, callKey, QUESTION_TOOL, ShownQuestion } from "../questions.js"
 import { passOnLocation } from "./location.js"
 
 /** @import { QuestionVerdict } from "../protocol.js" */
@@ -54,7 +54,7 @@ export async function serveQuestions(shim) {
       call.shown?.report(verdict ? "pluginAnswered" : "dismissed")
       if (!verdict) throw error
       const { answers, result } = verdict
-      return { content: result, output: { answers }, metadata: { answers } }
+      return { content: result, output: { answers }, metadata: { answers: answersShown(verdict) } }
     } finally {
       calls.delete(key)
     }

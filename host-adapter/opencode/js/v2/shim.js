@@ -1,12 +1,19 @@
-// The shim with V2's context, and the one subscription to V2's events.
+// The shim with V2's context and its events.
 
 import { RPC } from "../channel.js"
 import { Shim } from "../shim.js"
+import { modelsOf } from "./models.js"
 
 /** @import { FromTui, ToTui } from "../channel-messages.js" */
-/** @import { Ctx } from "./host.js" */
+/** @import { Outcome, SessionId } from "../protocol.js" */
+/** @import { Ctx, HostEvent } from "./host.js" */
 
 export class ShimV2 extends Shim {
+  /** @type {Map<SessionId, Outcome>} How the turns really ended that the shim is interrupting. */
+  interrupted = new Map()
+  /** @type {Set<string>} The ids of the messages that the shim itself is sending. */
+  sending = new Set()
+
   /** @param {Ctx} ctx */
   constructor(ctx) {
     const message = async (/** @type {FromTui} */ input) => {
@@ -29,6 +36,20 @@ export class ShimV2 extends Shim {
       show: (notice) => toTui({ type: "notice", ...notice }),
     })
     this.ctx = ctx
+    this.modelOf = modelsOf(this)
+  }
+
+  /**
+   * Like `on`, for an event about a session of this directory.
+   * @template {{ sessionID: string }} Data
+   * @param {string} type
+   * @param {(session: SessionId, data: Data) => unknown} handler
+   */
+  onOurs(type, handler) {
+    this.on(
+      type,
+      (/** @type {Data} */ data) => this.sessions.has(data.sessionID) && handler(data.sessionID, data),
+    )
   }
 
   /**
@@ -40,14 +61,24 @@ export class ShimV2 extends Shim {
     return this.ctx.session.hook(name, this.guard(name, handler))
   }
 
-  /** Delivers events until disposal. They come from every directory: `sessions.has` tells which are ours. */
-  subscribe() {
+  /** Starts to call the handlers that were given to `on`. */
+  deliverEvents() {
+    this.subscribe(undefined, (event) => this.deliver(event, event.data))
+  }
+
+  /**
+   * Hears events until disposal. They come from every directory: `sessions.has` tells which are ours.
+   * @param {string[] | undefined} types
+   * @param {(event: HostEvent) => unknown} handler
+   */
+  subscribe(types, handler) {
     let isOpen = true
     this.onDispose(() => (isOpen = false))
+    const guarded = this.guard("event", handler)
     this.guard("event", async () => {
-      for await (const event of this.ctx.event.subscribe()) {
+      for await (const event of this.ctx.event.subscribe({ types })) {
         if (!isOpen) break
-        this.deliver(event, event.data)
+        guarded(event)
       }
     })()
   }

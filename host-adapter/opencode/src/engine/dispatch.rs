@@ -1,22 +1,29 @@
 //! Turns the shim's calls into the runtime's hooks, and the runtime's effects into output.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use host_adapter::settings::Options;
 use host_adapter::{
-    Answer, CommandCall, CommandOutput, CommandSpec, Edit, Effect, Environment, Event, HistoryRequest, Level,
-    LogEntry, Millis, Notice, Rewrite, Runtime, SessionId, Startup, TicketId, ToolSpec, UnknownHistory,
-    Waker,
+    Alert, Answer, CommandCall, CommandOutput, CommandSpec, Edit, Effect, Environment, Event, HistoryRequest,
+    Level, LogEntry, Millis, ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Rewrite,
+    Runtime, SessionId, Startup, TicketId, ToolSpec, UnknownHistory, Waker,
 };
 use lru::LruCache;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::asides::Asides;
+use super::attempts::Attempts;
+use super::notifier::Notifier;
+use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
+use super::{message_ids, standing_orders};
 use crate::database::Databases;
-use crate::protocol::{self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output};
+use crate::protocol::{
+    self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output, SharedValue, Work,
+};
 use crate::{Bundle, OpenCode, config};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
@@ -25,6 +32,8 @@ const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero
 enum Waiting {
     /// A call that the ticket's value answers.
     Call(CallId),
+    /// The question with this id, which is the user's unless the ticket answers it.
+    Question(String),
     /// A session's history, to be asked about again.
     History(SessionId),
 }
@@ -33,8 +42,15 @@ pub(super) struct Engine<'a> {
     bundle: &'a Bundle,
     runtime: Runtime,
     databases: Databases,
+    project: String,
     screens: Screens,
+    attempts: Attempts,
+    asides: Asides,
+    notifier: Option<Notifier>,
+    has_told_of_notifier: bool,
+    prompts_for_user: PromptsForUser,
     waiting: HashMap<TicketId, Vec<Waiting>>,
+    waiting_calls: HashSet<CallId>,
     held_histories: HashMap<SessionId, (CallId, HistoryRequest)>,
     /// Histories to ask about again, one at a time, so that other calls are answered in between.
     ready: VecDeque<SessionId>,
@@ -51,13 +67,23 @@ impl<'a> Engine<'a> {
         host.database.clone_from(&databases.name);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
-        let startup = Startup { name: bundle.name, now, host, restarted, memory, waker };
+        let attempts = Attempts::new(host.has_inbox);
+        let notifier = Notifier::new(&options.notify_command, &env, waker.clone());
+        let message_ids = Some(message_ids::generator());
+        let startup = Startup { name: bundle.name, now, host, restarted, memory, waker, message_ids };
         let mut engine = Self {
             bundle,
             runtime: Runtime::start(&bundle.plugins, &options, &env, startup),
             databases,
+            project: env.project.to_string_lossy().into_owned(),
             screens: Screens::new(),
+            attempts,
+            asides: Asides::new(),
+            notifier,
+            has_told_of_notifier: false,
+            prompts_for_user: PromptsForUser::default(),
             waiting: HashMap::new(),
+            waiting_calls: HashSet::new(),
             held_histories: HashMap::new(),
             ready: VecDeque::new(),
             sent_edits: LruCache::new(MAX_EDITED_SESSIONS),
@@ -70,7 +96,24 @@ impl<'a> Engine<'a> {
 
     pub fn deadline(&self) -> Option<Millis> {
         let at_once = self.ready.front().map(|_| self.runtime.now());
-        [self.runtime.deadline(), self.screens.deadline(), at_once].into_iter().flatten().min()
+        let deadlines =
+            [self.runtime.deadline(), self.screens.deadline(), self.prompts_for_user.deadline(), at_once];
+        deadlines.into_iter().flatten().min()
+    }
+
+    /// Whether a call waits for a ticket, and so the shim sends heartbeats.
+    pub fn expects_heartbeats(&self) -> bool {
+        !self.waiting_calls.is_empty()
+    }
+
+    pub fn suspended(&mut self, duration: Millis) {
+        self.runtime.suspended(duration);
+        self.screens.may_have_changed(self.runtime.now());
+    }
+
+    /// Ends the plugins, and returns what may still be running.
+    pub fn shut_down(self) -> Option<Notifier> {
+        self.notifier
     }
 
     /// Does one piece of the work that was put off while calls were waiting.
@@ -90,18 +133,24 @@ impl<'a> Engine<'a> {
             self.screens.may_have_changed(now);
         }
         self.outputs.extend(self.screens.redraw(&mut self.runtime));
+        for alert in self.prompts_for_user.take_due(now) {
+            self.alert(&alert);
+        }
     }
 
     pub fn wake(&mut self) {
         self.runtime.wake_all();
+        self.report_notifier_failures();
         self.screens.may_have_changed(self.runtime.now());
     }
 
     pub fn call(&mut self, id: CallId, call: Call) {
         let runtime = &mut self.runtime;
-        self.screens.may_have_changed(runtime.now());
+        if !matches!(call, Call::Heartbeat(())) {
+            self.screens.may_have_changed(runtime.now());
+        }
         match call {
-            // The shim greets again to see that the engine still answers.
+            Call::Heartbeat(()) => self.reply(id, ()),
             Call::Hello(_) => self.reply(id, self.manifest()),
             Call::System(request) => self.now(id, |runtime| runtime.system(&request)),
             Call::History(update) => self.update_history(id, update),
@@ -110,17 +159,59 @@ impl<'a> Engine<'a> {
             }
             Call::Veto(call) => self.now(id, |runtime| runtime.veto_call(&call)),
             Call::CompactionNotes(session) => self.now(id, |runtime| runtime.compaction_notes(&session)),
-            Call::Request(request) => self.decide(id, |runtime| runtime.request(&request)),
-            Call::Response(response) => self.now(id, |runtime| runtime.response(&response)),
-            Call::Retry(retry) => self.decide(id, |runtime| runtime.retry(&retry)),
+            Call::Attempt(start) if start.work == Work::Aside => {
+                self.asides.expect(start.session.id, start.model);
+                self.reply(id, ());
+            }
+            Call::Attempt(start) => {
+                let direction = self.attempts.start(runtime, start);
+                self.reply(id, direction);
+            }
+            Call::Request(request) => self.request(id, request),
+            Call::Response(response) => {
+                if let Some((session, usage)) = self.asides.read(&response) {
+                    runtime.event(&session, &usage);
+                }
+                self.now(id, |runtime| runtime.response(&response));
+            }
+            Call::HttpFailure { session, failure } => {
+                let direction = self.attempts.http_failure(runtime, &session, &failure);
+                self.reply(id, direction);
+            }
+            Call::HostRetry(retry) => {
+                let direction = self.attempts.host_retry(runtime, &retry);
+                self.reply(id, direction);
+            }
+            Call::StepEvent { session, event } => {
+                self.attempts.step_event(&session, event);
+                self.reply(id, ());
+            }
+            Call::Asked(asked) => {
+                self.prompts_for_user.open(asked, runtime.now());
+                self.reply(id, ());
+            }
+            Call::Answered(prompt) => {
+                self.prompts_for_user.close(&prompt);
+                self.reply(id, ());
+            }
+            Call::Shared(SharedValue { plugin, project, value }) => {
+                if project == self.project {
+                    runtime.hear_shared(&plugin, &value);
+                }
+                self.reply(id, ());
+            }
             Call::Prompt(prompt) => self.decide(id, |runtime| runtime.prompt(&prompt)),
-            Call::Question(request) => self.decide(id, |runtime| runtime.question(&request)),
+            Call::Question(request) => self.question(id, &request),
             Call::Tool(call) => self.decide(id, |runtime| runtime.tool(&call)),
             Call::Command(call) if call.name == self.bundle.name => self.overview(id, &call),
             Call::Command(call) => self.decide(id, |runtime| runtime.command(&call)),
             Call::Event { session, mut event } => {
                 if let Event::LookedUp { exists } = &mut event {
                     exists.take_if(|exists| !*exists && self.databases.may_be_elsewhere(&session));
+                }
+                if matches!(event, Event::Idle(_) | Event::Deleted) {
+                    self.attempts.forget(&session);
+                    self.prompts_for_user.close_all_of(&session);
                 }
                 if matches!(event, Event::Deleted) {
                     self.screens.forget(&session);
@@ -161,6 +252,45 @@ impl<'a> Engine<'a> {
             hooks: self.runtime.hooks(),
             tools: self.runtime.tools(),
             commands,
+            has_notifier: self.notifier.is_some(),
+        }
+    }
+
+    fn request(&mut self, id: CallId, mut request: ModelRequest) {
+        let is_aside = request.kind == RequestKind::Aside;
+        request.retry = !is_aside && self.attempts.is_retry(&request.session.id);
+        let mut answer = self.runtime.request(&request);
+        if is_aside && matches!(answer, Answer::Pass | Answer::Now(RequestVerdict::Send { .. })) {
+            self.asides.follow(&request);
+            answer = Answer::Now(RequestVerdict::Send { watch: true });
+        }
+        self.decide(id, |_| answer);
+    }
+
+    fn question(&mut self, id: CallId, request: &QuestionRequest) {
+        let answer = self.runtime.question(request);
+        if let Answer::Later(ticket) = answer {
+            self.prompts_for_user.plugin_takes(request.id.clone());
+            self.waiting.entry(ticket.id()).or_default().push(Waiting::Question(request.id.clone()));
+        }
+        self.decide(id, |_| answer);
+    }
+
+    fn alert(&mut self, alert: &Alert) {
+        if let Some(notifier) = &mut self.notifier {
+            notifier.send(alert);
+        }
+    }
+
+    /// Each is logged, and the user is told of the first.
+    fn report_notifier_failures(&mut self) {
+        let name = self.bundle.name;
+        for failure in self.notifier.iter_mut().flat_map(Notifier::take_failures) {
+            let message = format!("[{name}] {failure}");
+            self.outputs.push(Output::Log(LogEntry { service: name.into(), level: Level::Warning, message }));
+            if !std::mem::replace(&mut self.has_told_of_notifier, true) {
+                self.outputs.push(Output::Notice(Notice::new(Level::Warning, name, &failure)));
+            }
         }
     }
 
@@ -168,6 +298,9 @@ impl<'a> Engine<'a> {
         let (now, loaded) = (self.runtime.now(), self.runtime.plugins());
         let mut text =
             format!("On: {}", if loaded.is_empty() { "nothing".into() } else { loaded.join(", ") });
+        text.extend(
+            self.runtime.states(&call.session.id).iter().map(|(name, state)| format!("\n{name}, {state}")),
+        );
         text.extend(
             self.runtime.panels(&call.session.id).iter().map(|panel| format!("\n\n{}", panel.to_text(now))),
         );
@@ -221,6 +354,7 @@ impl<'a> Engine<'a> {
     }
 
     fn wait(&mut self, id: CallId, ticket: TicketId, waiting: Waiting) {
+        self.waiting_calls.insert(id);
         self.outputs.push(Output::Later { id });
         self.waiting.entry(ticket).or_default().push(waiting);
     }
@@ -228,7 +362,12 @@ impl<'a> Engine<'a> {
     /// A call's effects go first, so that the shim has seen them when its hook goes on.
     fn reply(&mut self, id: CallId, value: impl Serialize) {
         self.carry_out_effects();
-        self.outputs.push(Output::Reply { id, value: serde_json::to_value(value).unwrap_or_default() });
+        self.send_reply(id, serde_json::to_value(value).unwrap_or_default());
+    }
+
+    fn send_reply(&mut self, id: CallId, value: Value) {
+        self.waiting_calls.remove(&id);
+        self.outputs.push(Output::Reply { id, value });
     }
 
     fn carry_out_effects(&mut self) {
@@ -238,6 +377,14 @@ impl<'a> Engine<'a> {
                 Effect::Log(entry) => self.outputs.push(Output::Log(entry)),
                 Effect::Remember(plugin, value) => self.outputs.push(Output::Remember { plugin, value }),
                 Effect::Inbox(session, action) => self.outputs.push(Output::Inbox { session, action }),
+                Effect::Lineup(session, lineup) => {
+                    self.outputs.push(Output::Order { session, order: standing_orders::for_lineup(&lineup) });
+                }
+                Effect::Share(plugin, value) => {
+                    let (plugin, project) = (plugin.into(), self.project.clone());
+                    self.outputs.push(Output::Share(SharedValue { plugin, project, value }));
+                }
+                Effect::Alert(alert) => self.alert(&alert),
                 Effect::LookUp(sessions) => self.outputs.push(Output::LookUp { sessions }),
                 Effect::Resolved(ticket, value) => self.resume(ticket, &value),
             }
@@ -247,7 +394,8 @@ impl<'a> Engine<'a> {
     fn resume(&mut self, ticket: TicketId, value: &Value) {
         for waiting in self.waiting.remove(&ticket).unwrap_or_default() {
             match waiting {
-                Waiting::Call(id) => self.outputs.push(Output::Reply { id, value: value.clone() }),
+                Waiting::Call(id) => self.send_reply(id, value.clone()),
+                Waiting::Question(id) => self.prompts_for_user.plugin_leaves(&id, self.runtime.now()),
                 Waiting::History(session) => self.ready.push_back(session),
             }
         }

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use host_adapter::{
-    CommandOutput, Instruction, PromptVerdict, QuestionVerdict, RequestVerdict, RetryVerdict, ToolOutput,
-};
+use host_adapter::{CommandOutput, Instruction, PromptVerdict, QuestionVerdict, RequestVerdict, ToolOutput};
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{Call, Described, HistoryReply, Manifest, Output};
+use super::{Call, Described, Direction, HistoryReply, Manifest, Output};
 
 /// The reply to each [`Call`] that has one.
 #[derive(TS)]
@@ -21,7 +19,9 @@ struct Replies {
     veto: String,
     compaction_notes: Vec<String>,
     request: RequestVerdict,
-    retry: RetryVerdict,
+    attempt: Direction,
+    http_failure: Direction,
+    host_retry: Direction,
     prompt: PromptVerdict,
     question: QuestionVerdict,
     tool: ToolOutput,

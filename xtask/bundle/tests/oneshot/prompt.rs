@@ -36,7 +36,7 @@ fn two_projects_have_their_own_prompt_and_retry_cap(version: Version) {
     host.write("~/other/AGENTS.md", format!("Work in {MARKER}."));
     let sessions = [other.session(), host.session()];
     for session in &sessions {
-        session.script([Reply::fail(429), Reply::text("Second try.")]);
+        session.script([Reply::fail(500), Reply::text("Second try.")]);
         session.send("Same words.");
     }
     sessions.iter().for_each(Session::wait_idle);

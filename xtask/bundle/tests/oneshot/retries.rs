@@ -11,7 +11,7 @@ fn assert_stopped(session: &Session, requests: usize) {
 
 rig::on_both_hosts!(retries_stop_at_the_cap);
 fn retries_stop_at_the_cap(version: Version) {
-    let host = builder(version, json!({})).start();
+    let host = builder(version, json!({ "outageWaitMs": 0 })).start();
     let refusal = || Reply::fail_with(429, "Rate limit reached for gold members");
 
     // A title that succeeds in between does not reset the count, and the last wait is not sat out.

@@ -25,7 +25,7 @@ fn an_attached_tui_shows_the_figures(version: Version) {
     tui.wait_for("Stored answer.");
 
     // One word, which a toast cannot wrap.
-    session.script([(); 2].map(|()| Reply::fail_with(429, "SlowDownPlease")));
+    session.script([(); 2].map(|()| Reply::fail_with(500, "SlowDownPlease")));
     tui.submit("Refused.");
     tui.wait_for("SlowDownPlease");
     tui.wait_for("oneshot's maxRetries setting");

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use rig::{Reply, Version, json, wait_until};
 
 use crate::{TIMER_CHOSE, host, last_result, logged, outlast_countdowns, recommend, start_countdown};
@@ -107,15 +109,18 @@ fn anything_else_ends_the_countdown(version: Version) {
     dismissed.wait_for_question().dismiss();
     let aborted = counting("Aborted");
     aborted.abort();
-    let deleted = counting("Deleted");
+    let deleted = counting("Gone");
     deleted.delete();
-    wait_until("four cancellations", || logged(&host, "is cancelled") == 4);
+    let [steered, held] = [counting("Steered"), counting("Held")];
+    held.command("queue", "hold here");
+    [&steered, &held].iter().for_each(|session| session.submit("No, leave it."));
+    wait_until("six cancellations", || logged(&host, "is cancelled") == 6);
     let refused = counting("Refused");
     outlast_countdowns(&host);
 
     assert_eq!(logged(&host, "is due"), 2);
     assert!(last_result(&answered).starts_with("User has answered"));
-    for session in [&orphaned, &dismissed, &aborted, &deleted] {
+    for session in [&orphaned, &dismissed, &aborted, &deleted, &steered, &held] {
         assert_eq!(session.requests().len(), 1);
     }
     assert!(!dismissed.is_busy() && !aborted.is_busy());
@@ -130,4 +135,15 @@ fn anything_else_ends_the_countdown(version: Version) {
         session.wait_idle();
         assert!(last_result(&session).starts_with("User has answered"));
     }
+
+    // The engine runs on while the host is stopped, as by Ctrl+Z.
+    let due = logged(&host, "is due");
+    let suspended = counting("Suspended");
+    rig::process::signal(host.pid(), "STOP");
+    std::thread::sleep(Duration::from_secs(6));
+    let due_meanwhile = logged(&host, "is due") - due;
+    rig::process::signal(host.pid(), "CONT");
+    assert_eq!((due_meanwhile, suspended.questions().len()), (0, 1));
+    suspended.wait_idle();
+    assert!(last_result(&suspended).contains(TIMER_CHOSE));
 }

@@ -2,6 +2,9 @@ use rig::{Host, Reply, Session, Version, json};
 
 use crate::{assert_steps, hold, holding_host, queue, start_turn};
 
+#[cfg(feature = "oneshot")]
+const GO_ON: &str = "Your last turn was cut short. Go on with that task from where it stopped.";
+
 rig::on_both_hosts!(a_stopped_or_failed_turn_pauses_the_queue);
 fn a_stopped_or_failed_turn_pauses_the_queue(version: Version) {
     let host = holding_host(version).config(json!({ "permission": { "bash": "ask" } })).start();
@@ -12,7 +15,7 @@ fn a_stopped_or_failed_turn_pauses_the_queue(version: Version) {
 
     let session = paused(&host, [Reply::fail(400)], |_| {}, "the turn failed");
     assert!(session.transcript().contains("400"), "the provider's error is lost");
-    assert_eq!(queue(&host, &session, "resume"), "Resumed with 2 messages.");
+    assert_eq!(queue(&host, &session, "skip"), "Skipped: Work.\nResumed with 2 messages.");
     assert_steps(&host, &session, &["Work.", "First.", "Second."]);
 
     let question = Reply::question("Which?", &["This", "That"]);
@@ -31,7 +34,7 @@ fn a_stopped_or_failed_turn_pauses_the_queue(version: Version) {
         // The host would try a third time, and succeed.
         let session = paused(&host, [Reply::fail(500), Reply::fail(500)], |_| {}, "the turn failed");
         queue(&host, &session, "resume");
-        assert_steps(&host, &session, &["Work.", "Work.", "First.", "Second."]);
+        assert_steps(&host, &session, &["Work.", "Work.", GO_ON, "First.", "Second."]);
     }
 
     a_turn_that_recovers_does_not(&host);

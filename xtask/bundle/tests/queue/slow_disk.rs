@@ -11,9 +11,9 @@ use crate::{assert_steps, bundle, hold, holding_host, queue, start_turn, store_f
 /// Several times a hook's deadline.
 const LOCKED_FOR: Duration = Duration::from_secs(10);
 
-rig::on_both_hosts!(a_slow_disk_delays_only_the_message_being_stored, a_locked_folder_delays_nothing);
+rig::on_both_hosts!(a_slow_disk_delays_no_turn, a_locked_folder_delays_nothing);
 
-fn a_slow_disk_delays_only_the_message_being_stored(version: Version) {
+fn a_slow_disk_delays_no_turn(version: Version) {
     let options = json!({
         "headroom": false,
         "message-queue": {"mode": "hold"},
@@ -37,16 +37,11 @@ fn a_slow_disk_delays_only_the_message_being_stored(version: Version) {
         fs::read_to_string(host.path().join("questions.log")).is_ok_and(|log| log.contains("is due"))
     });
 
-    // V2 has stored the messages itself. On V1 they are not held yet, and outlast the turn all the same.
+    // V2 has stored the messages itself. On V1 they are not listed yet, and get their turns all the same.
     let size = format!("Queued messages: {}", version.pick(0, 2));
     wait_until(&size, || queue(&host, &session, "status").contains(&size));
     gate.open();
-    if version == Version::V1 {
-        session.wait_idle();
-        assert_eq!((session.requests().len(), stored(&host)), (1, 0));
-    } else {
-        session.wait_for_requests(3);
-    }
+    session.wait_for_requests(3);
     fs::remove_file(stall).expect("a file");
     assert_steps(&host, &session, &["Work.", "First.", "Second."]);
     assert_eq!(session.prompts(), ["Work.", "First.", "Second."]);

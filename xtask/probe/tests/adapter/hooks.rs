@@ -80,7 +80,7 @@ fn events_are_the_same_on_both_hosts(version: Version) {
         Reply::text("Done.").usage(Usage::prompt(1000, 800)),
     ]);
     session.ask("Delegate.");
-    let expected = "Prompted, Busy, Step(0 of 900 cached), Step(800 of 1000 cached), Idle(Completed)";
+    let expected = "Input, Prompted, Busy, Step(0 of 900 cached), Step(800 of 1000 cached), Idle(Completed)";
     assert_eq!(heard(&session, "Idle"), expected);
     let subagent = host.provider().wait_for_request(|request| request.parent().is_some());
     assert!(subagent.system().contains(r#"probe: agent Some("general"), subagent true"#));
@@ -90,14 +90,19 @@ fn events_are_the_same_on_both_hosts(version: Version) {
     assert!(heard(&fork, "Forked { sources: [SessionId").contains(session.id()));
     fork.script([Reply::fail(400)]);
     fork.send("Fail.");
-    assert!(heard(&fork, "Idle").ends_with("}, Prompted, Busy, Idle(Failed)"));
+    let events = heard(&fork, "Idle").replace('\\', "");
+    let failure = r#"Failure { status: Some(400), error: "scripted failure", is_veto: false }"#;
+    assert!(
+        events.ends_with(&format!("}}, Input, Prompted, Busy, Failed({failure}), Idle(Failed)")),
+        "{events}"
+    );
 
     let (aborted, gate) = (host.session(), Gate::new());
     aborted.script([Reply::text("Never.").after(&gate)]);
     aborted.send("Wait.");
     gate.wait_until_reached();
     aborted.abort();
-    assert_eq!(heard(&aborted, "Idle"), "Prompted, Busy, Idle(Aborted)");
+    assert_eq!(heard(&aborted, "Idle"), "Input, Prompted, Busy, Idle(Aborted)");
 
     session.compact();
     session.wait_idle();
@@ -122,9 +127,10 @@ fn panels_show_text_only(version: Version) {
     let clock = |screen: &str| screen.lines().find(|line| line.contains("Clock")).map(str::to_owned);
     tui.wait_until("the clock to tick", |later| clock(later).is_some() && clock(later) != clock(&screen));
 
-    assert!(!host.log().contains(" Input;"));
+    let inputs = || host.log().matches(" Input;").count();
+    assert_eq!(inputs(), 1, "only the prompt is one so far");
     tui.press(Key::Left);
-    host.wait_for_log(" Input;");
+    rig::wait_until("the key", || inputs() == 2);
 
     let engine = tui.engines()[0];
     rig::process::signal(engine, "KILL");

@@ -108,7 +108,8 @@ impl Builder {
         self
     }
 
-    /// Sets an environment variable. Of the test's own environment the host sees only `PATH`.
+    /// Sets an environment variable. Of the test's own environment the host sees only `PATH` and
+    /// `BUN_JSC_*`.
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.env.insert(name.into(), value.as_ref().into());
         self

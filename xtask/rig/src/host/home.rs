@@ -2,13 +2,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::Builder;
 use crate::server::Server;
-use crate::{Provider, Version};
+use crate::{Provider, Version, lock};
 
 pub const PASSWORD: &str = "rig";
 
@@ -18,7 +19,8 @@ pub struct Home {
     pub path: PathBuf,
     pub setup: Builder,
     pub provider: Provider,
-    server: Server,
+    port: u16,
+    server: Mutex<Option<Server>>,
     folder: TempDir,
 }
 
@@ -27,7 +29,8 @@ impl Home {
         let folder = tempfile::Builder::new().prefix("rig-").tempdir().expect("create a throwaway home");
         let path = folder.path().canonicalize().expect("locate the home");
         let (provider, server) = Provider::start(setup.version, &path);
-        let home = Self { path, setup, provider, server, folder };
+        let home =
+            Self { path, setup, provider, port: server.port, server: Mutex::new(Some(server)), folder };
 
         // Without these V1 first installs its plugin SDK from npm.
         let lock = json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}});
@@ -41,7 +44,13 @@ impl Home {
     }
 
     pub fn provider_url(&self) -> String {
-        format!("http://127.0.0.1:{}/v1", self.server.port)
+        format!("http://127.0.0.1:{}/v1", self.port)
+    }
+
+    pub fn with_provider_down(&self, meanwhile: impl FnOnce()) {
+        drop(lock(&self.server).take());
+        meanwhile();
+        *lock(&self.server) = Some(self.provider.listen(self.port));
     }
 
     pub fn model_ids(&self) -> impl Iterator<Item = &str> {
@@ -80,8 +89,10 @@ impl Home {
         set("TMPDIR", self.scratch().into());
         set("OPENCODE_PASSWORD", PASSWORD.into());
         // A registry of our own that has no packages.
-        set("npm_config_registry", format!("http://127.0.0.1:{}/registry/", self.server.port).into());
+        set("npm_config_registry", format!("http://127.0.0.1:{}/registry/", self.port).into());
         set("npm_config_fetch_retries", "0".into());
+        // `cargo xtask test` tunes the hosts' runtime for short lives.
+        env.extend(std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("BUN_JSC_")));
         env.extend(self.setup.env.clone());
         env
     }

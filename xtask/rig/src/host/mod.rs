@@ -205,6 +205,11 @@ impl Host {
         self.home.provider_url()
     }
 
+    /// Has the provider refuse all connections while `meanwhile` runs.
+    pub fn with_provider_down(&self, meanwhile: impl FnOnce()) {
+        self.home.with_provider_down(meanwhile);
+    }
+
     /// The throwaway home.
     pub fn home(&self) -> &Path {
         &self.home.path

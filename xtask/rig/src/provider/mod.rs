@@ -93,13 +93,12 @@ impl Provider {
             scripts: Arc::default(),
             record: Arc::default(),
         };
-        (
-            provider.clone(),
-            Server::start(
-                Router::new().route("/v1/{*path}", axum::routing::post(serve::answer)).with_state(provider),
-                0,
-            ),
-        )
+        (provider.clone(), provider.listen(0))
+    }
+
+    pub(crate) fn listen(&self, port: u16) -> Server {
+        let routes = Router::new().route("/v1/{*path}", axum::routing::post(serve::answer));
+        Server::start(routes.with_state(self.clone()), port)
     }
 
     /// Queues replies for the next steps of any session, such as a subagent's or one that a TUI creates.

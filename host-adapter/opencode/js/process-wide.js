@@ -8,7 +8,7 @@ import bundle from "./bundle.js"
  * @param {Value} first
  * @returns {Value}
  */
-export function kept(name, first) {
+export function processWide(name, first) {
   const globals = /** @type {Record<symbol, Value | undefined>} */ (globalThis)
   const key = Symbol.for(`opencode-${bundle.name} ${name}`)
   globals[key] ??= first
