@@ -10,7 +10,17 @@ const SHIMS: &str = "host-adapter/opencode";
 /// The crates that must also build without their `plugin` feature.
 const LIBRARIES: [&str; 5] = ["concise", "headroom", "message-queue", "oneshot-core", "smart-questions"];
 
+/// A test's host lives for seconds, so its optimising compiler and frequent collections only cost time: about a third.
+const SHORT_LIVED_HOSTS: [(&str, &str); 4] = [
+    ("BUN_JSC_useDFGJIT", "0"),
+    ("BUN_JSC_useConcurrentGC", "0"),
+    ("BUN_JSC_numberOfGCMarkers", "1"),
+    ("BUN_JSC_largeHeapSize", "536870912"),
+];
+
 pub fn run(sh: &Shell) -> Result<()> {
+    // A test of a host spends about half of its time waiting.
+    let threads = (2 * std::thread::available_parallelism()?.get()).to_string();
     cmd!(sh, "{CARGO} fmt --all --check").run()?;
     check_javascript(sh)?;
     cmd!(sh, "{CARGO} clippy --locked --workspace --all-targets -- --deny warnings").run()?;
@@ -19,7 +29,10 @@ pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "{CARGO} doc --locked --workspace --no-deps --lib")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
-    cmd!(sh, "{CARGO} test --locked --workspace --no-fail-fast").env("INSTA_UPDATE", "no").run()?;
+    let _tuned = SHORT_LIVED_HOSTS.map(|(name, value)| sh.push_env(name, value));
+    cmd!(sh, "{CARGO} test --locked --workspace --no-fail-fast -- --test-threads={threads}")
+        .env("INSTA_UPDATE", "no")
+        .run()?;
     rehearse(sh)?;
     cmd!(sh, "{CARGO} test --locked --workspace --test bundles -- --ignored").run()?;
     Ok(())
