@@ -6,6 +6,7 @@ mod bench;
 mod bill;
 mod conversation;
 mod demo;
+mod night;
 mod samples;
 mod soak;
 mod table;

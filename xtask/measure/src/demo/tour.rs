@@ -2,17 +2,31 @@
 
 use rig::{Gate, Host, Reply, Version, json};
 
-use crate::Subject;
+use crate::bill::Prices;
+use crate::conversation::priced_model;
+use crate::{Subject, night};
 
 pub fn run(subject: &Subject, version: Version) {
     // The tour has no TUI, and by default only a session that is on screen gets a replay.
-    let options = json!({"oneshot": {"replay": "always"}, "smart-questions": {"timeoutMs": 2000}});
-    let host = subject.with_bundle(version, options).start();
+    let mut options = json!({"oneshot": night::oneshot_options(), "smart-questions": {"timeoutMs": 2000}});
+    options["oneshot"]["replay"] = "always".into();
+    let host = subject.with_bundle(version, options).model(priced_model(Prices::Prefix)).start();
     concise(&host);
     host.assert_no_warnings();
     oneshot(&host);
     message_queue(&host);
     smart_questions(&host);
+    a_night(&host);
+}
+
+fn a_night(host: &Host) {
+    println!("\n== a night ==\nFive tasks meet a question, an outage, a loop and a budget of $2 a turn.");
+    let tasks =
+        ["Refactor the parser", "Add tests", "Fix the flaky test", "Port the docs", "Update the changelog"];
+    night::play(host, &host.session(), &tasks.map(String::from), |command, notices| {
+        println!("{command}");
+        quote(notices);
+    });
 }
 
 fn quote(text: &str) {
@@ -42,9 +56,9 @@ fn oneshot(host: &Host) {
     }
 
     let session = host.session();
-    session.script((0..20).map(|_| Reply::fail(429)));
-    session.ask("Try a provider that always answers 429.");
-    println!("A provider always answers 429. Requests before the turn stops: {}", session.requests().len());
+    session.script((0..20).map(|_| Reply::fail(500)));
+    session.ask("Try a provider that always answers 500.");
+    println!("A provider always answers 500. Requests before the turn stops: {}", session.requests().len());
 }
 
 fn message_queue(host: &Host) {

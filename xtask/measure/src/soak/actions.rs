@@ -7,14 +7,14 @@ use fastrand::Rng;
 use rig::{Gate, Host, Kind, Reply, Request, Session, Usage, Version, json, wait_until};
 
 use super::audit::Audit;
-use crate::Subject;
 use crate::bill::Prices;
 use crate::conversation::priced_model;
 use crate::samples::{self, Sample};
+use crate::{Subject, night};
 
 type Action = (&'static str, fn(&mut Run));
 
-pub const ACTIONS: [Action; 13] = [
+pub const ACTIONS: [Action; 14] = [
     ("work", Run::work),
     ("work", Run::work),
     ("subagent", Run::subagent),
@@ -22,6 +22,7 @@ pub const ACTIONS: [Action; 13] = [
     ("recommended question", Run::recommended_question),
     ("manual question", Run::manual_question),
     ("retry", Run::retry),
+    ("night", Run::night),
     ("abort", Run::abort),
     ("fork", Run::fork),
     ("undo", Run::undo),
@@ -50,7 +51,8 @@ pub struct Run {
 
 impl Run {
     pub fn start(subject: &Subject, version: Version, seed: u64) -> Self {
-        let options = json!({"message-queue": {"mode": "hold"}, "smart-questions": {"timeoutMs": 50}});
+        let options = json!({"message-queue": {"mode": "hold"}, "smart-questions": {"timeoutMs": 50},
+            "oneshot": night::oneshot_options()});
         let host = subject.with_bundle(version, options).model(priced_model(Prices::NoCache)).start();
         host.provider().allow_rewrites();
         // With no cache in use, headroom rewrites at every prompt.
@@ -181,6 +183,13 @@ impl Run {
     fn retry(&mut self) {
         self.session.script([Reply::fail(if self.random.bool() { 429 } else { 500 })]);
         self.session.ask(self.audit.prompt(2));
+    }
+
+    /// In a session of its own, whose receipt has nothing else.
+    fn night(&mut self) {
+        self.switch_to(self.host.session());
+        let tasks = night::REQUESTS_FOR_TASKS.map(|requests| self.audit.prompt(requests));
+        night::play(&self.host, &self.session, &tasks, |_, _| {});
     }
 
     fn abort(&mut self) {
