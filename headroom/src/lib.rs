@@ -60,7 +60,7 @@ pub use self::{
     request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
     retrieval::{Miss, Reference},
     status::{Counts, Hold, Saving, Status, TurnSize},
-    store::{Contents, Hit, Limits, Original, Owner, Store, StoreError},
+    store::{Contents, Hit, Limits, Original, Owner, Store, StoreError, past_savings},
 };
 
 #[cfg(feature = "store")]

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::settings::{self, Effective, Layer, Problem, Settings, Sources};
-use crate::{Context, Environment, Loaded, Plugin, Result};
+use crate::{Context, Environment, Loaded, Plugin, Result, SessionId};
 
 /// What a plugin is called, how it loads, and what it offers outside a running host.
 #[allow(unused_variables, reason = "the names document the default methods")]
@@ -21,6 +21,8 @@ pub trait Definition: Plugin + Sized + 'static {
     const REPLACES: &[&str] = &[];
     /// Other packages that get in its way, each with the reason, such as "also rewrites history".
     const CONFLICTS: &[(&str, &str)] = &[];
+    /// Settings that are off by default and may lower the bill. A report prices each on the user's sessions.
+    const VARIANTS: &[Variant] = &[];
 
     /// Its options. Every field needs a default, and their doc comments feed the JSON Schema.
     type Settings: Settings;
@@ -57,6 +59,35 @@ pub trait Definition: Plugin + Sized + 'static {
     fn files_elsewhere(env: &Environment, settings: &Self::Settings) -> Vec<PathBuf> {
         Vec::new()
     }
+
+    /// What it has saved in each session that it took part in, in any project. Changes nothing.
+    fn past_savings(env: &Environment, settings: &Self::Settings) -> Result<Vec<PastSaving>> {
+        Ok(Vec::new())
+    }
+}
+
+/// A setting that a user could turn on.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    /// One word for it.
+    pub name: &'static str,
+    /// The option.
+    pub key: &'static str,
+    /// The option's value, as JSON.
+    pub value: &'static str,
+    /// What the user gives up for the saving, as a sentence.
+    pub drawback: &'static str,
+}
+
+/// A plugin's own estimate of what it took off a session's bill. It may be negative.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PastSaving {
+    /// The session.
+    pub session: SessionId,
+    /// In tokens at the price of uncached input.
+    pub tokens: f64,
+    /// In dollars, where prices were known.
+    pub dollars: Option<f64>,
 }
 
 /// One finding of a health check.
@@ -107,6 +138,8 @@ pub struct Registration {
     pub replaces: &'static [&'static str],
     /// [`Definition::CONFLICTS`].
     pub conflicts: &'static [(&'static str, &'static str)],
+    /// [`Definition::VARIANTS`].
+    pub variants: &'static [Variant],
     /// The JSON Schema of its options.
     pub schema: fn() -> Value,
     /// [`Definition::subcommands`].
@@ -117,6 +150,10 @@ pub struct Registration {
     pub inspect: fn(&Environment, &Layer) -> Inspection,
     /// [`Definition::files_elsewhere`], given its options.
     pub files_elsewhere: fn(&Environment, &Layer) -> Vec<PathBuf>,
+    /// [`Definition::past_savings`], given its options.
+    pub past_savings: fn(&Environment, &Layer) -> Result<Vec<PastSaving>>,
+    /// As [`Self::inspect`], without the checks, which may use the disk or the network.
+    pub settings: fn(&Environment, &Layer) -> Inspection,
     pub(crate) log_service: &'static str,
     pub(crate) load: Load,
 }
@@ -129,6 +166,7 @@ impl Registration {
             summary: P::SUMMARY,
             replaces: P::REPLACES,
             conflicts: P::CONFLICTS,
+            variants: P::VARIANTS,
             schema: settings::schema_of::<P::Settings>,
             subcommands: P::subcommands,
             run: |matches, env, options, out| P::run(matches, env, settings_of::<P>(env, options), out),
@@ -138,6 +176,11 @@ impl Registration {
                 Inspection { settings: settings.effective(), problems: settings.problems, checks }
             },
             files_elsewhere: |env, options| P::files_elsewhere(env, &settings_of::<P>(env, options).value),
+            past_savings: |env, options| P::past_savings(env, &settings_of::<P>(env, options).value),
+            settings: |env, options| {
+                let settings = settings_of::<P>(env, options);
+                Inspection { settings: settings.effective(), problems: settings.problems, checks: Vec::new() }
+            },
             log_service: P::LOG_SERVICE,
             load: |cx, env, options| {
                 let settings = settings_of::<P>(env, options);

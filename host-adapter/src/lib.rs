@@ -59,7 +59,7 @@ mod ticket;
 mod worker;
 
 pub use context::{Context, Effect, HostProcess, Waker};
-pub use definition::{Check, Definition, Inspection, Registration};
+pub use definition::{Check, Definition, Inspection, PastSaving, Registration, Variant};
 pub use environment::{Environment, NoHome};
 pub use event::{Event, Outcome, Usage};
 pub use fake::FakeHost;

@@ -7,7 +7,7 @@ use std::{
 
 use host_adapter as host;
 
-use crate::{Call, Edit, Message, Model, Outcome, Part, Prices, Role, ToMessage, Usage};
+use crate::{Call, Edit, Message, Model, Outcome, Part, Prices, Role, Saving, ToMessage, Usage};
 
 impl ToMessage for host::Message {
     fn to_message(&self) -> Message {
@@ -94,6 +94,10 @@ pub(super) fn edit(edit: Edit) -> host::Edit {
             host::Edit::Replace { start: messages.start, end: messages.end, with: Vec::new() }
         }
     }
+}
+
+pub(super) fn saving(session: &str, saving: Saving) -> host::PastSaving {
+    host::PastSaving { session: session.into(), tokens: saving.tokens as f64, dollars: saving.dollars }
 }
 
 pub(super) fn now(cx: &host::Context) -> SystemTime {

@@ -18,8 +18,9 @@ use clap::{ArgMatches, FromArgMatches, Subcommand};
 use headroom_proxy::Autostart;
 use host_adapter::{
     Answer, Check, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Event, History,
-    HistoryRequest, Hook, Instruction, Level, Loaded, Millis, Panel, Plugin, Purpose, Result, Rewrite, Role,
-    Session, SessionId, SystemRequest, Ticket, ToolCall, ToolOutput, ToolSpec, settings::Sources,
+    HistoryRequest, Hook, Instruction, Level, Loaded, Millis, Panel, PastSaving, Plugin, Purpose, Result,
+    Rewrite, Role, Session, SessionId, SystemRequest, Ticket, ToolCall, ToolOutput, ToolSpec, Variant,
+    settings::Sources,
 };
 
 pub use self::settings::{Address, Backend, Settings};
@@ -28,7 +29,7 @@ use self::{
     convert::now,
     remote::Remote,
 };
-use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener};
+use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener, past_savings};
 
 const NAME: &str = "headroom";
 
@@ -218,6 +219,12 @@ impl Definition for HeadroomPlugin {
         ("opencode-acp", "also rewrites history"),
         ("opencode-headroom-plugin", "also rewrites history"),
     ];
+    const VARIANTS: &[Variant] = &[Variant {
+        name: "trim",
+        key: "currentTurn",
+        value: r#""trim""#,
+        drawback: "It also shortens results of the running turn, so the model has more to look up.",
+    }];
 
     type Settings = Settings;
 
@@ -267,6 +274,11 @@ impl Definition for HeadroomPlugin {
 
     fn files_elsewhere(env: &Environment, settings: &Settings) -> Vec<PathBuf> {
         crate::folds::own_files(&settings.config(env).folds_dir)
+    }
+
+    fn past_savings(env: &Environment, settings: &Settings) -> Result<Vec<PastSaving>> {
+        let savings = past_savings(&settings.config(env).store_dir)?.into_iter();
+        Ok(savings.map(|(session, saving)| convert::saving(&session, saving)).collect())
     }
 
     fn checks(env: &Environment, settings: &Loaded<Settings>) -> Vec<Check> {

@@ -6,6 +6,7 @@ mod hosts;
 mod janitor;
 pub(crate) mod keeper;
 mod projects;
+mod savings;
 mod search;
 pub(crate) mod sessions;
 mod tombstones;
@@ -25,6 +26,7 @@ use rusqlite::{
 pub(crate) use self::tombstones::Tombstone;
 pub use self::{
     eviction::{Contents, Limits},
+    savings::past_savings,
     search::Hit,
 };
 use crate::{Hash, files};

@@ -1,5 +1,6 @@
 //! A simulated prompt cache, and what a provider would charge with it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 /// How a provider caches and bills. Prices are shares of the price of uncached input.
@@ -22,6 +23,8 @@ impl Tariff {
     /// Prefixes are cached at breakpoints for five minutes, as with Anthropic.
     pub const BREAKPOINT: Self =
         Self { read: 0.1, write: 1.25, lookback: Some(12), lifetime: Duration::from_mins(5) };
+    /// As [`Self::BREAKPOINT`], with the cheapest reads that a provider offers.
+    pub const CHEAP_READS: Self = Self { read: 0.025, ..Self::BREAKPOINT };
 
     /// What a request costs, in uncached input tokens.
     pub fn cost(&self, reading: Reading) -> f64 {
@@ -36,6 +39,13 @@ pub struct Block {
     pub digest: u64,
     /// Its size.
     pub tokens: u64,
+}
+
+impl Block {
+    /// The block with this content.
+    pub fn of(content: impl Hash, tokens: u64) -> Self {
+        Self { digest: BuildHasherDefault::<DefaultHasher>::default().hash_one(content), tokens }
+    }
 }
 
 /// A request's size, in tokens.
@@ -58,6 +68,11 @@ impl PromptCache {
     /// An empty cache.
     pub fn new(tariff: Tariff) -> Self {
         Self { tariff, held: Vec::new() }
+    }
+
+    /// Makes it hold these blocks, whatever it held before.
+    pub fn hold(&mut self, blocks: Vec<Block>) {
+        self.held = blocks;
     }
 
     /// Serves a request that comes `idle` after the last. The first of its `blocks` is the preamble.

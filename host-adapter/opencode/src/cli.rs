@@ -10,7 +10,7 @@ use host_adapter::{Environment, Registration};
 use serde_json::json;
 
 use crate::config::HostConfig;
-use crate::{Bundle, doctor, engine, install, package};
+use crate::{Bundle, doctor, engine, install, package, report};
 
 #[derive(Subcommand)]
 enum Action {
@@ -42,6 +42,11 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
+    /// Show what your sessions cost, where that went, and what the plugins would save
+    ///
+    /// Reads OpenCode's own database, also while it runs, or the exports that you name. It makes no network call
+    /// and stores nothing.
+    Report(report::Arguments),
     /// Write the OpenCode package into a folder, and print the line that loads it
     Package {
         /// An empty folder, or one that holds an earlier package
@@ -105,6 +110,7 @@ fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
         Action::Install { project } => install::run(bundle, &env()?, project, out)?,
         Action::Uninstall { project, purge } => install::uninstall(bundle, &env()?, project, purge, out)?,
         Action::Doctor { json } => return doctor::run(bundle, &env()?, json, out),
+        Action::Report(arguments) => report::run(bundle, &env()?, arguments, out)?,
         Action::Package { folder } => {
             bundle.write_package(&folder)?;
             let line = json!([package::spec(&path::absolute(folder)?.components().collect::<PathBuf>())]);

@@ -9,6 +9,29 @@ use std::{
 use host_adapter::{Environment, HostProcess, SessionId};
 use rusqlite::{Connection, OpenFlags};
 
+/// Where OpenCode keeps its data.
+pub(crate) fn folder(env: &Environment) -> PathBuf {
+    env.data_home().join("opencode")
+}
+
+/// The file that the user has named, or else that of each release channel.
+pub(crate) fn files(env: &Environment) -> Vec<PathBuf> {
+    match env.variable("OPENCODE_DB") {
+        Some(":memory:") => Vec::new(),
+        Some(name) => vec![folder(env).join(name)],
+        None => files_in(&folder(env)),
+    }
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let is_database = |name: &str| name.starts_with("opencode") && name.ends_with(".db");
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let files = entries.filter(|file| is_database(&file.file_name().to_string_lossy()));
+    let mut files: Vec<_> = files.map(|file| file.path()).collect();
+    files.sort();
+    files
+}
+
 pub(crate) struct Databases {
     /// The same for all processes that see the same sessions.
     pub name: String,
@@ -24,7 +47,7 @@ impl Databases {
         let (name, folder) = match env.variable("OPENCODE_DB") {
             Some(":memory:") => (format!("{generation} in {}", host.id), None),
             Some(path) => (format!("{generation} at {path}"), None),
-            None => (generation.into(), Some(env.data_home().join("opencode"))),
+            None => (generation.into(), Some(folder(env))),
         };
         Self { name, folder, table }
     }
@@ -32,10 +55,8 @@ impl Databases {
     /// Whether a session that this host lacks may be that of a build from another release channel. Each of those has
     /// a file of its own, and does not say which.
     pub fn may_be_elsewhere(&self, session: &SessionId) -> bool {
-        let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
-        let is_database = |name: &str| name.starts_with("opencode") && name.ends_with(".db");
-        let files: Vec<_> = entries.filter(|file| is_database(&file.file_name().to_string_lossy())).collect();
-        files.len() > 1 && files.iter().any(|file| self.holds(&file.path(), session).unwrap_or(true))
+        let files = self.folder.as_deref().map(files_in).unwrap_or_default();
+        files.len() > 1 && files.iter().any(|file| self.holds(file, session).unwrap_or(true))
     }
 
     fn holds(&self, file: &Path, session: &SessionId) -> rusqlite::Result<bool> {

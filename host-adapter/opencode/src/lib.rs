@@ -24,7 +24,8 @@ mod files;
 mod install;
 mod package;
 mod protocol;
-pub mod recording;
+mod recording;
+mod report;
 mod tools;
 
 pub use bundle::Bundle;

@@ -1,42 +1,24 @@
 //! What a recorded model copied from its context, and so would have had to look up had it been left out.
 
-use std::collections::HashSet;
+use serde_json::Value;
 
-use super::wire::{Wire, values_of};
-use crate::{Dialect, Message, Part, ToolStatus};
+use crate::{Dialect, ToolStatus, ToolUse};
 
 /// Anything shorter could be written without having been seen.
 const SHORTEST_LINE: usize = 16;
 const SHORTEST_NAME: usize = 8;
 const LONGEST_EXTENSION: usize = 4;
 
-#[derive(Default)]
-pub(super) struct Lookups {
-    pub count: u64,
-    fetched: HashSet<String>,
-}
-
-impl Lookups {
-    /// Whether `reply` copies anything that the request has lost, and that no earlier lookup has fetched.
-    pub fn is_needed(&mut self, reply: &Message, request: &Wire, dialect: &dyn Dialect) -> bool {
-        let mut copied = HashSet::new();
-        for part in &reply.parts {
-            let Part::Tool(tool) = part else { continue };
-            copied.extend(compound_names(&values_of(&tool.input)).map(str::to_owned));
-            if tool.status != ToolStatus::Completed {
-                continue;
-            }
-            for change in dialect.changes(&tool.name, &tool.input) {
-                let matched = change.removed.lines().chain(change.context.lines()).map(str::trim);
-                copied.extend(matched.filter(|line| line.len() >= SHORTEST_LINE).map(str::to_owned));
-            }
+/// The compound names among a call's argument `values`, and the lines that it had to match in a file.
+pub(super) fn copied_by(tool: &ToolUse, values: &str, dialect: &dyn Dialect) -> Vec<String> {
+    let mut copied: Vec<_> = compound_names(values).map(str::to_owned).collect();
+    if tool.status == ToolStatus::Completed {
+        for change in dialect.changes(&tool.name, &tool.input) {
+            let matched = change.removed.lines().chain(change.context.lines()).map(str::trim);
+            copied.extend(matched.filter(|line| line.len() >= SHORTEST_LINE).map(str::to_owned));
         }
-        copied.retain(|text| !self.fetched.contains(text) && request.has_lost(text));
-        let is_needed = !copied.is_empty();
-        self.count += u64::from(is_needed);
-        self.fetched.extend(copied);
-        is_needed
     }
+    copied
 }
 
 /// The words that are made of several, such as `retryQueue`, `retry_queue` and `settings.json`.
@@ -64,4 +46,19 @@ fn compound_names(text: &str) -> impl Iterator<Item = &str> {
         })
     });
     names.filter(is_compound)
+}
+
+/// The values in a call's JSON arguments, one after another and unescaped.
+pub(super) fn values_of(arguments: &str) -> String {
+    fn add(value: &Value, out: &mut String) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| add(item, out)),
+            Value::Object(fields) => fields.values().for_each(|field| add(field, out)),
+            Value::String(text) => out.extend([text, "\n"]),
+            _ => {}
+        }
+    }
+    let mut out = String::new();
+    add(&serde_json::from_str(arguments).unwrap_or_default(), &mut out);
+    out
 }

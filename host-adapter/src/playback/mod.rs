@@ -4,11 +4,13 @@
 //! recorded call copied a line or a name that the request no longer has, the bill gains a *lookup*.
 
 mod lookups;
+mod recording;
 mod wire;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use self::lookups::Lookups;
+pub use self::recording::{Measured, Recorded, Size};
 use self::wire::Wire;
 use crate::{
     Block, Edit, Event, HistoryRequest, Hook, Message, Millis, Model, PromptCache, Purpose, Reading, Rewrite,
@@ -20,112 +22,121 @@ const LOOKUP_TOKENS: u64 = 580;
 /// What the model writes to make a lookup, as the input tokens that cost the same.
 const LOOKUP_CALL_COST: f64 = 400.0;
 
-/// One message of a recorded session. Each of the model's answers one request.
-#[derive(Clone, Debug)]
-pub struct Recorded {
-    /// The message.
-    pub message: Message,
-    /// When it began.
-    pub at: Millis,
-    /// The text of its reasoning.
-    pub reasoning: String,
-    /// Whether a compaction has dropped all that came before it.
-    pub follows_compaction: bool,
-}
-
-/// What a session is played with.
-#[derive(Clone, Debug)]
-pub struct Conditions {
-    /// The model that the plugins are told of.
-    pub model: Model,
-    /// How its provider caches and bills.
-    pub tariff: Tariff,
-    /// The bare host's tools and system text.
-    pub fixed_tokens: u64,
-    /// What shorter descriptions take off those, if a plugin asks for them.
+/// A host's own tools and system text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FixedPrompt {
+    /// Their size.
+    pub tokens: u64,
+    /// What shorter descriptions take off that, if a plugin asks for them.
     pub spared_tokens: u64,
 }
 
-/// The input of a session, or of its start.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Bill {
-    /// In uncached input tokens, lookups included.
-    pub input: f64,
-    /// The recorded requests.
-    pub requests: u64,
-    /// Those that needed a lookup.
-    pub lookups: u64,
+/// What the provider's cache still holds when a request arrives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Held {
+    /// The last request, unless the pause has outlasted the cache's lifetime.
+    ByTheClock,
+    /// The last request.
+    All,
+    /// Only the tools and system text.
+    Preamble,
+    /// Nothing.
+    Nothing,
 }
 
-/// Plays a session through `runtime`, and returns the bill as it stood after each request.
+/// What one request is played with.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditions<'a> {
+    /// The model that the plugins are told of.
+    pub model: &'a Model,
+    /// How its provider caches and bills.
+    pub tariff: Tariff,
+    /// What its cache holds.
+    pub held: Held,
+    /// How much the request has grown by what the recording has no text of, such as an image.
+    pub unseen_tokens: u64,
+}
+
+/// What one request's input costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Charge {
+    /// In uncached input tokens, its lookup included.
+    pub input: f64,
+    /// Whether it needed a lookup.
+    pub needs_lookup: bool,
+}
+
+/// Plays a session through `runtime`. There is one of `conditions`, and one charge, for each of the model's messages.
 ///
-/// Start the runtime in an [`Environment`](crate::Environment) that is a rehearsal.
-pub fn play(runtime: &mut Runtime, name: &str, recording: &[Recorded], conditions: &Conditions) -> Vec<Bill> {
-    let mut player = Player::new(runtime, name, conditions);
-    for (number, stretch) in recording.chunk_by(|_, next| !next.follows_compaction).enumerate() {
-        player.request.session = Session::from(format!("{name} {number}").as_str());
-        player.play(runtime, stretch);
+/// Start the runtime in an [`Environment`](crate::Environment) that is a rehearsal. It can play any number of sessions.
+pub fn play(
+    runtime: &mut Runtime,
+    recording: &[Measured],
+    fixed: FixedPrompt,
+    conditions: &[Conditions],
+) -> Vec<Charge> {
+    let mut player = Player::new(runtime, fixed);
+    for stretch in recording.chunk_by(|_, next| !next.recorded.follows_compaction) {
+        player.play(runtime, stretch, &conditions[player.charges.len()..]);
         runtime.event(&player.request.session.id, &Event::Deleted);
         runtime.take_effects();
     }
-    player.bills
+    player.charges
 }
 
 struct Player {
     request: HistoryRequest,
-    tariff: Tariff,
     preamble: Block,
-    cache: PromptCache,
+    cache: Option<PromptCache>,
     last_time: Millis,
-    bills: Vec<Bill>,
+    charges: Vec<Charge>,
 }
 
 impl Player {
-    fn new(runtime: &mut Runtime, name: &str, conditions: &Conditions) -> Self {
-        let session = Session::from(name);
+    fn new(runtime: &mut Runtime, fixed: FixedPrompt) -> Self {
+        let session = Session::from("recording");
         let instructions =
             runtime.system(&SystemRequest { session: session.clone(), segments: vec![String::new()] });
         let texts = instructions.into_iter().map(|instruction| instruction.text);
         let texts = texts.chain(runtime.tools().into_iter().map(|tool| tool.to_json()));
         let added: usize = texts.map(|text| estimate_tokens(&text)).sum();
-        let spared_tokens =
-            if runtime.hooks().contains(&Hook::Describe) { conditions.spared_tokens } else { 0 };
+        let spared_tokens = if runtime.hooks().contains(&Hook::Describe) { fixed.spared_tokens } else { 0 };
         Self {
             request: HistoryRequest {
                 session,
-                model: conditions.model.clone(),
+                model: Model::default(),
                 purpose: Purpose::Turn,
                 spared_tokens,
             },
-            tariff: conditions.tariff,
-            preamble: Block {
-                digest: 0,
-                tokens: conditions.fixed_tokens.saturating_sub(spared_tokens) + added as u64,
-            },
-            cache: PromptCache::new(conditions.tariff),
+            preamble: Block { digest: 0, tokens: fixed.tokens.saturating_sub(spared_tokens) + added as u64 },
+            cache: None,
             last_time: 0,
-            bills: Vec::new(),
+            charges: Vec::new(),
         }
     }
 
-    fn play(&mut self, runtime: &mut Runtime, stretch: &[Recorded]) {
-        let (mut wire, mut lookups) = (Wire::default(), Lookups::default());
-        let mut known = 0;
-        for (end, reply) in
-            stretch.iter().enumerate().filter(|(_, reply)| reply.message.role == Role::Assistant)
-        {
-            runtime.advance(reply.at);
-            let new = stretch[known..end].iter().map(|recorded| recorded.message.clone()).collect();
-            let edits = self.edits(runtime, known, new);
+    fn play(&mut self, runtime: &mut Runtime, stretch: &[Measured], conditions: &[Conditions]) {
+        let (mut wire, mut fetched) = (Wire::default(), HashSet::new());
+        let (mut known, mut carried) = (0, 0);
+        let replies =
+            stretch.iter().enumerate().filter(|(_, it)| it.recorded.message.role == Role::Assistant);
+        for ((end, reply), conditions) in replies.zip(conditions) {
+            if self.request.model != *conditions.model {
+                (self.request.model, self.cache) = (conditions.model.clone(), None);
+            }
+            runtime.advance(reply.recorded.at);
+            let new = stretch[known..end].iter().map(|measured| measured.recorded.message.clone()).collect();
+            wire.update(&stretch[..end], self.edits(runtime, known, new), conditions.unseen_tokens);
             known = end;
-            wire.update(&stretch[..end], edits);
 
-            let idle = Duration::from_millis(reply.at.saturating_sub(self.last_time));
-            let reading = self.cache.read([self.preamble].into_iter().chain(wire.blocks()).collect(), idle);
-            self.last_time = reply.at;
-            let carried = lookups.count * LOOKUP_TOKENS;
-            let needs_lookup = lookups.is_needed(&reply.message, &wire, runtime.dialect());
-            self.charge(reading, carried, needs_lookup);
+            let reading = self.read(&wire, reply.recorded.at, conditions);
+            let lost = reply.copied.iter().filter(|text| !fetched.contains(text) && wire.has_lost(text));
+            let lost: Vec<_> = lost.collect();
+            self.charges.push(charge(conditions.tariff, reading, carried, !lost.is_empty()));
+            if !lost.is_empty() {
+                carried += LOOKUP_TOKENS;
+                fetched.extend(lost);
+            }
 
             let usage = Usage {
                 input: reading.total - reading.cached,
@@ -134,7 +145,7 @@ impl Player {
             };
             runtime.event(
                 &self.request.session.id,
-                &Event::StepEnded { message: reply.message.id.clone(), usage },
+                &Event::StepEnded { message: reply.recorded.message.id.clone(), usage },
             );
         }
     }
@@ -150,18 +161,27 @@ impl Player {
         }
     }
 
-    /// `carried` is what earlier lookups have added to the request.
-    fn charge(&mut self, reading: Reading, carried: u64, needs_lookup: bool) {
-        let (tariff, mut bill) = (self.tariff, self.bills.last().copied().unwrap_or_default());
-        let cached = reading.cached + if reading.cached > 0 { carried } else { 0 };
-        let total = reading.total + carried;
-        bill.input += tariff.cost(Reading { total, cached });
-        bill.requests += 1;
-        if needs_lookup {
-            bill.input +=
-                tariff.cost(Reading { total: total + LOOKUP_TOKENS, cached: total }) + LOOKUP_CALL_COST;
-            bill.lookups += 1;
+    fn read(&mut self, wire: &Wire, now: Millis, conditions: &Conditions) -> Reading {
+        let cache = self.cache.get_or_insert_with(|| PromptCache::new(conditions.tariff));
+        let mut idle = Duration::ZERO;
+        match conditions.held {
+            Held::ByTheClock => idle = Duration::from_millis(now.saturating_sub(self.last_time)),
+            Held::All => {}
+            Held::Preamble => cache.hold(vec![self.preamble]),
+            Held::Nothing => cache.hold(Vec::new()),
         }
-        self.bills.push(bill);
+        self.last_time = now;
+        cache.read([self.preamble].into_iter().chain(wire.blocks()).collect(), idle)
     }
+}
+
+/// `carried` is what earlier lookups have added to the request.
+fn charge(tariff: Tariff, reading: Reading, carried: u64, needs_lookup: bool) -> Charge {
+    let cached = reading.cached + if reading.cached > 0 { carried } else { 0 };
+    let total = reading.total + carried;
+    let mut input = tariff.cost(Reading { total, cached });
+    if needs_lookup {
+        input += tariff.cost(Reading { total: total + LOOKUP_TOKENS, cached: total }) + LOOKUP_CALL_COST;
+    }
+    Charge { input, needs_lookup }
 }

@@ -3,17 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::Recorded;
-use crate::{Block, Edit, Part, StandIn, estimate_tokens};
-
-/// What a provider adds around each message and call, such as its role and id.
-const FRAMING_TOKENS: u64 = 4;
+use super::recording::{Measured, tokens_of};
+use crate::{Block, Edit, Part, StandIn};
 
 /// What one message of the history becomes: its own block, and one for each result.
 #[derive(Default)]
 struct Rendered {
+    edits: Vec<Edit>,
     blocks: Vec<Block>,
     shown: Vec<Arc<str>>,
     /// What its edits have taken out.
@@ -23,12 +19,18 @@ struct Rendered {
 #[derive(Default)]
 pub(super) struct Wire {
     messages: Vec<Rendered>,
+    /// For each message, the tokens that came with it and that the recording has no text of.
+    unseen: Vec<u64>,
     edits: Vec<Edit>,
 }
 
 impl Wire {
-    /// Renders only the messages that are new, or whose edits may have changed.
-    pub fn update(&mut self, history: &[Recorded], edits: Option<Vec<Edit>>) {
+    /// Renders only the messages that are new, or whose edits have changed. `None` keeps the last edits.
+    pub fn update(&mut self, history: &[Measured], edits: Option<Vec<Edit>>, unseen_tokens: u64) {
+        self.unseen.resize(history.len(), 0);
+        if let Some(newest) = self.unseen.last_mut() {
+            *newest += unseen_tokens;
+        }
         let edits = edits.unwrap_or_else(|| self.edits.clone());
         let same = self.edits.iter().zip(&edits).take_while(|(old, new)| old == new).count();
         let changed = self.edits[same..].iter().chain(&edits[same..]).map(|edit| edit.messages().start);
@@ -36,12 +38,17 @@ impl Wire {
 
         let mut edits_of = vec![Vec::new(); history.len() - first];
         for edit in &edits {
-            edit.messages()
-                .filter(|message| *message >= first)
-                .for_each(|message| edits_of[message - first].push(edit));
+            for message in edit.messages().filter(|message| *message >= first) {
+                edits_of[message - first].push(edit);
+            }
         }
-        self.messages.truncate(first);
-        self.messages.extend((first..).zip(&edits_of).map(|(at, edits)| render(&history[at], at, edits)));
+        for (at, edits) in (first..).zip(edits_of) {
+            match self.messages.get_mut(at) {
+                Some(known) if known.edits.iter().eq(edits.iter().copied()) => {}
+                Some(known) => *known = render(&history[at], at, &edits, self.unseen[at]),
+                None => self.messages.push(render(&history[at], at, &edits, self.unseen[at])),
+            }
+        }
         self.edits = edits;
     }
 
@@ -51,6 +58,9 @@ impl Wire {
 
     /// Whether the edits have taken `text` out of the request.
     pub fn has_lost(&self, text: &str) -> bool {
+        if self.edits.is_empty() {
+            return false;
+        }
         let finder = memchr::memmem::Finder::new(text);
         let is_in = |texts: &[Arc<str>]| texts.iter().any(|whole| finder.find(whole.as_bytes()).is_some());
         let mut newest_first = self.messages.iter().rev();
@@ -59,82 +69,93 @@ impl Wire {
     }
 }
 
-fn render(recorded: &Recorded, at: usize, edits: &[&Edit]) -> Rendered {
-    let mut rendered = Rendered::default();
+/// A block as it is put together. Recorded text is known by its place, and so needs no hashing or counting.
+#[derive(Default)]
+struct Draft {
+    hasher: DefaultHasher,
+    tokens: u64,
+    texts: Vec<Arc<str>>,
+}
+
+impl Draft {
+    fn add_recorded(&mut self, place: (usize, usize), text: &Arc<str>, tokens: u64) {
+        place.hash(&mut self.hasher);
+        self.tokens += tokens;
+        self.texts.push(Arc::clone(text));
+    }
+
+    fn add_new(&mut self, text: &Arc<str>) {
+        text.hash(&mut self.hasher);
+        self.tokens += tokens_of(text);
+        self.texts.push(Arc::clone(text));
+    }
+}
+
+fn render(measured: &Measured, at: usize, edits: &[&Edit], unseen_tokens: u64) -> Rendered {
     let stand_ins = edits.iter().find_map(|edit| match edit {
         Edit::Replace { start, with, .. } => Some(if *start == at { &with[..] } else { &[] }),
         _ => None,
     });
-    let (mut said, mut results) = (Vec::new(), Vec::new());
-    let mut reasoning = Some(&recorded.reasoning);
-    for (index, part) in recorded.message.parts.iter().enumerate() {
+    let mut hidden = Vec::new();
+    let mut drafts = vec![Draft { tokens: unseen_tokens, ..Draft::default() }];
+    for (index, (part, size)) in measured.recorded.message.parts.iter().zip(&measured.sizes).enumerate() {
         let is_omitted = stand_ins.is_some() || edits.contains(&&Edit::Omit { message: at, part: index });
+        let (place, arguments) = ((at, index), &measured.arguments[index]);
         match part {
-            Part::Text { text } | Part::Reminder { text } if is_omitted => {
-                rendered.hidden.push(Arc::clone(text))
-            }
-            Part::Text { text } | Part::Reminder { text } => said.push(Arc::clone(text)),
+            Part::Text { text } | Part::Reminder { text } if is_omitted => hidden.push(Arc::clone(text)),
+            Part::Text { text } | Part::Reminder { text } => drafts[0].add_recorded(place, text, size.said),
             Part::Reasoning { .. } if !is_omitted => {
-                said.extend(reasoning.take().map(|text| text.as_str().into()))
+                drafts[0].add_recorded(place, &measured.recorded.reasoning, size.said)
             }
-            Part::Tool(tool) if is_omitted => {
-                rendered.hidden.extend([values_of(&tool.input).into(), Arc::clone(&tool.output)])
-            }
+            Part::Tool(tool) if is_omitted => hidden.extend([arguments, &tool.output].map(Arc::clone)),
             Part::Tool(tool) => {
-                said.push(Arc::clone(&tool.input));
-                rendered.shown.push(values_of(&tool.input).into());
-                let mut texts = vec![Arc::clone(&tool.output)];
+                drafts[0].add_recorded(place, arguments, size.said);
+                let mut result = Draft::default();
+                match replacement_of(index, edits) {
+                    Some(text) => {
+                        hidden.push(Arc::clone(&tool.output));
+                        result.add_new(text);
+                        result.tokens += crate::estimate_tokens(&tool.more_output) as u64;
+                    }
+                    None => result.add_recorded(place, &tool.output, size.result),
+                }
                 for edit in edits {
-                    match edit {
-                        Edit::Output { part, text, .. } if *part == index => {
-                            rendered.hidden.push(std::mem::replace(&mut texts[0], Arc::clone(text)));
-                        }
-                        Edit::Annotate { part, text, .. } if *part == index => texts.push(Arc::clone(text)),
-                        _ => {}
+                    if let Edit::Annotate { part, text, .. } = edit
+                        && *part == index
+                    {
+                        result.add_new(text);
                     }
                 }
-                results.push(texts);
+                drafts.push(result);
             }
             Part::Reasoning { .. } | Part::Attachment { .. } => {}
         }
     }
     for edit in edits {
         if let Edit::Append { text, .. } = edit {
-            said.push(Arc::clone(text));
+            drafts[0].add_new(text);
         }
     }
-    match stand_ins {
-        Some(stand_ins) => {
-            for StandIn::User(text) | StandIn::Assistant(text) in stand_ins {
-                rendered.add_block(vec![Arc::clone(text)]);
-            }
+    if let Some(stand_ins) = stand_ins {
+        drafts.clear();
+        for StandIn::User(text) | StandIn::Assistant(text) in stand_ins {
+            drafts.push_mut(Draft::default()).add_new(text);
         }
-        None => [said].into_iter().chain(results).for_each(|texts| rendered.add_block(texts)),
     }
-    rendered
-}
-
-impl Rendered {
-    fn add_block(&mut self, texts: Vec<Arc<str>>) {
-        let mut hasher = DefaultHasher::new();
-        texts.hash(&mut hasher);
-        let tokens = texts.iter().map(|text| FRAMING_TOKENS + estimate_tokens(text) as u64).sum();
-        self.blocks.push(Block { digest: hasher.finish(), tokens });
-        self.shown.extend(texts);
+    Rendered {
+        edits: edits.iter().copied().cloned().collect(),
+        blocks: drafts
+            .iter()
+            .map(|draft| Block { digest: draft.hasher.finish(), tokens: draft.tokens })
+            .collect(),
+        shown: drafts.into_iter().flat_map(|draft| draft.texts).collect(),
+        hidden,
     }
 }
 
-/// The values in a call's JSON arguments, one after another and unescaped.
-pub(super) fn values_of(arguments: &str) -> String {
-    fn add(value: &Value, out: &mut String) {
-        match value {
-            Value::Array(items) => items.iter().for_each(|item| add(item, out)),
-            Value::Object(fields) => fields.values().for_each(|field| add(field, out)),
-            Value::String(text) => out.extend([text, "\n"]),
-            _ => {}
-        }
-    }
-    let mut out = String::new();
-    add(&serde_json::from_str(arguments).unwrap_or_default(), &mut out);
-    out
+fn replacement_of<'a>(result: usize, edits: &[&'a Edit]) -> Option<&'a Arc<str>> {
+    edits.iter().rev().find_map(|edit| match edit {
+        Edit::Output { part, text, .. } if *part == result => Some(text),
+        _ => None,
+    })
 }

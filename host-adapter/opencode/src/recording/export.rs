@@ -1,118 +1,186 @@
-//! Reads a session as V1's `opencode export` writes it.
+//! Reads sessions as V1's `opencode export` and V2's `opencode session export` write them, and as people then save them.
 
-use host_adapter::playback::Recorded;
-use host_adapter::{Message, Millis, Part, Role, ToolStatus, ToolUse};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use flate2::read::MultiGzDecoder;
+use host_adapter::Millis;
+use host_adapter_report::{Depth, Listing, Transcript};
 use serde::Deserialize;
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-/// The text is not an exported session.
-#[derive(Debug, thiserror::Error)]
-#[error("it is not a session that `opencode export` wrote: {0}")]
-pub struct ExportError(#[from] serde_json::Error);
+use super::json::{Damage, Time, Tokens, is_title_of_fork, parse, without_half_characters};
+use super::scribe::Scribe;
+use super::{v1, v2};
 
+/// An export is held in memory whole.
+const MOST_BYTES: u64 = 512 << 20;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// The name that stands for standard input.
+pub const STANDARD_INPUT: &str = "-";
+
+/// Any JSON object, since the host's log lines may come before the export.
 #[derive(Deserialize)]
-struct Export {
-    messages: Vec<Stored>,
+struct Export<'a> {
+    info: Option<&'a RawValue>,
+    #[serde(borrow)]
+    messages: Option<Vec<&'a RawValue>>,
 }
 
-#[derive(Deserialize)]
-struct Stored {
-    info: Info,
-    parts: Vec<StoredPart>,
-}
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Info {
-    role: String,
-    time: Time,
-    /// True on a compaction's summary; a user's message keeps something else here.
-    #[serde(default)]
-    summary: Value,
+    id: Option<String>,
+    #[serde(rename = "parentID")]
+    parent: Option<String>,
+    title: Option<String>,
+    time: Option<Time>,
+    directory: Option<String>,
+    /// Only V2's have these two.
+    location: Option<Location>,
+    fork: Option<IgnoredAny>,
+    tokens: Option<Tokens>,
+    cost: Option<f64>,
 }
 
 #[derive(Deserialize)]
-struct Time {
-    created: Millis,
+struct Location {
+    directory: String,
 }
 
+/// A message of either host.
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case")]
-enum StoredPart {
-    Text {
-        text: String,
-        #[serde(default)]
-        ignored: bool,
-    },
-    Reasoning {
-        text: String,
-    },
-    Tool {
-        tool: String,
-        state: CallState,
-    },
-    StepFinish {},
-    #[serde(other)]
-    Other,
+struct Stored<'a> {
+    #[serde(borrow)]
+    info: Option<v1::Info<'a>>,
+    #[serde(borrow, default)]
+    parts: Vec<v1::StoredPart<'a>>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    time: Option<Time>,
 }
 
-#[derive(Deserialize)]
-struct CallState {
-    status: String,
-    #[serde(default)]
-    input: Value,
-    output: Option<String>,
-    error: Option<String>,
+/// A file of one or more exports.
+pub struct ExportFile {
+    path: PathBuf,
+    /// Its text, where reading it again is impossible, as from a pipe, or would be done for each of many exports.
+    kept: Option<String>,
 }
 
-/// The session's messages, with one of the model's for each request. Ids are made up, since exports may be redacted.
-pub fn read_export(json: &[u8]) -> Result<Vec<Recorded>, ExportError> {
-    let mut session = Vec::new();
-    for Stored { info, parts } in serde_json::from_slice::<Export>(json)?.messages {
-        let is_summary = info.role == "assistant" && info.summary == true;
-        let role = if info.role == "assistant" && !is_summary { Role::Assistant } else { Role::User };
-        for step in parts.split(|part| matches!(part, StoredPart::StepFinish {})) {
-            let id = session.len().to_string();
-            let mut recorded = Recorded {
-                message: Message { id, role, parts: Vec::new() },
-                at: info.time.created,
-                reasoning: String::new(),
-                follows_compaction: is_summary,
-            };
-            step.iter().for_each(|part| add_part(&mut recorded, part));
-            if recorded.message.parts.iter().any(|part| !matches!(part, Part::Reasoning { .. })) {
-                session.push(recorded);
+impl ExportFile {
+    /// Lists its sessions, each with its place in the text. Damage after the first of them comes last.
+    pub fn open(path: &Path) -> Result<(Self, Vec<(Listing, Range<usize>)>, Option<Damage>)> {
+        let text = text_of(path)?;
+        let mut sessions = Vec::new();
+        let damage = list(path, &text, &mut sessions).err();
+        if sessions.is_empty() && damage.is_none() {
+            bail!("it holds no session that OpenCode exported, or one without messages");
+        }
+        let must_keep = sessions.len() > 1 || path == STANDARD_INPUT || !path.is_file();
+        Ok((Self { path: path.into(), kept: must_keep.then_some(text) }, sessions, damage))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn read(&self, listing: &Listing, place: Range<usize>, depth: Depth) -> Result<Transcript> {
+        let text = match &self.kept {
+            Some(text) => Cow::Borrowed(text.as_str()),
+            None => text_of(&self.path)?.into(),
+        };
+        let Some(json) = text.get(place) else { bail!("it changed while it was read") };
+        let export: Export = parse("the export", json)?;
+        let (mut scribe, mut host_prompt) = (Scribe::default(), v1::FIXED_PROMPT);
+        for json in export.messages.iter().flatten().map(|message| message.get()) {
+            match parse("a message", json)? {
+                Stored { info: Some(info), parts, .. } => v1::add_message(&mut scribe, &info, &parts)?,
+                Stored { kind: Some(kind), .. } => {
+                    host_prompt = v2::FIXED_PROMPT;
+                    v2::add_message(&mut scribe, &kind, json, depth)?;
+                }
+                _ => bail!("a message has a layout that this version does not know"),
             }
         }
+        if let Info { location: Some(_), tokens: Some(tokens), cost, fork, .. } = export.info()? {
+            scribe.reconcile(tokens.usage(cost)?, if fork.is_some() { listing.created } else { 0 });
+        }
+        Ok(scribe.finish(host_prompt))
     }
-    Ok(session)
 }
 
-fn add_part(recorded: &mut Recorded, part: &StoredPart) {
-    let Message { id, parts, .. } = &mut recorded.message;
-    match part {
-        StoredPart::Text { text, ignored: false } if !text.is_empty() => {
-            parts.push(Part::Text { text: text.as_str().into() })
-        }
-        StoredPart::Reasoning { text } if !text.is_empty() => {
-            recorded.reasoning += text;
-            parts.push(Part::Reasoning { length: text.len() as u64, signed: false });
-        }
-        StoredPart::Tool { tool, state } => {
-            let is_completed = state.status == "completed";
-            let output = if is_completed { &state.output } else { &state.error };
-            parts.push(Part::Tool(ToolUse {
-                more_output: "".into(),
-                call_id: format!("{id}.{}", parts.len()),
-                name: tool.clone(),
-                input: state.input.to_string().into(),
-                subject: String::new(),
-                status: if is_completed { ToolStatus::Completed } else { ToolStatus::Failed },
-                output: output.as_deref().unwrap_or_default().into(),
-                carries_instructions: false,
-                has_attachments: false,
-                signed: false,
-            }));
-        }
-        _ => {}
+impl Export<'_> {
+    fn info(&self) -> Result<Info, Damage> {
+        self.info.map_or_else(|| Ok(Info::default()), |json| parse("the session's record", json.get()))
     }
+}
+
+fn text_of(path: &Path) -> Result<String> {
+    let mut bytes = if path == STANDARD_INPUT {
+        read_all(io::stdin())?
+    } else {
+        let file = File::open(path)?;
+        check_size(file.metadata()?.len())?;
+        read_all(file)?
+    };
+    if bytes.starts_with(&GZIP_MAGIC) {
+        bytes = read_all(MultiGzDecoder::new(&bytes[..]))?;
+    }
+    // A byte order mark overrides this, as in the UTF-16 that Windows PowerShell writes.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(without_half_characters(text).into_owned())
+}
+
+fn read_all(source: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MOST_BYTES, "it is larger than {} MiB, the limit for an export", MOST_BYTES >> 20);
+    Ok(())
+}
+
+/// Finds each export among whatever else the terminal showed.
+fn list(path: &Path, text: &str, sessions: &mut Vec<(Listing, Range<usize>)>) -> Result<(), Damage> {
+    let mut end = 0;
+    for (start, _) in text.match_indices('{') {
+        if start < end || !text[start + 1..].trim_start().starts_with('"') {
+            continue;
+        }
+        let mut objects = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Export>();
+        let Some(export) = objects.next() else { break };
+        let export = export.map_err(|error| Damage::of("the export", &error))?;
+        end = start + objects.byte_offset();
+        if let Some(messages @ [_, ..]) = export.messages.as_deref() {
+            sessions.push((listing(path, export.info()?, messages)?, start..end));
+        }
+    }
+    Ok(())
+}
+
+fn listing(path: &Path, info: Info, messages: &[&RawValue]) -> Result<Listing, Damage> {
+    let time_of = |message: &RawValue| -> Result<Millis, Damage> {
+        let stored: Stored = parse("a message", message.get())?;
+        stored.info.map(|info| info.time).or(stored.time).ok_or(Damage::Unknown("a message", 1, 1))?.millis()
+    };
+    let (first_message, last_message) = (time_of(messages[0])?, time_of(messages[messages.len() - 1])?);
+    let title = info.title.unwrap_or_default();
+    let project = info.directory.or(info.location.map(|location| location.directory));
+    Ok(Listing {
+        id: info.id.unwrap_or_else(|| path.display().to_string()),
+        parent: info.parent,
+        is_fork: info.fork.is_some() || is_title_of_fork(&title),
+        title,
+        project: project.as_deref().unwrap_or("(unknown)").into(),
+        created: info.time.map_or(Ok(first_message), Time::millis)?,
+        first_message,
+        last_message,
+    })
 }

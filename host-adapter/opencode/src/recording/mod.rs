@@ -1,60 +1,113 @@
-//! Recorded sessions, and what they would have cost with a bundle.
+//! OpenCode's stored sessions, from its databases or from exports, as the report reads them.
 
+mod connection;
 mod export;
+mod json;
+mod scribe;
+mod tables;
+mod v1;
+mod v2;
 
-use host_adapter::playback::{self, Bill, Conditions, Recorded};
-use host_adapter::settings::Options;
-use host_adapter::{Environment, Model, Prices, Registration, Runtime, Startup, Tariff};
-use serde_json::Value;
+use std::fs::{self, File};
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use self::export::{ExportError, read_export};
-use crate::OpenCode;
+use anyhow::Result;
+use host_adapter_report::{Archive, Depth, Listing, Skipped, Transcript};
 
-/// Dollars per million input tokens, and the multiple of that for output. Shares of a bill do not depend on them.
-const INPUT_PRICE: f64 = 3.0;
-const OUTPUT_MULTIPLE: f64 = 5.0;
-/// Larger than any recorded session, so that none is changed for want of room.
-const WINDOW: u64 = 400_000;
+use self::export::{ExportFile, STANDARD_INPUT};
+use self::tables::{Copies, Tables};
+pub use self::v1::fixed_prompt as fixed_prompt_of_v1;
 
-/// A provider's prices and cache, with a typical model of its and V1's fixed prompt for that model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Scheme {
-    /// Any prefix is cached for an hour; reads cost 0.1
-    Prefix,
-    /// Cached at breakpoints for five minutes; reads cost 0.1 and writes 1.25
-    Breakpoint,
+const SQLITE_MAGIC: [u8; 16] = *b"SQLite format 3\0";
+
+/// Where a session is stored.
+enum Place {
+    Database(Arc<Tables>, Copies),
+    Export(Arc<ExportFile>, Range<usize>),
 }
 
-impl Scheme {
-    /// What sessions are played with under this scheme. The token counts are o200k's, on the real host.
-    pub fn conditions(self) -> Conditions {
-        let (id, tariff, fixed_tokens, spared_tokens) = match self {
-            Self::Prefix => ("gpt-5.4", Tariff::PREFIX, 6849, 2686),
-            Self::Breakpoint => ("claude-sonnet-4-6", Tariff::BREAKPOINT, 6922, 2858),
+#[derive(Default)]
+pub struct Recordings {
+    listings: Vec<Listing>,
+    places: Vec<Place>,
+    /// The files that could not be read.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Recordings {
+    /// Lists the sessions in an export, in a database, or in the exports that a folder holds.
+    pub fn add(&mut self, path: &Path) {
+        let added = if path == STANDARD_INPUT {
+            self.add_export(path)
+        } else if path.is_dir() {
+            exports_in(path).map(|files| files.iter().for_each(|file| self.add(file)))
+        } else if is_database(path) || path.extension().is_some_and(|extension| extension == "db") {
+            self.add_database(path)
+        } else {
+            self.add_export(path)
         };
-        let [input, output, cache_read, cache_write] =
-            [1.0, OUTPUT_MULTIPLE, tariff.read, tariff.write].map(|share| share * INPUT_PRICE);
-        let prices = vec![Prices { above_tokens: 0, input, output, cache_read, cache_write }];
-        let model = Model {
-            id: id.into(),
-            wire_id: id.into(),
-            context_limit: Some(WINDOW),
-            prices,
-            ..Model::default()
-        };
-        Conditions { model, tariff, fixed_tokens, spared_tokens }
+        if let Err(error) = added {
+            self.skipped.push(Skipped { name: path.display().to_string(), reason: error.to_string() });
+        }
+    }
+
+    fn add_database(&mut self, file: &Path) -> Result<()> {
+        let (tables, sessions) = Tables::open(file)?;
+        let tables = Arc::new(tables);
+        for (listing, copies) in sessions {
+            self.listings.push(listing);
+            self.places.push(Place::Database(Arc::clone(&tables), copies));
+        }
+        Ok(())
+    }
+
+    fn add_export(&mut self, path: &Path) -> Result<()> {
+        let (file, sessions, damage) = ExportFile::open(path)?;
+        let file = Arc::new(file);
+        for (listing, place) in sessions {
+            self.listings.push(listing);
+            self.places.push(Place::Export(Arc::clone(&file), place));
+        }
+        damage.map_or(Ok(()), |damage| Err(damage.into()))
     }
 }
 
-/// The bill after each request of a session, with these plugins and `options`. It touches no file.
-pub fn play(
-    plugins: &[Registration],
-    options: &Value,
-    session: &[Recorded],
-    conditions: &Conditions,
-) -> Vec<Bill> {
-    let env = Environment { is_rehearsal: true, ..Environment::inside("").with_dialect(&OpenCode) };
-    let mut runtime =
-        Runtime::start(plugins, &Options::new(plugins, options, "options"), &env, Startup::default());
-    playback::play(&mut runtime, "recording", session, conditions)
+impl Archive for Recordings {
+    fn listings(&self) -> &[Listing] {
+        &self.listings
+    }
+
+    fn read(&self, session: usize, depth: Depth) -> host_adapter::Result<Transcript> {
+        let listing = &self.listings[session];
+        match &self.places[session] {
+            Place::Database(tables, copies) => Ok(tables.read(listing, *copies, depth)?),
+            Place::Export(file, place) => file
+                .read(listing, place.clone(), depth)
+                .map_err(|error| format!("in {}, {error}", file.path().display()).into()),
+        }
+    }
+}
+
+/// A pipe is never one, and must not lose its first bytes to the question.
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; SQLITE_MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == SQLITE_MAGIC
+}
+
+fn exports_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        files.push(entry?.path());
+    }
+    files.retain(|file| {
+        file.is_file() && file.extension().is_some_and(|it| it == "json" || it == "gz" || it == "db")
+    });
+    anyhow::ensure!(!files.is_empty(), "it is a folder with no .json, .gz or .db file");
+    files.sort();
+    Ok(files)
 }

@@ -1,0 +1,169 @@
+//! The `report` command.
+
+mod progress;
+
+use std::fs;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::RangedU64ValueParser;
+use host_adapter::settings::{Options, Problem};
+use host_adapter::{Environment, Millis, printable};
+use host_adapter_report::{Depth, Filter, Report, Request, Scheme, parse_since, survey};
+use serde_json::Value;
+
+use self::progress::Progress;
+use crate::config::HostConfig;
+use crate::recording::{Recordings, fixed_prompt_of_v1};
+use crate::{Bundle, database};
+
+const DEFAULT_ROWS: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files that OpenCode exported (also gzipped), folders of them, a database, or - for standard input
+    #[arg(value_name = "EXPORT")]
+    exports: Vec<PathBuf>,
+    /// Only requests from this day (2026-10-01), time (2026-10-01T14:30) or age (7d, 12h) on
+    #[arg(long, value_name = "WHEN", value_parser = parse_since)]
+    since: Option<Millis>,
+    /// Only the projects in this folder, or with a folder of this name; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    project: Vec<String>,
+    /// Only this session and its subagents; may be repeated
+    #[arg(long, value_name = "ID")]
+    session: Vec<String>,
+    /// Show only what was spent, which is much quicker
+    #[arg(long, conflicts_with_all = ["prices", "options"])]
+    spent: bool,
+    /// Play every session with a fixed model, prices and cache and V1's fixed prompt, in place of its own
+    #[arg(long, value_name = "SCHEME")]
+    prices: Option<Scheme>,
+    /// Play these options in place of yours, written as in opencode.json
+    #[arg(long, value_name = "JSON", value_parser = parse_options)]
+    options: Option<Value>,
+    /// How many days, projects, models and sessions to list
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    top: usize,
+    /// Also write the report as one self-contained page, with charts
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_options(text: &str) -> Result<Value, String> {
+    serde_json::from_str(text).map(Value::Object).map_err(|error| format!("expected a JSON object: {error}"))
+}
+
+pub fn run(bundle: &Bundle, env: &Environment, arguments: Arguments, out: &mut dyn Write) -> Result<()> {
+    if let Some(page) = &arguments.html {
+        check_page(page)?;
+    }
+    let report = make(bundle, env, &arguments)?;
+    if report.is_empty() {
+        let skipped =
+            report.skipped.iter().map(|it| format!("\n  {}: {}", printable(&it.name), printable(&it.reason)));
+        let skipped: String = skipped.collect();
+        ensure!(skipped.is_empty(), "there is no session to report on:{skipped}");
+    }
+    if let Some(page) = &arguments.html {
+        fs::write(page, report.to_html()).with_context(|| format!("cannot write {}", page.display()))?;
+    }
+    if arguments.json {
+        writeln!(out, "{:#}", report.to_json())?;
+    } else {
+        out.write_all(report.to_text().as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Before the work, so that a slip costs no time, and `--html *.json` no export.
+fn check_page(page: &Path) -> Result<()> {
+    let is_input = page.extension().is_some_and(|it| it == "json" || it == "gz" || it == "db");
+    ensure!(
+        !is_input,
+        "--html needs the name of the page to write, and {} looks like an export",
+        page.display()
+    );
+    ensure!(!page.is_dir(), "cannot write {}: it is a folder", page.display());
+    let folder = page.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(folder.is_none_or(Path::is_dir), "cannot write {}: its folder does not exist", page.display());
+    Ok(())
+}
+
+fn make(bundle: &Bundle, env: &Environment, arguments: &Arguments) -> Result<Report> {
+    let config = HostConfig::scan(env);
+    let options = match &arguments.options {
+        Some(options) => checked_options(bundle, env, options)?,
+        None => config.options_of(bundle),
+    };
+    let request = Request {
+        name: bundle.name,
+        plugins: &bundle.plugins,
+        options: &options,
+        is_installed: !config.entries_of(bundle).is_empty(),
+        env,
+        filter: Filter {
+            since: arguments.since,
+            projects: arguments.project.iter().map(|name| project(env, name)).collect(),
+            sessions: arguments.session.clone(),
+        },
+        depth: if arguments.spent { Depth::Usage } else { Depth::Content },
+        scheme: arguments.prices.map(|scheme| (scheme, fixed_prompt_of_v1(scheme))),
+        rows: arguments.top,
+    };
+
+    let files = if arguments.exports.is_empty() { own_databases(env)? } else { arguments.exports.clone() };
+    let mut progress = Progress::new(io::stderr(), io::stderr().is_terminal(), Instant::now());
+    let mut recordings = Recordings::default();
+    for (done, file) in (1..).zip(&files) {
+        recordings.add(file);
+        progress.show("files", done, files.len(), Instant::now());
+    }
+    let mut report = survey(&recordings, &request, &mut |done, total| {
+        progress.show("sessions", done, total, Instant::now())
+    });
+    progress.clear();
+    report.skipped.splice(..0, recordings.skipped);
+    Ok(report)
+}
+
+/// A plugin would ignore a wrong option, and the report would then price the defaults under another name.
+fn checked_options(bundle: &Bundle, env: &Environment, options: &Value) -> Result<Options> {
+    let options = Options::new(&bundle.plugins, options, "--options");
+    let layers = bundle.plugins.iter().filter_map(|plugin| Some((plugin, options.of(plugin)?)));
+    let problems = layers.flat_map(|(plugin, layer)| {
+        let problems = (plugin.settings)(env, layer).problems.into_iter();
+        problems.filter(|problem| problem.source == layer.source)
+    });
+    let problems: Vec<Problem> = options.problems.iter().cloned().chain(problems).collect();
+    match problems.first() {
+        Some(problem) => bail!("{}", printable(&problem.to_string())),
+        None => Ok(options),
+    }
+}
+
+fn own_databases(env: &Environment) -> Result<Vec<PathBuf>> {
+    let files = database::files(env);
+    ensure!(
+        !files.is_empty(),
+        "there is no OpenCode database in {}; name one, or files that OpenCode exported",
+        database::folder(env).display()
+    );
+    Ok(files)
+}
+
+/// A path from here, such as `.`, stands for the repository that it is in. Any other name stays as it is.
+fn project(env: &Environment, name: &str) -> String {
+    let is_from_here =
+        matches!(Path::new(name).components().next(), Some(Component::CurDir | Component::ParentDir));
+    let Some(folder) = env.directory.join(name).canonicalize().ok().filter(|_| is_from_here) else {
+        return name.into();
+    };
+    let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
+    root.to_string_lossy().into()
+}
