@@ -1,4 +1,4 @@
-//! A provider's prompt cache and bill.
+//! A provider that bills by the shared simulated cache, and reports its usage.
 
 use std::{
     cell::RefCell,
@@ -8,6 +8,7 @@ use std::{
 };
 
 use headroom::{Model, Prices, Usage};
+use host_adapter_common::{self as common, Block, PromptCache};
 
 /// Prices as shares of the input price, and how the cache behaves.
 #[derive(Clone, Copy, Debug)]
@@ -22,24 +23,28 @@ pub struct Tariff {
     pub tokenizer: fn(&Arc<str>) -> u64,
 }
 
-pub const PREFIX: Tariff = Tariff {
-    name: "prefix",
-    read: 0.1,
-    write: 1.0,
-    lookback: None,
-    lifetime: Duration::from_mins(5),
-    tokenizer: by_length,
-};
-pub const BREAKPOINT: Tariff = Tariff { name: "breakpoint", write: 1.25, lookback: Some(12), ..PREFIX };
-pub const CHEAP_READS: Tariff = Tariff { name: "cheap-reads", read: 0.025, ..BREAKPOINT };
+pub const PREFIX: Tariff = Tariff::like("prefix", common::Tariff::PREFIX);
+pub const BREAKPOINT: Tariff = Tariff::like("breakpoint", common::Tariff::BREAKPOINT);
+pub const CHEAP_READS: Tariff = Tariff::like("cheap-reads", common::Tariff::CHEAP_READS);
 /// It has a price for cached tokens, but never reports any.
 pub const NO_CACHE: Tariff = Tariff { name: "no-cache", lifetime: Duration::ZERO, ..PREFIX };
 pub const TARIFFS: [Tariff; 4] = [PREFIX, BREAKPOINT, CHEAP_READS, NO_CACHE];
 
 pub const DOLLARS_PER_MILLION: f64 = 3.0;
-const HOST_PROMPT: u64 = 7500;
+const HOST_PROMPT: Block = Block { digest: 0, tokens: 7500 };
+/// Short for every kind of cache, so that a short break shows what expiry does.
+const LIFETIME: Duration = Duration::from_mins(5);
 
 impl Tariff {
+    const fn like(name: &'static str, common::Tariff { read, write, lookback, .. }: common::Tariff) -> Self {
+        Self { name, read, write, lookback, lifetime: LIFETIME, tokenizer: by_length }
+    }
+
+    fn terms(self) -> common::Tariff {
+        let Self { read, write, lookback, lifetime, .. } = self;
+        common::Tariff { read, write, lookback, lifetime }
+    }
+
     pub fn model(&self) -> Model {
         let [input, cache_read, cache_write] =
             [1.0, self.read, self.write].map(|share| share * DOLLARS_PER_MILLION);
@@ -48,7 +53,7 @@ impl Tariff {
             id: "simulated/model".into(),
             window: 1_000_000,
             prices: vec![prices],
-            cache_lifetime: Some(Duration::from_mins(5)),
+            cache_lifetime: Some(LIFETIME),
             ..Model::default()
         }
     }
@@ -62,7 +67,8 @@ pub struct Provider {
     pub rewrites: usize,
     /// The messages of the latest request.
     pub last: Vec<Arc<str>>,
-    last_time: Option<SystemTime>,
+    last_time: SystemTime,
+    cache: PromptCache,
 }
 
 /// Quick, and unlike the library's estimate on purpose, so that the ledger has to calibrate.
@@ -79,24 +85,19 @@ pub fn o200k(text: &Arc<str>) -> u64 {
 
 impl Provider {
     pub fn new(tariff: Tariff) -> Self {
-        Self { tariff, bill: 0.0, rewrites: 0, last: Vec::new(), last_time: None }
+        let cache = PromptCache::new(tariff.terms());
+        Self { tariff, bill: 0.0, rewrites: 0, last: Vec::new(), last_time: SystemTime::UNIX_EPOCH, cache }
     }
 
     pub fn answer(&mut self, messages: Vec<Arc<str>>, now: SystemTime) -> Usage {
-        let mut same =
-            self.last.iter().zip(&messages).take_while(|(a, b)| Arc::ptr_eq(a, b) || a == b).count();
-        self.rewrites += usize::from(same < self.last.len());
-        if self.tariff.lookback.is_some_and(|lookback| messages.len() - same > lookback) {
-            same = 0;
-        }
-        let tokens =
-            |texts: &[Arc<str>]| texts.iter().map(|text| 3 + (self.tariff.tokenizer)(text)).sum::<u64>();
-        let is_warm = self.last_time.is_some_and(|last| now < last + self.tariff.lifetime);
-        let cached = if is_warm { HOST_PROMPT + tokens(&messages[..same]) } else { 0 };
-        let fresh = HOST_PROMPT + tokens(&messages) - cached;
-        self.bill += cached as f64 * self.tariff.read + fresh as f64 * self.tariff.write;
-        (self.last, self.last_time) = (messages, Some(now));
+        self.rewrites += usize::from(!messages.starts_with(&self.last));
+        let blocks = messages.iter().map(|text| Block::of(text, 3 + (self.tariff.tokenizer)(text)));
+        let idle = now.duration_since(self.last_time).unwrap_or_default();
+        let reading = self.cache.read([HOST_PROMPT].into_iter().chain(blocks).collect(), idle);
+        self.bill += self.tariff.terms().cost(reading);
+        (self.last, self.last_time) = (messages, now);
+        let fresh = reading.total - reading.cached;
         let written = if self.tariff.write > 1.0 { fresh } else { 0 };
-        Usage { input: fresh - written, output: 5, cache_read: cached, cache_write: written }
+        Usage { input: fresh - written, output: 5, cache_read: reading.cached, cache_write: written }
     }
 }

@@ -1,17 +1,16 @@
 //! What a provider with a prompt cache would charge for a conversation's input.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::time::Duration;
 
 use clap::ValueEnum;
+use host_adapter_common::{Block, PromptCache, Tariff};
 use rig::{Part, Request, Usage, Value};
 
 /// Dollars per million uncached input tokens.
 pub const INPUT_PRICE: f64 = 3.0;
-/// With breakpoints, a cached prefix is found only if it ends within this many messages of the end.
-const BREAKPOINT_REACH: usize = 12;
-/// The tools and the system prompt, which have a breakpoint of their own.
-const PREAMBLE_BLOCKS: usize = 2;
+/// The tools and the system prompt, which the cache takes as one block.
+const PREAMBLE_TEXTS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Prices {
@@ -30,14 +29,18 @@ impl Prices {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
+    fn tariff(self) -> Tariff {
+        match self {
+            Self::Prefix => Tariff::PREFIX,
+            Self::Breakpoint => Tariff::BREAKPOINT,
+            Self::CheapReads => Tariff::CHEAP_READS,
+            Self::NoCache => Tariff { read: 1.0, ..Tariff::PREFIX },
+        }
+    }
+
     /// What reading from the cache and writing to it cost, as shares of the input price.
     pub fn read_and_write(self) -> (f64, f64) {
-        match self {
-            Self::Prefix => (0.1, 1.0),
-            Self::Breakpoint => (0.1, 1.25),
-            Self::CheapReads => (0.025, 1.25),
-            Self::NoCache => (1.0, 1.0),
-        }
+        (self.tariff().read, self.tariff().write)
     }
 }
 
@@ -63,41 +66,46 @@ impl Reading {
     }
 
     pub fn dollars(&self, prices: Prices) -> f64 {
-        let (usage, (read, write)) = (self.usage(prices), prices.read_and_write());
-        (usage.cache_read as f64 * read + usage.input as f64 * write) * INPUT_PRICE / 1e6
+        let reading =
+            host_adapter_common::Reading { total: self.total, cached: self.usage(prices).cache_read };
+        prices.tariff().cost(reading) * INPUT_PRICE / 1e6
     }
 }
 
-/// Follows one conversation, and knows what the cache holds.
-#[derive(Default)]
+/// Follows one conversation through both kinds of cache, so that one run can be priced under every scheme.
 pub struct Meter {
     pub turn: usize,
     pub readings: Vec<Reading>,
-    cached: Vec<Arc<str>>,
-    counts: HashMap<Arc<str>, u64>,
+    caches: [PromptCache; 2],
+    counts: HashMap<String, u64>,
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        let caches = [Tariff::PREFIX, Tariff::BREAKPOINT].map(PromptCache::new);
+        Self { turn: 0, readings: Vec::new(), caches, counts: HashMap::new() }
+    }
 }
 
 impl Meter {
     pub fn expire_cache(&mut self) {
-        self.cached.clear();
+        self.caches.iter_mut().for_each(|cache| cache.hold(Vec::new()));
     }
 
-    pub fn read(&mut self, blocks: Vec<String>) -> Reading {
-        let blocks: Vec<Arc<str>> = blocks.into_iter().map(Arc::from).collect();
-        let sizes: Vec<_> = blocks
-            .iter()
-            .map(|block| *self.counts.entry(block.clone()).or_insert_with(|| tokens(block)))
-            .collect();
-        let same = self.cached.iter().zip(&blocks).take_while(|(before, now)| before == now).count();
-        let reached = if blocks.len() - same > BREAKPOINT_REACH { same.min(PREAMBLE_BLOCKS) } else { same };
-        let first = |count: usize| sizes[..count].iter().sum();
+    pub fn read(&mut self, texts: Vec<String>) -> Reading {
+        let (preamble, messages) = texts.split_at(PREAMBLE_TEXTS);
+        let mut count = |text: &String| *self.counts.entry(text.clone()).or_insert_with(|| tokens(text));
+        let groups = [preamble].into_iter().chain(messages.chunks(1));
+        let blocks: Vec<_> =
+            groups.map(|texts| Block::of(texts, texts.iter().map(&mut count).sum())).collect();
+        let [prefix, breakpoint] =
+            self.caches.each_mut().map(|cache| cache.read(blocks.clone(), Duration::ZERO));
         let reading = Reading {
             turn: self.turn,
-            total: first(sizes.len()),
-            prefix: first(same),
-            breakpoint: first(reached),
+            total: prefix.total,
+            prefix: prefix.cached,
+            breakpoint: breakpoint.cached,
         };
-        self.cached = blocks;
         self.readings.push(reading);
         reading
     }

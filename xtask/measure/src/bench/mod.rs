@@ -3,9 +3,11 @@
 mod bills;
 mod calls;
 mod chart;
+mod database;
 mod footprint;
 mod history;
 mod picture;
+mod report;
 mod timing;
 
 use std::fs;
@@ -42,6 +44,8 @@ enum Name {
     Calls,
     /// Start-up, resident memory, idle CPU and installed size
     Footprint,
+    /// Time and memory of `frugal report` on a large database, and of ccusage on the same
+    Report,
     /// Draws docs/images/tui.svg from the real TUI
     Picture,
 }
@@ -63,6 +67,12 @@ pub struct Bench {
     /// Where `bill` draws its chart [default: docs/images/bill.svg, for the default conversation on v2]
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// A folder of V1's exports that `report` fills its database with [default: the made-up conversation]
+    #[arg(long, value_name = "DIR")]
+    exports: Option<PathBuf>,
+    /// The size of that database
+    #[arg(long, value_name = "MB", default_value_t = 1000)]
+    database_mb: u64,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
@@ -102,6 +112,7 @@ impl Bench {
                 ("Milliseconds added to a request: 1,000 messages and 5 MB".into(), timing::large_history)
             }
             Name::Calls => ("Median milliseconds of a call, by what the store holds".into(), calls::measure),
+            Name::Report => ("Reporting on a large database".into(), report::measure),
             Name::Picture => return picture::draw(self),
             Name::Footprint => (format!("Footprint after {shape}"), footprint::measure),
         };
