@@ -42,9 +42,7 @@ fn with_sparse_numbers(output: Output<'_>, file: &FileView) -> String {
         }
         lean += line;
     }
-    let notices =
-        output.text.lines().enumerate().filter(|(at, _)| output.frame.notices.binary_search(at).is_ok());
-    lean.extend(notices.flat_map(|(_, notice)| ["\n", notice]));
+    lean.extend(output.frame.notices_in(output.text).flat_map(|notice| ["\n", notice]));
     lean
 }
 

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::text;
 
@@ -32,6 +32,16 @@ const DEFINERS: [&str; 14] = [
 /// A definition counts as this many uses.
 const DEFINITION_USES: usize = 4;
 
+/// A table, since testing each range of bytes in turn is mispredicted all through a text.
+static IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 struct Sightings {
     first: usize,
     uses: usize,
@@ -39,17 +49,16 @@ struct Sightings {
 
 /// The names in `original` that `shown` lacks, within `budget` tokens: the defined and the most used first.
 pub(crate) fn missing_from(shown: &str, original: &str, budget: u64) -> Option<String> {
-    let is_shown: FxHashSet<_> = words(shown).map(|(_, word)| word).collect();
     let mut names = FxHashMap::<&str, Sightings>::default();
-    for (at, word) in words(original) {
-        let before =
-            original[..at].strip_suffix(' ').and_then(|before| before.rsplit([' ', '\n', '\t']).next());
-        let is_defined = before.is_some_and(|before| DEFINERS.contains(&before))
-            && opens_a_body(&original[at + word.len()..]);
-        if (is_defined || is_compound(word)) && word.len() <= *LENGTHS.end() && !is_shown.contains(word) {
+    for (at, word) in words(original).filter(|(_, word)| word.len() <= *LENGTHS.end()) {
+        let is_defined = opens_a_body(&original[at + word.len()..]) && follows_definer(&original[..at]);
+        if is_defined || is_compound(word) {
             names.entry(word).or_insert(Sightings { first: at, uses: 0 }).uses +=
                 if is_defined { DEFINITION_USES } else { 1 };
         }
+    }
+    for (_, word) in words(shown) {
+        names.remove(word);
     }
     let mut ranked: Vec<_> = names.into_iter().collect();
     ranked.sort_unstable_by_key(|(_, seen)| (Reverse(seen.uses), seen.first));
@@ -64,18 +73,26 @@ pub(crate) fn missing_from(shown: &str, original: &str, budget: u64) -> Option<S
     (!listed.is_empty()).then(|| listed.join(" "))
 }
 
+fn follows_definer(before: &str) -> bool {
+    let Some(before) = before.as_bytes().strip_suffix(b" ") else { return false };
+    let ends_with = |definer: &&str| {
+        let rest = before.strip_suffix(definer.as_bytes());
+        rest.is_some_and(|rest| matches!(rest.last(), None | Some(b' ' | b'\n' | b'\t')))
+    };
+    DEFINERS.iter().any(ends_with)
+}
+
 /// Tells `class Parser:` from the prose "a class of its own".
 fn opens_a_body(after_name: &str) -> bool {
-    after_name.trim_start_matches(' ').starts_with(['(', '<', '{', ':', '=', ';'])
+    matches!(after_name.bytes().find(|byte| *byte != b' '), Some(b'(' | b'<' | b'{' | b':' | b'=' | b';'))
 }
 
 /// Each word with its offset. A file's name is one word with its extension.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     const LONGEST_EXTENSION: usize = 4;
     let bytes = text.as_bytes();
-    let run = move |from: usize| {
-        bytes[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count()
-    };
+    let run =
+        move |from: usize| bytes[from..].iter().take_while(|byte| IS_IN_WORD[usize::from(**byte)]).count();
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = at + bytes[at..].iter().position(|byte| byte.is_ascii_alphabetic() || *byte == b'_')?;
@@ -97,9 +114,11 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Whether `word` is made of several, as `retryQueue`, `retry_queue` and `queue.rs` are. Ids and digests are not.
 fn is_compound(word: &str) -> bool {
     const MOST_DIGITS: usize = 2;
+    if !LENGTHS.contains(&word.len()) {
+        return false;
+    }
     let bytes = word.trim_matches(['_', '-']).as_bytes();
     let has_hump = bytes.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    LENGTHS.contains(&word.len())
-        && (has_hump || bytes.iter().any(|byte| b"_-.".contains(byte)))
+    (has_hump || bytes.iter().any(|byte| matches!(byte, b'_' | b'-' | b'.')))
         && bytes.iter().filter(|byte| byte.is_ascii_digit()).count() <= MOST_DIGITS
 }

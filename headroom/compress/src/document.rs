@@ -66,8 +66,7 @@ impl<'a> Document<'a> {
         };
         document.extent.0 = file.lines.start;
         document.path = Some(&file.path);
-        let is_notice = |(index, _): &(usize, &str)| frame.notices.binary_search(index).is_ok();
-        document.trailer = output.text.lines().enumerate().filter(is_notice).map(|(_, line)| line).collect();
+        document.trailer = frame.notices_in(output.text).collect();
         let file = FileView { span: 0..body.len(), ..file.clone() };
         document.fill(body.len(), || file.numbered(body));
         document

@@ -76,6 +76,10 @@ impl<'a> Output<'a> {
     /// Source, diffs, data and failure details stay whole, as does all that a command which prints a file or
     /// runs `frugal headroom` gave. Returns `None` when there is little noise.
     pub fn trim_noise(self) -> Result<Option<ShortForm>, Error> {
+        // Most results are no run's, and are not worth reading to find that out.
+        if self.text.len() <= MAX_INPUT_BYTES && !matches!(self.kind, ToolKind::Shell | ToolKind::Other) {
+            return Ok(None);
+        }
         self.shorten(trim::trim)
     }
 

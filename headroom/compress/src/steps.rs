@@ -42,7 +42,7 @@ pub(crate) fn failed_steps(document: &Document<'_>) -> Vec<FailedStep> {
         let is_next_step = index == lines.len()
             || mark == Some(JobMark::Step)
             || mark == Some(JobMark::Script) && has_settings(lines, index)
-            || index > 0 && label(index) != label(index - 1);
+            || document.is_stamped && index > 0 && label(index) != label(index - 1);
         if is_next_step {
             if let Some(error) = last_error.take() {
                 let output = end_of_header(lines, start..error);

@@ -5,7 +5,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    ToolKind,
     columns::{self, MIN_ROWS},
     document::{Document, Lines},
     line::{self, Level, Role},
@@ -53,13 +52,9 @@ pub(crate) fn trim<'a>(document: &'a Document<'a>, origin: &Origin) -> Option<Vi
     (!view.gaps().is_empty()).then_some(view)
 }
 
-/// Whether this is what a program printed as it ran, and no file, search or original that was asked for.
+/// Whether a command or an unknown tool gave what a program printed as it ran, and no file, search or original that was asked for.
 fn is_run(origin: &Origin) -> bool {
-    matches!(origin.kind, ToolKind::Shell | ToolKind::Other)
-        && !origin.is_content
-        && !origin.searches()
-        && !origin.command.prints_files
-        && !origin.command.is_our_own
+    !origin.is_content && !origin.searches() && !origin.command.prints_files && !origin.command.is_our_own
 }
 
 /// Whether `line` is one of many, and neither the first nor the last.

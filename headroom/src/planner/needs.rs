@@ -186,10 +186,12 @@ pub(super) fn is_followed(used: &FileUse, conversation: &Conversation) -> bool {
     let name = if stem.len() > 2 && !stem.contains(char::is_lowercase) { stem } else { name }.to_lowercase();
     let prompts = conversation.prompts();
     let is_in_word = |next: Option<char>| next.is_some_and(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    prompts.match_indices(&name).any(|(at, _)| {
-        !is_in_word(prompts[..at].chars().next_back())
-            && !is_in_word(prompts[at + name.len()..].chars().next())
-    })
+    memchr::memmem::find_iter(prompts.as_bytes(), &name).filter(|at| prompts.is_char_boundary(*at)).any(
+        |at| {
+            !is_in_word(prompts[..at].chars().next_back())
+                && !is_in_word(prompts[at + name.len()..].chars().next())
+        },
+    )
 }
 
 fn is_named(path: &str, words: &FxHashSet<String>) -> bool {

@@ -42,7 +42,7 @@ impl Trace {
 
 /// Whether the provider ties the reasoning in this history to all that comes before it.
 pub(super) fn is_bound(state: &State, conversation: &Conversation) -> bool {
-    state.model.binds_reasoning() && conversation.has_signed_reasoning()
+    conversation.has_signed_reasoning() && state.model.binds_reasoning()
 }
 
 /// Whether a rewrite would cost the model its reasoning, for no pressing need.

@@ -15,6 +15,14 @@ pub struct Frame {
     pub wrapping: Vec<usize>,
 }
 
+impl Frame {
+    /// The text of its notices, from the `result` that it was found in.
+    pub fn notices_in<'a>(&self, result: &'a str) -> impl Iterator<Item = &'a str> {
+        let lines = result.lines().take(self.notices.last().map_or(0, |last| last + 1));
+        lines.enumerate().filter(|(index, _)| self.notices.binary_search(index).is_ok()).map(|(_, line)| line)
+    }
+}
+
 /// Consecutive lines of a file, each shown after its number and [`Self::SEPARATOR`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileView {
@@ -34,7 +42,17 @@ impl FileView {
 
     /// Each line's number and exact text, from the `result` that this view was found in.
     pub fn numbered<'a>(&self, result: &'a str) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
-        let unnumbered = |line: &'a str| line.split_once(Self::SEPARATOR).map_or("", |(_, text)| text);
-        self.lines.clone().zip(result[self.span.clone()].split('\n').map(unnumbered))
+        let unnumbered = |line: &'a str| {
+            let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+            line[digits..].strip_prefix(Self::SEPARATOR).unwrap_or_default()
+        };
+        self.lines.clone().zip(split_lines(&result[self.span.clone()]).map(unnumbered))
     }
+}
+
+/// The same as `text.split('\n')`, and several times as fast.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }

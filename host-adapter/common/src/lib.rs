@@ -19,7 +19,7 @@ mod tool;
 
 pub use compaction::Compaction;
 pub use dialect::{Dialect, NoDialect};
-pub use frame::{FileView, Frame};
+pub use frame::{FileView, Frame, split_lines};
 pub use prompt_cache::{Block, PromptCache, Reading, Tariff};
 pub use tokens::estimate_tokens;
 pub use tool::{Change, ChangeKind, ToolKind};

@@ -10,6 +10,7 @@ mod wire;
 use std::collections::HashSet;
 use std::time::Duration;
 
+use self::recording::Copied;
 pub use self::recording::{Measured, Recorded, Size};
 use self::wire::Wire;
 use crate::{
@@ -130,8 +131,9 @@ impl Player {
             known = end;
 
             let reading = self.read(&wire, reply.recorded.at, conditions);
-            let lost = reply.copied.iter().filter(|text| !fetched.contains(text) && wire.has_lost(text));
-            let lost: Vec<_> = lost.collect();
+            let is_lost =
+                |copied: &&Copied| !fetched.contains(&copied.text) && wire.has_lost(copied, &stretch[..end]);
+            let lost: Vec<_> = reply.copied.iter().filter(is_lost).map(|copied| &copied.text).collect();
             self.charges.push(charge(conditions.tariff, reading, carried, !lost.is_empty()));
             if !lost.is_empty() {
                 carried += LOOKUP_TOKENS;

@@ -1,6 +1,9 @@
 //! A recorded session, measured once however often it is played.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
+
+use memchr::memmem::Finder;
 
 use super::lookups::{copied_by, values_of};
 use crate::{Dialect, Message, Millis, Part, estimate_tokens};
@@ -40,7 +43,26 @@ pub struct Measured {
     /// For each part that is a call, the values of its arguments.
     pub(super) arguments: Vec<Arc<str>>,
     /// What its calls must have copied from their context.
-    pub(super) copied: Vec<String>,
+    pub(super) copied: Vec<Copied>,
+}
+
+/// A line or a name in a call.
+#[derive(Clone, Debug)]
+pub(super) struct Copied {
+    pub text: String,
+    source: OnceCell<Option<usize>>,
+}
+
+impl Copied {
+    /// The newest message that has it, among the `history` that its call follows. It is looked for only once.
+    pub fn source_in(&self, history: &[Measured]) -> Option<usize> {
+        *self.source.get_or_init(|| {
+            let finder = Finder::new(&self.text);
+            history
+                .iter()
+                .rposition(|message| message.texts().any(|text| finder.find(text.as_bytes()).is_some()))
+        })
+    }
 }
 
 impl Measured {
@@ -67,7 +89,18 @@ impl Measured {
         }
         copied.sort_unstable();
         copied.dedup();
+        let copied = copied.into_iter().map(|text| Copied { text, source: OnceCell::new() }).collect();
         Self { recorded, sizes, arguments, copied }
+    }
+
+    /// All that could be fetched again, which reasoning cannot.
+    fn texts(&self) -> impl Iterator<Item = &Arc<str>> {
+        let texts = self.recorded.message.parts.iter().filter_map(|part| match part {
+            Part::Text { text } | Part::Reminder { text } => Some(text),
+            Part::Tool(tool) => Some(&tool.output),
+            Part::Reasoning { .. } | Part::Attachment { .. } => None,
+        });
+        self.arguments.iter().chain(texts)
     }
 }
 

@@ -3,8 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::recording::{Measured, tokens_of};
-use crate::{Block, Edit, Part, StandIn};
+use memchr::memmem::Finder;
+
+use super::recording::{Copied, Measured, tokens_of};
+use crate::{Block, Edit, Part, StandIn, estimate_tokens};
 
 /// What one message of the history becomes: its own block, and one for each result.
 #[derive(Default)]
@@ -12,8 +14,6 @@ struct Rendered {
     edits: Vec<Edit>,
     blocks: Vec<Block>,
     shown: Vec<Arc<str>>,
-    /// What its edits have taken out.
-    hidden: Vec<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -56,16 +56,19 @@ impl Wire {
         self.messages.iter().flat_map(|message| &message.blocks).copied()
     }
 
-    /// Whether the edits have taken `text` out of the request.
-    pub fn has_lost(&self, text: &str) -> bool {
+    /// Whether the edits have taken `copied` out of the request. `history` is what it was made from.
+    pub fn has_lost(&self, copied: &Copied, history: &[Measured]) -> bool {
         if self.edits.is_empty() {
             return false;
         }
-        let finder = memchr::memmem::Finder::new(text);
-        let is_in = |texts: &[Arc<str>]| texts.iter().any(|whole| finder.find(whole.as_bytes()).is_some());
-        let mut newest_first = self.messages.iter().rev();
-        !newest_first.clone().any(|message| is_in(&message.shown))
-            && newest_first.any(|message| is_in(&message.hidden))
+        let Some(source) = copied.source_in(history).map(|at| &self.messages[at]) else { return false };
+        if source.edits.is_empty() {
+            return false;
+        }
+        let finder = Finder::new(&copied.text);
+        let shows =
+            |message: &Rendered| message.shown.iter().any(|text| finder.find(text.as_bytes()).is_some());
+        !shows(source) && !self.messages.iter().rev().any(shows)
     }
 }
 
@@ -96,26 +99,21 @@ fn render(measured: &Measured, at: usize, edits: &[&Edit], unseen_tokens: u64) -
         Edit::Replace { start, with, .. } => Some(if *start == at { &with[..] } else { &[] }),
         _ => None,
     });
-    let mut hidden = Vec::new();
     let mut drafts = vec![Draft { tokens: unseen_tokens, ..Draft::default() }];
     for (index, (part, size)) in measured.recorded.message.parts.iter().zip(&measured.sizes).enumerate() {
         let is_omitted = stand_ins.is_some() || edits.contains(&&Edit::Omit { message: at, part: index });
         let (place, arguments) = ((at, index), &measured.arguments[index]);
         match part {
-            Part::Text { text } | Part::Reminder { text } if is_omitted => hidden.push(Arc::clone(text)),
+            _ if is_omitted => {}
             Part::Text { text } | Part::Reminder { text } => drafts[0].add_recorded(place, text, size.said),
-            Part::Reasoning { .. } if !is_omitted => {
-                drafts[0].add_recorded(place, &measured.recorded.reasoning, size.said)
-            }
-            Part::Tool(tool) if is_omitted => hidden.extend([arguments, &tool.output].map(Arc::clone)),
+            Part::Reasoning { .. } => drafts[0].add_recorded(place, &measured.recorded.reasoning, size.said),
             Part::Tool(tool) => {
                 drafts[0].add_recorded(place, arguments, size.said);
                 let mut result = Draft::default();
                 match replacement_of(index, edits) {
                     Some(text) => {
-                        hidden.push(Arc::clone(&tool.output));
                         result.add_new(text);
-                        result.tokens += crate::estimate_tokens(&tool.more_output) as u64;
+                        result.tokens += estimate_tokens(&tool.more_output) as u64;
                     }
                     None => result.add_recorded(place, &tool.output, size.result),
                 }
@@ -128,7 +126,7 @@ fn render(measured: &Measured, at: usize, edits: &[&Edit], unseen_tokens: u64) -
                 }
                 drafts.push(result);
             }
-            Part::Reasoning { .. } | Part::Attachment { .. } => {}
+            Part::Attachment { .. } => {}
         }
     }
     for edit in edits {
@@ -149,7 +147,6 @@ fn render(measured: &Measured, at: usize, edits: &[&Edit], unseen_tokens: u64) -
             .map(|draft| Block { digest: draft.hasher.finish(), tokens: draft.tokens })
             .collect(),
         shown: drafts.into_iter().flat_map(|draft| draft.texts).collect(),
-        hidden,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What V1 and V2 wrap around a tool's own output.
 
-use host_adapter::{FileView, Frame};
+use host_adapter::{FileView, Frame, split_lines};
 
 /// How the lines begin that say that an output is partial, or how a command ended.
 const NOTICES: &[&str] = &[
@@ -36,7 +36,7 @@ pub(super) fn find(result: &str) -> Frame {
     let Some(mut file) = file_view(result) else {
         return Frame { file: None, notices: notices(result), wrapping: wrapping(result) };
     };
-    let last_line = result[..file.span.end].matches('\n').count();
+    let last_line = result[..file.span.start].matches('\n').count() + file.lines.len() - 1;
     let after_file = || (last_line..).zip(result[file.span.end..].lines()).skip(1);
     let says_nothing = |line: &str| line.is_empty() || line == "</content>" || line.starts_with(END_OF_FILE);
     let notices = after_file().skip_while(|(_, line)| says_nothing(line));
@@ -62,7 +62,7 @@ fn file_view(result: &str) -> Option<FileView> {
     };
     let first = number_of(body)?;
     let numbered =
-        body.split('\n').zip(first..).take_while(|(line, number)| number_of(line) == Some(*number));
+        split_lines(body).zip(first..).take_while(|(line, number)| number_of(line) == Some(*number));
     let (count, bytes) =
         numbered.fold((0, 0), |(count, bytes), (line, _)| (count + 1, bytes + line.len() + 1));
     if body.get(bytes..).and_then(number_of).is_some() {
@@ -91,12 +91,16 @@ fn is_notice(line: &str) -> bool {
 }
 
 fn notices(result: &str) -> Vec<usize> {
-    let lines = || result.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-    let count = lines().count();
+    let lines = split_lines(result).map(|line| line.strip_suffix('\r').unwrap_or(line));
+    let lines: Vec<_> = lines.enumerate().filter(|(_, line)| !line.trim_start().is_empty()).collect();
+    let count = lines.len();
     let is_in_place = |place: usize, line: &str| {
         place < LINES_AT_START || place + LINES_AT_END >= count || line.starts_with(CUT_IN_THE_MIDDLE)
     };
-    let found = lines().enumerate().filter(|(place, (_, line))| is_in_place(*place, line) && is_notice(line));
+    let found = lines
+        .into_iter()
+        .enumerate()
+        .filter(|(place, (_, line))| is_in_place(*place, line) && is_notice(line));
     found.map(|(_, (index, _))| index).collect()
 }
 
