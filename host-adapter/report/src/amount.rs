@@ -24,12 +24,20 @@ impl Amount {
         Self { dollars: 0.0, tokens }
     }
 
-    /// One number, for shares and ranks.
+    /// One number, for ranks.
     pub fn weight(self) -> f64 {
         self.dollars + self.tokens * TYPICAL_INPUT_PRICE
     }
 
+    pub fn is_mostly_dollars(self) -> bool {
+        self.dollars > self.weight() / 2.0
+    }
+
+    /// Of the dollars alone, so that it agrees with them, unless most of the work had no price.
     pub fn share_of(self, whole: Self) -> Option<f64> {
+        if whole.is_mostly_dollars() && whole.dollars > 0.0 {
+            return Some(self.dollars / whole.dollars);
+        }
         (whole.weight() > 0.0).then(|| self.weight() / whole.weight())
     }
 }

@@ -34,6 +34,8 @@ pub struct Listing {
     pub title: String,
     /// The folder of its project.
     pub project: Arc<str>,
+    /// The folder that it worked in, which may be in a worktree elsewhere.
+    pub directory: Arc<str>,
     /// When it was made.
     pub created: Millis,
     /// When its first message began. A fork's is its source's.

@@ -91,7 +91,9 @@ impl Breakdown {
     /// The dearest first.
     pub fn ranked(&self) -> Vec<(&Cause, &Portion)> {
         let mut ranked: Vec<_> = self.0.iter().collect();
-        ranked.sort_by(|(_, a), (_, b)| b.amount.weight().total_cmp(&a.amount.weight()));
+        let whole = self.0.values().map(|portion| portion.amount).sum();
+        let share = |portion: &Portion| portion.amount.share_of(whole).unwrap_or(0.0);
+        ranked.sort_by(|(_, a), (_, b)| share(b).total_cmp(&share(a)));
         ranked
     }
 }

@@ -93,7 +93,7 @@ impl Cause {
             Self::Input(content) => content.names().1.into(),
             Self::Summarising => "writing summaries".into(),
             Self::Reasoning | Self::Output => self.key().into(),
-            Self::Miss(miss) => format!("cache misses: {}", miss.names().1),
+            Self::Miss(miss) => format!("cache misses ({})", miss.names().1),
         }
     }
 }

@@ -45,6 +45,8 @@ mod forks;
 mod growth;
 mod preview;
 mod prices;
+#[cfg(test)]
+mod properties;
 mod rehearsal;
 mod report;
 mod request;

@@ -53,7 +53,8 @@ impl Preview {
 
     /// For a session that ran with them. The report covers `part` of it, whose reported bill is `input`.
     pub fn of_past_session(input: Amount, past: &PastSaving, part: f64, bills: &[Bill]) -> Self {
-        let saving = past.dollars.map_or(Amount::tokens(past.tokens), Amount::dollars) * part;
+        let dollars = past.dollars.filter(|_| input.dollars > 0.0);
+        let saving = dollars.map_or(Amount::tokens(past.tokens), Amount::dollars) * part;
         let forecast = |share: f64| Forecast { gain: input * (1.0 - share), ..Forecast::default() };
         let forecasts = shares(bills, bills[YOURS]).into_iter().flatten().map(forecast).collect();
         Self { forecasts, saved: Saved { sessions: 1, input, saving }, ..Self::default() }

@@ -58,7 +58,12 @@ impl PriceList {
         let cost: f64 = usages.iter().map(|usage| usage.cost).sum();
         let units: f64 = usages.iter().map(|usage| dot(counts(usage), TYPICAL_RATIOS)).sum();
         let typical = TYPICAL_RATIOS.map(|ratio| ratio * cost / units);
-        let fitted = least_squares(&usages, typical);
+        let [input, read, mut write, output] = least_squares(&usages, typical);
+        if usages.iter().all(|usage| usage.cache_write == 0) {
+            write = input * Tariff::BREAKPOINT.write;
+        }
+        // No provider charges more for a hit than for a miss.
+        let fitted = [input, read.min(input).min(write), write, output];
         let explains = |usage: &Usage| (dot(counts(usage), fitted) / usage.cost - 1.0).abs() <= MOST_ERROR;
         let is_found = fitted[0] > 0.0 && usages.iter().all(explains);
         Self { each: if is_found { fitted } else { typical }, is_in_dollars: true }

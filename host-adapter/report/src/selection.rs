@@ -90,8 +90,10 @@ pub(crate) fn choose(listings: &[Listing], sessions: &[usize], filter: &Filter) 
 
 pub(crate) fn is_project(listing: &Listing, name: &str) -> bool {
     // An export may come from a system with the other separator.
-    let [folder, name] = [&*listing.project, name].map(|path| path.replace('\\', "/"));
-    !name.is_empty() && (Path::new(&folder).starts_with(&name) || Path::new(&folder).ends_with(&name))
+    let [project, directory, name] =
+        [&*listing.project, &*listing.directory, name].map(|it| it.replace('\\', "/"));
+    let is_named = |folder: &Path| folder.starts_with(&name) || folder.ends_with(&name);
+    !name.is_empty() && (is_named(project.as_ref()) || is_named(directory.as_ref()))
 }
 
 #[cfg(test)]
@@ -101,7 +103,7 @@ mod tests {
     #[test]
     fn since_is_a_local_day_a_time_or_an_age() {
         let zone = TimeZone::fixed(jiff::tz::offset(2));
-        let now = "2026-10-08T12:00:00Z".parse::<Timestamp>().unwrap().to_zoned(zone);
+        let now = ZonedDateTime::new("2026-10-08T12:00:00Z".parse().unwrap(), zone);
         let read = |text| parse_since_at(text, &now).map(|time| time.to_string());
         for day in ["2026-10-01", "20261001", "2026-09-30T22:00Z"] {
             assert_eq!(read(day).unwrap(), "2026-09-30T22:00:00Z");

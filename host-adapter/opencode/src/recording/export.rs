@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
@@ -103,7 +104,7 @@ impl ExportFile {
                     host_prompt = v2::FIXED_PROMPT;
                     v2::add_message(&mut scribe, &kind, json, depth)?;
                 }
-                _ => bail!("a message has a layout that this version does not know"),
+                _ => bail!(Damage::Unknown("a message")),
             }
         }
         if let Info { location: Some(_), tokens: Some(tokens), cost, fork, .. } = export.info()? {
@@ -168,17 +169,19 @@ fn list(path: &Path, text: &str, sessions: &mut Vec<(Listing, Range<usize>)>) ->
 fn listing(path: &Path, info: Info, messages: &[&RawValue]) -> Result<Listing, Damage> {
     let time_of = |message: &RawValue| -> Result<Millis, Damage> {
         let stored: Stored = parse("a message", message.get())?;
-        stored.info.map(|info| info.time).or(stored.time).ok_or(Damage::Unknown("a message", 1, 1))?.millis()
+        stored.info.map(|info| info.time).or(stored.time).ok_or(Damage::Unknown("a message"))?.millis()
     };
     let (first_message, last_message) = (time_of(messages[0])?, time_of(messages[messages.len() - 1])?);
     let title = info.title.unwrap_or_default();
-    let project = info.directory.or(info.location.map(|location| location.directory));
+    let directory = info.directory.or(info.location.map(|location| location.directory));
+    let directory: Arc<str> = directory.as_deref().unwrap_or("(unknown)").into();
     Ok(Listing {
         id: info.id.unwrap_or_else(|| path.display().to_string()),
         parent: info.parent,
         is_fork: info.fork.is_some() || is_title_of_fork(&title),
         title,
-        project: project.as_deref().unwrap_or("(unknown)").into(),
+        project: Arc::clone(&directory),
+        directory,
         created: info.time.map_or(Ok(first_message), Time::millis)?,
         first_message,
         last_message,

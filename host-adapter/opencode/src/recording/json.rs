@@ -23,8 +23,8 @@ pub enum Damage {
     CutShort(&'static str),
     #[error("{0} is not valid JSON (line {1}, column {2})")]
     NotJson(&'static str, usize, usize),
-    #[error("{0} has a layout that this version does not know (line {1}, column {2})")]
-    Unknown(&'static str, usize, usize),
+    #[error("{0} has a layout that this version does not know")]
+    Unknown(&'static str),
     #[error("a message has an impossible {0}")]
     Impossible(&'static str),
     #[error(transparent)]
@@ -35,7 +35,7 @@ impl Damage {
     pub fn of(what: &'static str, error: &serde_json::Error) -> Self {
         match error.classify() {
             Category::Eof => Self::CutShort(what),
-            Category::Data => Self::Unknown(what, error.line(), error.column()),
+            Category::Data => Self::Unknown(what),
             Category::Syntax | Category::Io => Self::NotJson(what, error.line(), error.column()),
         }
     }

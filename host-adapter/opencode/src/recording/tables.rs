@@ -83,24 +83,30 @@ impl Tables {
 #[derive(Default)]
 struct Sessions {
     by_id: BTreeMap<String, (Listing, Copies)>,
-    projects: HashSet<Arc<str>>,
+    folders: HashSet<Arc<str>>,
 }
 
 impl Sessions {
+    /// One copy of each folder's name serves all its sessions.
+    fn folder(&mut self, name: &str) -> Arc<str> {
+        let folder = self.folders.get(name).cloned().unwrap_or_else(|| name.into());
+        self.folders.insert(Arc::clone(&folder));
+        folder
+    }
+
     fn add(&mut self, db: &Connection, sessions: &str, messages: &str, mark: fn(&mut Copies)) -> Result<()> {
         // V1 gives every folder outside a repository the one project "/".
         let mut select = db.prepare(&format!(
             "SELECT it.id, parent_id, title, coalesce(nullif(worktree, '/'), directory), version, it.time_created,
                     (SELECT min(time_created) FROM {messages} WHERE session_id = it.id),
-                    (SELECT max(time_created) FROM {messages} WHERE session_id = it.id)
+                    (SELECT max(time_created) FROM {messages} WHERE session_id = it.id), directory
              FROM {sessions} AS it LEFT JOIN project ON project.id = project_id"
         ))?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             let (Some(first), Some(last)) = (time_at(row, 6), time_at(row, 7)) else { continue };
-            let [id, parent, title, project, version] = [0, 1, 2, 3, 4].map(|column| text_at(row, column));
-            let project = self.projects.get(&*project).cloned().unwrap_or_else(|| project.into());
-            self.projects.insert(Arc::clone(&project));
+            let [id, parent, title, version] = [0, 1, 2, 4].map(|column| text_at(row, column));
+            let [project, directory] = [3, 8].map(|column| self.folder(&text_at(row, column)));
             let (known, copies) = self.by_id.entry(id.to_string()).or_default();
             let first_message = if copies.v1 { known.first_message } else { first };
             *known = Listing {
@@ -109,6 +115,7 @@ impl Sessions {
                 is_fork: is_title_of_fork(&title),
                 title: title.into(),
                 project,
+                directory,
                 created: time_at(row, 5).unwrap_or(first),
                 first_message,
                 last_message: last.max(known.last_message),

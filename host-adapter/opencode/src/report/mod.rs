@@ -72,6 +72,7 @@ pub fn run(bundle: &Bundle, env: &Environment, arguments: Arguments, out: &mut d
     }
     if let Some(page) = &arguments.html {
         fs::write(page, report.to_html()).with_context(|| format!("cannot write {}", page.display()))?;
+        writeln!(io::stderr(), "Wrote {}", page.display()).ok();
     }
     if arguments.json {
         writeln!(out, "{:#}", report.to_json())?;
@@ -142,7 +143,9 @@ fn checked_options(bundle: &Bundle, env: &Environment, options: &Value) -> Resul
     });
     let problems: Vec<Problem> = options.problems.iter().cloned().chain(problems).collect();
     match problems.first() {
-        Some(problem) => bail!("{}", printable(&problem.to_string())),
+        Some(Problem { key, message, .. }) => {
+            bail!("--options has a wrong {:?}: {}", key.as_deref().unwrap_or_default(), printable(message))
+        }
         None => Ok(options),
     }
 }

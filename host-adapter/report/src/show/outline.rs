@@ -187,7 +187,7 @@ fn causes(report: &Report) -> Part {
         figures.extend(has_dollars.then(|| dollars(portion.amount.dollars)));
         let mut name = cause.label();
         if let Cause::Miss(_) = cause {
-            name += &format!(" ({})", grouped(portion.requests));
+            name += &format!(" ×{}", grouped(portion.requests));
         }
         Row { name, figures, bar: Some((cause, share)), ..Row::default() }
     };
@@ -198,7 +198,10 @@ fn causes(report: &Report) -> Part {
          in the other rows too.",
     );
     if report.total.unpriced_tokens > 0 {
-        note += " Shares weigh the models with no price at typical prices.";
+        note += match report.total.amount.is_mostly_dollars() {
+            true => " Shares leave out the models with no price.",
+            false => " Shares weigh the models with no price at typical prices.",
+        };
     }
     let table = Table { headings, rows: shown.into_iter().map(row).collect(), keeps_ends: false };
     Part {
@@ -230,7 +233,8 @@ fn preview(report: &Report) -> Part {
         items.push(Item::Note(format!(
             "Shares of the bare host's input bill ({}): in all, for the median session and for the worst. {} that \
              ran without {name}, subagents included, played through its plugins {prices}. The cache is simulated \
-             and the model is a recording, charged a lookup whenever it used something that was left out.",
+             and the model is a recording, charged a lookup whenever it used something that was left out. \
+             Shorter replies and prevented requests are not counted.",
             money(preview.bare),
             count(preview.sessions, "session"),
         )));
