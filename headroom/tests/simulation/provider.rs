@@ -68,6 +68,8 @@ pub struct Provider {
     /// The messages of the latest request.
     pub last: Vec<Arc<str>>,
     last_time: SystemTime,
+    /// The host's prompt and those messages, so that each is measured once.
+    blocks: Vec<Block>,
     cache: PromptCache,
 }
 
@@ -86,14 +88,25 @@ pub fn o200k(text: &Arc<str>) -> u64 {
 impl Provider {
     pub fn new(tariff: Tariff) -> Self {
         let cache = PromptCache::new(tariff.terms());
-        Self { tariff, bill: 0.0, rewrites: 0, last: Vec::new(), last_time: SystemTime::UNIX_EPOCH, cache }
+        Self {
+            tariff,
+            bill: 0.0,
+            rewrites: 0,
+            last: Vec::new(),
+            last_time: SystemTime::UNIX_EPOCH,
+            blocks: vec![HOST_PROMPT],
+            cache,
+        }
     }
 
     pub fn answer(&mut self, messages: Vec<Arc<str>>, now: SystemTime) -> Usage {
-        self.rewrites += usize::from(!messages.starts_with(&self.last));
-        let blocks = messages.iter().map(|text| Block::of(text, 3 + (self.tariff.tokenizer)(text)));
+        let same = self.last.iter().zip(&messages).take_while(|(a, b)| Arc::ptr_eq(a, b) || a == b).count();
+        self.rewrites += usize::from(same < self.last.len());
+        self.blocks.truncate(1 + same);
+        self.blocks
+            .extend(messages[same..].iter().map(|text| Block::of(text, 3 + (self.tariff.tokenizer)(text))));
         let idle = now.duration_since(self.last_time).unwrap_or_default();
-        let reading = self.cache.read([HOST_PROMPT].into_iter().chain(blocks).collect(), idle);
+        let reading = self.cache.read(self.blocks.clone(), idle);
         self.bill += self.tariff.terms().cost(reading);
         (self.last, self.last_time) = (messages, now);
         let fresh = reading.total - reading.cached;

@@ -1,6 +1,6 @@
 //! A simulated prompt cache, and what a provider would charge with it.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 /// How a provider caches and bills. Prices are shares of the price of uncached input.
@@ -43,7 +43,7 @@ pub struct Block {
 
 impl Block {
     /// The block with this content.
-    pub fn of(content: impl Hash, tokens: u64) -> Self {
+    pub fn of(content: &str, tokens: u64) -> Self {
         Self { digest: BuildHasherDefault::<DefaultHasher>::default().hash_one(content), tokens }
     }
 }

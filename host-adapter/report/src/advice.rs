@@ -2,6 +2,7 @@
 
 use crate::Report;
 use crate::amount::Amount;
+use crate::breakdown::Portion;
 use crate::cause::{Cause, Miss};
 use crate::setups::{DEFAULTS, YOURS};
 use crate::words::{count, percent, tokens};
@@ -24,9 +25,7 @@ pub(crate) struct Advice {
 pub(crate) fn advise(report: &Report) -> Vec<Advice> {
     let mut all: Vec<_> = install(report).into_iter().chain(fixed_prompt(report)).collect();
     all.extend(settings(report));
-    all.extend(
-        [Miss::Idle, Miss::Model, Miss::Agent, Miss::NoCache].into_iter().filter_map(|it| misses(report, it)),
-    );
+    all.extend(report.breakdown.0.iter().filter_map(|(cause, portion)| misses(cause, portion)));
     all.retain(|advice| advice.stake.weight() > LEAST_STAKE * report.total.amount.weight());
     all.sort_by(|a, b| b.stake.weight().total_cmp(&a.stake.weight()));
     all.truncate(MOST_STEPS);
@@ -72,8 +71,8 @@ fn fixed_prompt(report: &Report) -> Option<Advice> {
     })
 }
 
-fn misses(report: &Report, miss: Miss) -> Option<Advice> {
-    let portion = report.breakdown.get(&Cause::Miss(miss));
+fn misses(cause: &Cause, portion: &Portion) -> Option<Advice> {
+    let Cause::Miss(miss) = cause else { return None };
     let (action, when) = match miss {
         Miss::Idle => {
             ("Compact before a break, or start a new session after it.", "after a pause of over 5 minutes")
@@ -81,7 +80,11 @@ fn misses(report: &Report, miss: Miss) -> Option<Advice> {
         Miss::Model => ("Change model at the start of a session.", "after a change of model"),
         Miss::Agent => ("Change agent less often in a long session.", "after a change of agent"),
         Miss::NoCache => ("Use a provider that caches prompts.", "to a model that reported no cache"),
-        Miss::Compaction | Miss::Rewritten | Miss::Unexplained => return None,
+        Miss::Unexplained => (
+            "Try another provider for the model, or look for a plugin that changes earlier text.",
+            "that missed the cache for no recorded reason",
+        ),
+        Miss::Compaction | Miss::Rewritten => return None,
     };
     Some(Advice {
         key: miss.names().0,

@@ -80,12 +80,8 @@ impl Breakdown {
         other.0.into_iter().for_each(|(cause, portion)| *self.0.entry(cause).or_default() += portion);
     }
 
-    pub fn get(&self, cause: &Cause) -> Portion {
-        self.0.get(cause).copied().unwrap_or_default()
-    }
-
     pub fn fixed_prompt(&self) -> Portion {
-        self.get(&Cause::Input(Content::Fixed))
+        self.0.get(&Cause::Input(Content::Fixed)).copied().unwrap_or_default()
     }
 
     /// The dearest first.

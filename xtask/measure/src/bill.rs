@@ -97,7 +97,7 @@ impl Meter {
         let mut count = |text: &String| *self.counts.entry(text.clone()).or_insert_with(|| tokens(text));
         let groups = [preamble].into_iter().chain(messages.chunks(1));
         let blocks: Vec<_> =
-            groups.map(|texts| Block::of(texts, texts.iter().map(&mut count).sum())).collect();
+            groups.map(|texts| Block::of(&texts.join("\0"), texts.iter().map(&mut count).sum())).collect();
         let [prefix, breakpoint] =
             self.caches.each_mut().map(|cache| cache.read(blocks.clone(), Duration::ZERO));
         let reading = Reading {

@@ -65,6 +65,9 @@ struct Stored<'a> {
     time: Option<Time>,
 }
 
+/// A session, with its place in the file's text.
+type Found = (Listing, Range<usize>);
+
 /// A file of one or more exports.
 pub struct ExportFile {
     path: PathBuf,
@@ -73,8 +76,8 @@ pub struct ExportFile {
 }
 
 impl ExportFile {
-    /// Lists its sessions, each with its place in the text. Damage after the first of them comes last.
-    pub fn open(path: &Path) -> Result<(Self, Vec<(Listing, Range<usize>)>, Option<Damage>)> {
+    /// Lists its sessions, up to any damage.
+    pub fn open(path: &Path) -> Result<(Self, Vec<Found>, Option<Damage>)> {
         let text = text_of(path)?;
         let mut sessions = Vec::new();
         let damage = list(path, &text, &mut sessions).err();
@@ -149,7 +152,7 @@ fn check_size(bytes: u64) -> Result<()> {
 }
 
 /// Finds each export among whatever else the terminal showed.
-fn list(path: &Path, text: &str, sessions: &mut Vec<(Listing, Range<usize>)>) -> Result<(), Damage> {
+fn list(path: &Path, text: &str, sessions: &mut Vec<Found>) -> Result<(), Damage> {
     let mut end = 0;
     for (start, _) in text.match_indices('{') {
         if start < end || !text[start + 1..].trim_start().starts_with('"') {

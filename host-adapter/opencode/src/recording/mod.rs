@@ -14,13 +14,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use host_adapter_report::{Archive, Depth, Listing, Skipped, Transcript};
 
 use self::export::{ExportFile, STANDARD_INPUT};
 use self::tables::{Copies, Tables};
 pub use self::v1::fixed_prompt as fixed_prompt_of_v1;
 
+const EXTENSIONS: [&str; 4] = ["json", "jsonl", "gz", "db"];
 const SQLITE_MAGIC: [u8; 16] = *b"SQLite format 3\0";
 
 /// Where a session is stored.
@@ -104,10 +105,13 @@ fn exports_in(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in fs::read_dir(folder)? {
         files.push(entry?.path());
     }
-    files.retain(|file| {
-        file.is_file() && file.extension().is_some_and(|it| it == "json" || it == "gz" || it == "db")
-    });
-    anyhow::ensure!(!files.is_empty(), "it is a folder with no .json, .gz or .db file");
+    files.retain(|file| file.is_file() && is_named_like_input(file));
+    ensure!(!files.is_empty(), "it is a folder with no file that ends in {}", EXTENSIONS.join(", "));
     files.sort();
     Ok(files)
+}
+
+/// Whether a file has the extension of an export or of a database.
+pub fn is_named_like_input(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
 }

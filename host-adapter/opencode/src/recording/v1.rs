@@ -64,8 +64,9 @@ struct CallState<'a> {
     status: String,
     #[serde(default)]
     input: Value,
-    output: Option<String>,
-    error: Option<String>,
+    /// Texts, unless a plugin's tool has returned something else.
+    output: Option<Value>,
+    error: Option<Value>,
     #[serde(borrow)]
     metadata: Option<&'a RawValue>,
     attachments: Option<Vec<IgnoredAny>>,
@@ -127,12 +128,15 @@ fn draft(parts: &[StoredPart]) -> Draft {
             ("reasoning", ..) => draft.add_reasoning(text, is_signed(part.metadata)),
             ("file", ..) => draft.add_attachment(),
             ("tool", Some(tool), Some(state)) => {
-                let output = state.output.as_deref().or(state.error.as_deref()).unwrap_or_default();
+                let output = match state.output.as_ref().or(state.error.as_ref()) {
+                    Some(Value::String(text)) => Cow::Borrowed(text.as_str()),
+                    other => other.map(Value::to_string).unwrap_or_default().into(),
+                };
                 draft.add_call(ToolUse {
                     carries_instructions: carries_instructions(state.metadata),
                     has_attachments: state.attachments.as_ref().is_some_and(|files| !files.is_empty()),
                     signed: is_signed(part.metadata),
-                    ..scribe::call(tool, &state.input, &state.status, output)
+                    ..scribe::call(tool, &state.input, &state.status, &output)
                 });
             }
             _ => {}

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use self::progress::Progress;
 use crate::config::HostConfig;
-use crate::recording::{Recordings, fixed_prompt_of_v1};
+use crate::recording::{Recordings, fixed_prompt_of_v1, is_named_like_input};
 use crate::{Bundle, database};
 
 const DEFAULT_ROWS: usize = 10;
@@ -84,9 +84,8 @@ pub fn run(bundle: &Bundle, env: &Environment, arguments: Arguments, out: &mut d
 
 /// Before the work, so that a slip costs no time, and `--html *.json` no export.
 fn check_page(page: &Path) -> Result<()> {
-    let is_input = page.extension().is_some_and(|it| it == "json" || it == "gz" || it == "db");
     ensure!(
-        !is_input,
+        !is_named_like_input(page),
         "--html needs the name of the page to write, and {} looks like an export",
         page.display()
     );

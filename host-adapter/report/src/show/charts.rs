@@ -15,7 +15,7 @@ const HEIGHT: f64 = 230.0;
 const LEFT: f64 = 64.0;
 const TOP: f64 = 20.0;
 const BOTTOM: f64 = 24.0;
-const GRID_LINES: f64 = 4.0;
+const GRID_LINES: f64 = 6.0;
 const MOST_LABELS: usize = 6;
 /// The share of its slot that a day's bar fills, and its least and greatest width.
 const BAR_FILL: f64 = 0.8;

@@ -45,9 +45,10 @@ impl Report {
 
     fn item(&self, item: &Item) -> Markup {
         match item {
+            Item::Text(text) => html! { p { (printable(text)) } },
             Item::Note(text) => html! { p.note { (printable(text)) } },
             Item::Step(number, action, reason) => {
-                html! { p.step { b { (number) ". " (action) } br; (reason) } }
+                html! { p.step { b { (number) ". " (with_code(action)) } br; (reason) } }
             }
             Item::Table(table) => table_of(table),
             Item::Chart(Chart::Days) => charts::days(self),
@@ -69,6 +70,15 @@ impl Report {
                     (charts::growth(&root.growth))
                 }
             }
+        }
+    }
+}
+
+/// What stands between backticks is set as code.
+fn with_code(text: &str) -> Markup {
+    html! {
+        @for (place, piece) in text.split('`').enumerate() {
+            @if place % 2 == 1 { code { (piece) } } @else { (piece) }
         }
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Part {
 }
 
 pub(super) enum Item {
+    /// A finding, and the small print.
+    Text(String),
     Note(String),
     /// One of a numbered list: what to do, and why.
     Step(usize, String, String),
@@ -66,7 +68,7 @@ impl Outline {
             parts.extend([causes(report), preview(report), advice(report)]);
         }
         if !report.skipped.is_empty() {
-            let notes = report.skipped.iter().map(|it| Item::Note(format!("{}: {}", it.name, it.reason)));
+            let notes = report.skipped.iter().map(|it| Item::Text(format!("{}: {}", it.name, it.reason)));
             parts.push(Part { title: "Skipped".into(), items: notes.collect() });
         }
         Self { headline: headline::lines(report), parts }
@@ -214,8 +216,8 @@ fn preview(report: &Report) -> Part {
     let (name, preview) = (capitalised(report.name), &report.preview);
     let mut items = Vec::new();
     if let Some(share) = preview.saved.share() {
-        items.push(Item::Note(format!(
-            "{} ran with {name}. By its own estimate it saved {}, and their input bill was {share:.2} of the bare \
+        items.push(Item::Text(format!(
+"{} ran with {name}. By its own estimate it saved {}, and their input bill was {share:.2} of the bare \
              host's.",
             count(preview.saved.sessions, "session"),
             money(preview.saved.saving),
@@ -243,7 +245,7 @@ fn preview(report: &Report) -> Part {
         items.push(Item::Note("With no price, amounts are in tokens at the price of uncached input.".into()));
     }
     if items.is_empty() {
-        items.push(Item::Note("No session has a reply to play.".into()));
+        items.push(Item::Text("No session has a reply to play.".into()));
     }
     Part { title: format!("What {name} would change, estimated"), items }
 }
@@ -270,7 +272,7 @@ fn advice(report: &Report) -> Part {
         ));
     }
     match items.len() {
-        0 => items.push(Item::Note("Nothing stands out: no step would take 1% off the bill.".into())),
+        0 => items.push(Item::Text("Nothing stands out: no step would take 1% off the bill.".into())),
         1 => {}
         _ => items.push(Item::Note("These are estimates, and they overlap, so do not add them up.".into())),
     }

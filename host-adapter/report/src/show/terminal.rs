@@ -27,7 +27,7 @@ impl Report {
             let mut follows_table = false;
             for item in &part.items {
                 let item_lines = match item {
-                    Item::Note(text) => wrapped(text, "", ""),
+                    Item::Text(text) | Item::Note(text) => wrapped(text, "", ""),
                     Item::Step(number, action, reason) => {
                         [wrapped(action, &format!("{number}. "), "   "), wrapped(reason, "   ", "   ")]
                             .concat()

@@ -87,7 +87,6 @@ fn ccusage() -> PathBuf {
 
 fn run(command: &mut Command) -> Run {
     let start = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("start the command");
     let text =
         std::io::read_to_string(child.stdout.take().expect("its output is piped")).expect("read its output");
