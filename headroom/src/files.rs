@@ -102,5 +102,17 @@ pub(crate) fn birthmark(path: &Path) -> Option<Birthmark> {
     #[cfg(not(unix))]
     let number = 0;
     let born = facts.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    #[cfg(target_env = "musl")]
+    let born = born.or_else(|| born_according_to_linux(path));
     Some(Birthmark { number, born: born.filter(|born| !born.is_zero()) })
+}
+
+/// With musl, the standard library does not ask for a file's creation time.
+#[cfg(target_env = "musl")]
+fn born_according_to_linux(path: &Path) -> Option<std::time::Duration> {
+    use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+
+    let facts = statx(CWD, path, AtFlags::empty(), StatxFlags::BTIME).ok()?;
+    let born = std::time::Duration::new(facts.stx_btime.tv_sec.try_into().ok()?, facts.stx_btime.tv_nsec);
+    (facts.stx_mask & StatxFlags::BTIME.bits() != 0).then_some(born)
 }

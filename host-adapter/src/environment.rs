@@ -67,9 +67,13 @@ impl Environment {
         self
     }
 
-    /// A variable's value. An empty one counts as unset.
+    /// A variable's value. An empty one counts as unset. On Windows the name's case does not matter.
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.variables.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
+        let mut value = self.variables.get(name);
+        if cfg!(windows) && value.is_none() {
+            value = self.variables.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|it| it.1);
+        }
+        value.map(String::as_str).filter(|value| !value.trim().is_empty())
     }
 
     /// `XDG_DATA_HOME`, or `~/.local/share`, on every platform.
@@ -88,6 +92,8 @@ impl Environment {
     }
 
     fn xdg(&self, name: &str, default: &str) -> PathBuf {
-        self.variable(name).map_or_else(|| self.home.join(default), PathBuf::from)
+        let folder = self.variable(name).map_or_else(|| self.home.join(default), PathBuf::from);
+        // With the system's own separator throughout: Windows' shell takes a slash for an option.
+        folder.components().collect()
     }
 }

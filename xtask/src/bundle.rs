@@ -1,19 +1,17 @@
 //! `cargo xtask bundle`: chooses the features and builds the program, which writes its own package.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Message, MetadataCommand};
+use cargo_metadata::Message;
 use clap::Args;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use serde_json::Value;
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
-use crate::CARGO;
+use crate::{CARGO, archive};
 
-const PACKAGE: &str = "frugal";
+pub const PACKAGE: &str = "frugal";
 
 #[derive(Args)]
 pub struct Bundle {
@@ -46,7 +44,7 @@ impl Bundle {
         package.set_ignore_stdout(self.install);
         package.run().ok().context("the bundle was not written")?;
         if self.pack {
-            let spec = Value::from(format!("file:{}", pack(&out)?.display()));
+            let spec = Value::from(format!("file:{}", pack(&out, self.debug)?.display()));
             println!("Or load the tarball:\n  \"plugin\": [{spec}]");
         }
         if self.install {
@@ -67,11 +65,13 @@ pub fn build(sh: &Shell, plugins: &[String], debug: bool) -> Result<PathBuf> {
     let choice =
         if features.is_empty() { vec![] } else { vec!["--no-default-features", "--features", &features] };
     let profile = if debug { "dev" } else { "release" };
-    let format = "--message-format=json-render-diagnostics";
-    let command = cmd!(
-        sh,
-        "{CARGO} build --package {PACKAGE} --bin {PACKAGE} --profile {profile} {choice...} {format}"
-    );
+    program_from(cmd!(sh, "{CARGO} build --profile {profile} {choice...}"))
+}
+
+/// Has a cargo command build the program, and returns its path.
+pub fn program_from(build: Cmd) -> Result<PathBuf> {
+    let command =
+        build.args(["--package", PACKAGE, "--bin", PACKAGE, "--message-format=json-render-diagnostics"]);
     Message::parse_stream(command.read()?.as_bytes())
         .find_map(|message| match message {
             Ok(Message::CompilerArtifact(artifact)) if artifact.target.name == PACKAGE => artifact.executable,
@@ -83,7 +83,7 @@ pub fn build(sh: &Shell, plugins: &[String], debug: bool) -> Result<PathBuf> {
 
 /// Each plugin is a feature of the program that switches on its crate.
 fn features_for(sh: &Shell, names: &[String]) -> Result<Vec<String>> {
-    let metadata = MetadataCommand::new().cargo_path(CARGO).current_dir(sh.current_dir()).no_deps().exec()?;
+    let metadata = crate::metadata(sh)?;
     let package =
         metadata.packages.iter().find(|package| *package.name == PACKAGE).context("no program to build")?;
     let plugins = &package.features["default"];
@@ -99,14 +99,11 @@ fn features_for(sh: &Shell, names: &[String]) -> Result<Vec<String>> {
 }
 
 /// V2 never looks at a tarball again once it has cached that path, so the name changes with the version.
-fn pack(folder: &Path) -> Result<PathBuf> {
+fn pack(folder: &Path, debug: bool) -> Result<PathBuf> {
     let manifest: Value = serde_json::from_slice(&fs::read(folder.join("package.json"))?)?;
     let words = [&manifest["name"], &manifest["version"], &manifest["os"][0], &manifest["cpu"][0]];
     let tarball =
         folder.with_file_name(words.map(|word| word.as_str().unwrap_or_default()).join("-") + ".tgz");
-    let mut archive = tar::Builder::new(GzEncoder::new(File::create(&tarball)?, Compression::default()));
-    archive.mode(tar::HeaderMode::Deterministic);
-    archive.append_dir_all("package", folder)?;
-    archive.into_inner()?.finish()?;
+    archive::write(&tarball, &archive::npm_members(folder)?, archive::compression(debug))?;
     Ok(tarball)
 }

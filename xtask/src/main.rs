@@ -2,14 +2,18 @@
 
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "this program owns its terminal")]
 
+mod archive;
 mod bundle;
+mod dist;
+mod platforms;
 mod test;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use cargo_metadata::{Metadata, MetadataCommand};
 use clap::{Args, Parser};
 use xshell::{Shell, cmd};
 
@@ -22,8 +26,12 @@ const CARGO: &str = env!("CARGO");
 enum Task {
     /// Build the chosen plugins into one OpenCode package
     Bundle(bundle::Bundle),
+    /// Build the npm packages and the archives of a release
+    Dist(dist::Dist),
     /// Run the lints and every test, those on real OpenCode hosts included (needs npm)
     Test,
+    /// Build a release, and run it for each platform that Linux x64 can emulate (slow)
+    TestPlatforms(platforms::Platforms),
     /// Play one scripted conversation without and with the bundle (needs npm, but no account)
     Demo(Measure),
     /// Reproduce the figures in the docs
@@ -54,11 +62,22 @@ fn run(task: Task) -> Result<()> {
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match task {
         Task::Bundle(bundle) => bundle.run(&sh),
+        Task::Dist(dist) => dist.run(&sh),
         Task::Test => test::run(&sh),
+        Task::TestPlatforms(platforms) => platforms.run(&sh),
         Task::Demo(options) => measure(&sh, "demo", &options.arguments),
         Task::Bench(options) => measure(&sh, "bench", &options.arguments),
         Task::Soak(options) => measure(&sh, "soak", &options.arguments),
     }
+}
+
+fn metadata(sh: &Shell) -> Result<Metadata> {
+    Ok(MetadataCommand::new().cargo_path(CARGO).current_dir(sh.current_dir()).no_deps().exec()?)
+}
+
+/// Where cargo builds.
+fn target_folder(sh: &Shell) -> Result<PathBuf> {
+    Ok(metadata(sh)?.target_directory.into())
 }
 
 /// The measuring program is a package of its own, so that bundling need not compile the rig.

@@ -1,12 +1,9 @@
 // One run of the engine's program: JSON lines in, JSON lines out.
 
 import { spawn } from "node:child_process"
-import { fileURLToPath } from "node:url"
-import bundle from "./bundle.js"
+import { program } from "./program.js"
 
 /** @import { Call, Output } from "./protocol.js" */
-
-export const BINARY = fileURLToPath(new URL(bundle.binary, import.meta.url))
 
 /** JSON.stringify escapes only lone surrogates, which Rust refuses. An escaped backslash is matched to skip it. */
 const LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g
@@ -26,9 +23,10 @@ const LONE_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g
  * @returns {EngineProcess}
  */
 export function launch(onOutput, onEnd, onStderr) {
+  if (program.absence) throw new Error(program.absence.cause)
   // In a process group of its own it is spared the terminal's signals, and ends when its input closes.
   const detached = process.platform !== "win32"
-  const child = spawn(BINARY, ["engine"], { stdio: "pipe", detached, windowsHide: true })
+  const child = spawn(program.path, ["engine"], { stdio: "pipe", detached, windowsHide: true })
   child.on("error", (error) => onEnd(`could not start (${error.message})`))
   child.on("close", (status, signal) => onEnd(`stopped (${signal ?? `status ${status}`})`))
   const pipes = [child.stdin, child.stdout, child.stderr]

@@ -7,7 +7,7 @@ import { Engine } from "./engine.js"
 import { describeError, kindOf } from "./errors.js"
 import { kept } from "./kept.js"
 import { logToFile, logWritten } from "./log.js"
-import { BINARY } from "./process.js"
+import { program } from "./program.js"
 import { LONGEST_PAUSE_MS } from "./restarts.js"
 import { Sessions } from "./sessions.js"
 
@@ -222,7 +222,8 @@ export class Shim {
     const advice = restart
       ? `If it keeps failing, the pauses grow to ${LONGEST_PAUSE_MS / 60_000} minutes. For the causes run`
       : "Restart OpenCode, and if this recurs run"
-    this.notify({ level: "error", title: bundle.name, text: `${text} ${advice}: ${BINARY} doctor` })
+    const remedy = program.absence?.advice ?? `${advice}: ${program.path} doctor`
+    this.notify({ level: "error", title: bundle.name, text: `${text} ${remedy}` })
   }
 
   /**

@@ -1,13 +1,11 @@
 //! The bundle's command line.
 
 use std::io::{self, Write};
-use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 use host_adapter::{Environment, Registration};
-use serde_json::json;
 
 use crate::config::HostConfig;
 use crate::{Bundle, doctor, engine, install, package};
@@ -43,10 +41,7 @@ enum Action {
         json: bool,
     },
     /// Write the OpenCode package into a folder, and print the line that loads it
-    Package {
-        /// An empty folder, or one that holds an earlier package
-        folder: PathBuf,
-    },
+    Package(package::Arguments),
     /// Serve the package's shims on standard input and output
     #[command(hide = true)]
     Engine,
@@ -105,12 +100,7 @@ fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
         Action::Install { project } => install::run(bundle, &env()?, project, out)?,
         Action::Uninstall { project, purge } => install::uninstall(bundle, &env()?, project, purge, out)?,
         Action::Doctor { json } => return doctor::run(bundle, &env()?, json, out),
-        Action::Package { folder } => {
-            bundle.write_package(&folder)?;
-            let line = json!([package::spec(&path::absolute(folder)?.components().collect::<PathBuf>())]);
-            writeln!(out, "Put this line in opencode.json, and for V1's panels also in tui.json:")?;
-            writeln!(out, "  \"plugin\": {line}")?;
-        }
+        Action::Package(arguments) => arguments.run(bundle, out)?,
         Action::Engine => engine::serve(bundle)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -2,6 +2,11 @@
 
 use host_adapter_opencode::Bundle;
 
+/// musl's own allocator is much slower than glibc's.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     let bundle = Bundle::new("frugal", env!("CARGO_PKG_VERSION"));
 

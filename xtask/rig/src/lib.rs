@@ -56,6 +56,7 @@ mod host;
 pub mod process;
 mod provider;
 mod proxy;
+mod registry;
 mod server;
 mod terminal;
 mod version;
@@ -68,6 +69,7 @@ pub use host::{
 };
 pub use provider::{Gate, Kind, Message, Part, Provider, Reply, Request, Role, Usage, Wire};
 pub use proxy::{ProxyMode, ScriptedProxy};
+pub use registry::Registry;
 pub use serde_json::{Value, json};
 pub use terminal::{Key, Tui, TuiBuilder};
 pub use version::{Version, npm_package};

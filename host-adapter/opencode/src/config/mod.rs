@@ -1,5 +1,6 @@
 //! OpenCode's config files: which of them each version reads, and the plugins that they list.
 
+pub mod cache;
 mod document;
 mod file;
 mod spec;

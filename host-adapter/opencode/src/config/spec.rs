@@ -1,24 +1,28 @@
 //! What an entry in a plugin list points to.
 
-use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
+
+use crate::file_url;
 
 /// Where OpenCode gets a plugin from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     /// A folder or script that is used in place.
     Path(PathBuf),
-    /// A registry package, tarball or repository, by its package name.
-    Package(String),
+    /// A registry package, tarball or repository.
+    Package {
+        /// Its package name.
+        name: String,
+        /// The whole spec, by which V2 tells one plugin from another.
+        spec: String,
+    },
 }
 
 impl Target {
     /// Reads `spec` as written in a file in `folder`.
     pub fn parse(spec: &str, folder: &Path) -> Self {
-        if let Some(url) = spec.strip_prefix("file://").filter(|url| !url.ends_with(".tgz")) {
-            let path = percent_decode_str(url).decode_utf8_lossy();
-            let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
-            return Self::Path(path.into());
+        if let Some(path) = file_url::to_path(spec).filter(|_| !spec.ends_with(".tgz")) {
+            return Self::Path(path);
         }
         if spec.starts_with('.') || Path::new(spec).is_absolute() {
             return Self::Path(folder.join(spec).components().collect());
@@ -28,13 +32,13 @@ impl Target {
             _ if spec.contains(':') => archive_name(spec),
             _ => spec,
         };
-        Self::Package(name.to_owned())
+        Self::Package { name: name.into(), spec: spec.into() }
     }
 
     /// The package's name. A folder without a manifest, or a lone script, goes by its file name.
     pub fn name(&self) -> String {
         let path = match self {
-            Self::Package(name) => return name.clone(),
+            Self::Package { name, .. } => return name.clone(),
             Self::Path(path) => path,
         };
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -50,11 +54,20 @@ impl Target {
             || path.canonicalize().is_ok_and(|real| folder.canonicalize().is_ok_and(|it| it == real))
     }
 
-    /// Whether OpenCode would load the two as one plugin.
+    /// The version, range or tag that is asked of the registry, if the package comes from there.
+    pub fn wanted(&self) -> Option<&str> {
+        let Self::Package { name, spec } = self else { return None };
+        if spec == name {
+            return Some("latest");
+        }
+        spec.strip_prefix(name)?.strip_prefix('@').filter(|wanted| !wanted.contains([':', '/']))
+    }
+
+    /// Whether the two are one copy of a plugin.
     pub fn is_same(&self, other: &Self) -> bool {
         match other {
             Self::Path(folder) => self.is_folder(folder),
-            Self::Package(_) => self == other,
+            Self::Package { .. } => self == other,
         }
     }
 }
@@ -94,6 +107,19 @@ mod tests {
             ("./missing/script.ts", "script"),
         ] {
             assert_eq!(Target::parse(spec, Path::new("base")).name(), name, "{spec}");
+        }
+    }
+
+    #[test]
+    fn only_a_spec_for_the_registry_wants_a_version() {
+        for (spec, wanted) in [
+            ("plain", Some("latest")),
+            ("@scope/name@1.2.3", Some("1.2.3")),
+            ("alias@file:/tmp/other-1.0.0.tgz", None),
+            ("file:/tmp/plain-1.0.0.tgz", None),
+            ("./plain", None),
+        ] {
+            assert_eq!(Target::parse(spec, Path::new("base")).wanted(), wanted, "{spec}");
         }
     }
 

@@ -59,7 +59,7 @@ impl Health {
             let (file, spec) = (entry.file.path.clone(), entry.item.spec);
             health.registrations.push(Listing { file, spec, half, hosts: entry.hosts });
         }
-        let checks = registration::check(&config, bundle, hosts).into_iter();
+        let checks = registration::check(&config, bundle, env, hosts).into_iter();
         health.notes = health.sort(None, checks.chain(options.problems.iter().map(from_settings)));
 
         for plugin in &bundle.plugins {

@@ -1,5 +1,6 @@
 //! `doctor`: what is installed, which settings apply, and what is wrong.
 
+mod copies;
 mod failures;
 mod health;
 mod opencode;
@@ -59,7 +60,7 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, json: bool, out: &mut dyn 
     if json {
         writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?;
     } else {
-        crate::install::print(&report.lines(), out)?;
+        crate::output::print(&report.lines(), out)?;
     }
     Ok(if report.health.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

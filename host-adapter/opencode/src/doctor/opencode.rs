@@ -23,8 +23,10 @@ pub(super) struct OpenCode {
 
 impl OpenCode {
     pub fn find(env: &Environment) -> Option<Self> {
-        let on_path = which::which_in("opencode", std::env::var_os("PATH"), &env.directory);
-        let path = on_path.or_else(|_| which::which(env.home.join(".opencode/bin/opencode"))).ok()?;
+        let on_path = which::which_in("opencode", env.variable("PATH"), &env.directory);
+        let path = on_path
+            .or_else(|_| which::which(env.home.join(".opencode").join("bin").join("opencode")))
+            .ok()?;
         Some(Self { version: ask_version(&path), path })
     }
 

@@ -1,18 +1,16 @@
 //! Whether OpenCode will load the bundle: once, whole, and with nothing in its way.
 
-use std::env::consts::EXE_SUFFIX;
-use std::fs;
-use std::path::Path;
+use host_adapter::{Check, Environment, Registration};
 
-use host_adapter::{Check, Registration};
-
-use crate::config::{Entry, Host, HostConfig, List, Role, Scope, Target, effective, manifest_field};
-use crate::{Bundle, package};
+use super::copies;
+use crate::Bundle;
+use crate::config::{Entry, Host, HostConfig, List, Role, Scope, Target, effective};
+use crate::package::npm;
 
 const SUBJECT: &str = "registration";
 
 /// What is wrong with the config files, or worth knowing, for a user of `hosts`.
-pub(super) fn check(config: &HostConfig, bundle: &Bundle, hosts: &[Host]) -> Vec<Check> {
+pub(super) fn check(config: &HostConfig, bundle: &Bundle, env: &Environment, hosts: &[Host]) -> Vec<Check> {
     let mut checks = Vec::new();
     for file in config.files.iter().filter(|file| file.hosts.iter().any(|host| hosts.contains(host))) {
         if let Err(cause) = &file.document {
@@ -28,7 +26,7 @@ pub(super) fn check(config: &HostConfig, bundle: &Bundle, hosts: &[Host]) -> Vec
     let entries = config.entries_of(bundle);
     let install = |entry: Option<&Entry>| {
         let in_project = entry.is_some_and(|entry| entry.file.scope == Scope::Project);
-        format!("run `{} install{}`", bundle.name, if in_project { " --project" } else { "" })
+        format!("run `{} install{}`", npm::command(bundle), if in_project { " --project" } else { "" })
     };
     let loads =
         |role, host| entries.iter().any(|entry| entry.file.role == role && entry.hosts.contains(&host));
@@ -53,21 +51,19 @@ pub(super) fn check(config: &HostConfig, bundle: &Bundle, hosts: &[Host]) -> Vec
         ));
     }
 
-    let mut copies: Vec<&Entry> = Vec::new();
+    let mut seen: Vec<&Entry> = Vec::new();
     for entry in entries.iter().filter(|entry| entry.hosts.iter().any(|host| hosts.contains(host))) {
-        if copies.iter().any(|copy| copy.target.is_same(&entry.target)) {
+        if seen.iter().any(|earlier| earlier.target.is_same(&entry.target)) {
             continue;
         }
-        if let Some(first) = copies.first() {
+        if let Some(first) = seen.iter().find(|earlier| clash(earlier, entry, hosts)) {
             let finding =
                 format!("it is listed as two copies, of which only one can run: {first} and {entry}");
             let fix = format!("remove one of the two, or {}", install(Some(entry)));
             checks.push(Check::problem(SUBJECT, finding, fix));
         }
-        if let Target::Path(folder) = &entry.target {
-            checks.extend(check_package(bundle, folder, install(Some(entry))));
-        }
-        copies.push(entry);
+        checks.extend(copies::check(bundle, env, entry, hosts, &install(Some(entry))));
+        seen.push(entry);
     }
 
     if let Some(winner) = effective(&entries) {
@@ -122,27 +118,8 @@ fn why_ignored(config: &HostConfig, entry: &Entry, host: Host) -> String {
     }
 }
 
-/// The engine is compared and never run, since a project's config can name any folder.
-fn check_package(bundle: &Bundle, folder: &Path, install: String) -> Option<Check> {
-    let engine = folder.join(format!("bin/{}{EXE_SUFFIX}", bundle.name));
-    let problem = |finding: String| Some(Check::problem("package", finding, &install));
-    let needed = ["package.json", "server.js", "tui.js", "bundle.js"].map(|name| folder.join(name));
-    if let Some(missing) = needed.iter().chain([&engine]).find(|path| !path.is_file()) {
-        return problem(format!("{} is missing", missing.display()));
-    }
-    if !package::is_runnable(&engine) {
-        return problem(format!("{} is not executable", engine.display()));
-    }
-    let version = manifest_field(folder, "version").unwrap_or_default();
-    if version != bundle.version {
-        return problem(format!(
-            "{} is version {version}, and this program is {}",
-            folder.display(),
-            bundle.version
-        ));
-    }
-    let is_this_program = std::env::current_exe().and_then(fs::read).ok() == fs::read(&engine).ok();
-    let finding =
-        format!("{} is another build than this program, and may hold other plugins", engine.display());
-    (!is_this_program).then(|| Check::fine("package", finding))
+/// Of two specs with one package name V1 takes the later, as one would expect. To V2 they are two plugins.
+fn clash(one: &Entry, other: &Entry, hosts: &[Host]) -> bool {
+    let are_packages = [one, other].iter().all(|entry| matches!(entry.target, Target::Package { .. }));
+    !are_packages || [hosts, &one.hosts, &other.hosts].iter().all(|hosts| hosts.contains(&Host::V2))
 }

@@ -1,29 +1,33 @@
 //! `install` and `uninstall`.
 
 mod register;
+mod source;
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use host_adapter::{Environment, Registration, printable};
+use host_adapter::{Environment, Registration};
 
-use crate::config::{ConfigFile, Host, HostConfig, Scope};
+use crate::Bundle;
+use crate::config::{ConfigFile, Host, HostConfig, Scope, cache};
 use crate::doctor::Health;
-use crate::{Bundle, files, package};
+use crate::output::print;
+use crate::package::npm;
+use source::Source;
 
-/// Copies the package to its lasting place and registers it, for all projects or for this one.
+/// Puts the package where OpenCode finds it and registers it, for all projects or for this one.
 pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut dyn Write) -> Result<()> {
     let scope = if project { Scope::Project } else { Scope::Global };
-    let folder = bundle.installed_folder(env);
+    let source = Source::of(bundle, env);
     let config = HostConfig::scan(env);
     let refusal = |file: &ConfigFile, cause: &str| {
         format!(
             "nothing was changed, because of {}: {cause}. Correct that and try again, or run `{} package FOLDER` \
              and add its line by hand",
             file.path.display(),
-            bundle.name
+            npm::command(bundle)
         )
     };
     for file in config.files.iter().filter(|file| file.scope == scope) {
@@ -31,19 +35,15 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut d
             bail!(refusal(file, cause));
         }
     }
-    let dropped = register::register(&config, bundle, scope, &folder)?;
+    let dropped = register::register(&config, bundle, scope, &source.spec(bundle))?;
     for file in &config.files {
         if let Err(error) = file.check_writable() {
             bail!(refusal(file, &error.to_string()));
         }
     }
 
-    let verb = if package::is_package(&folder) { "Upgraded to" } else { "Installed" };
-    files::create_private_folder(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    bundle.write_package(&folder)?;
     // Nothing is printed until all is written, so that a closed pipe cannot stop the work halfway.
-    let mut lines =
-        vec![format!("{verb} {} {} in {}", bundle.package_name(), bundle.version, folder.display())];
+    let mut lines = vec![source.provide(bundle)?];
     for file in &config.files {
         if file.save().with_context(|| format!("cannot write {}", file.path.display()))? {
             lines.push(format!("Registered in {}", file.path.display()));
@@ -54,8 +54,7 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut d
     let health = Health::examine(bundle, env, Host::BOTH);
     lines.extend(health.plugins.iter().map(|plugin| format!("  {plugin}")));
     lines.extend(health.problems.iter().flat_map(|problem| problem.lines("Warning: ")));
-    let program = folder.join("bin").join(bundle.name);
-    let program = shell_escape::escape(program.to_string_lossy());
+    let program = source.command(bundle);
     lines.push(format!("Restart OpenCode to load it. To check on it, run: {program} doctor"));
     Ok(print(&lines, out)?)
 }
@@ -96,7 +95,7 @@ pub(crate) fn uninstall(
 
     if purge && failures.is_empty() {
         for path in data {
-            match if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) } {
+            match delete(&path) {
                 Ok(()) => lines.push(format!("Deleted {}", path.display())),
                 Err(error) => failures.push(format!("cannot delete {}: {error}", path.display())),
             }
@@ -109,7 +108,7 @@ pub(crate) fn uninstall(
         let others = env.data_dir().read_dir().into_iter().flatten().flatten().map(|child| child.path());
         lines.extend(list("This remains:", others));
     } else {
-        let heading = format!("This remains, and `{} uninstall --purge` deletes it:", bundle.name);
+        let heading = format!("This remains, and `{} uninstall --purge` deletes it:", npm::command(bundle));
         lines.extend(list(&heading, data.into_iter()));
     }
     print(&lines, out)?;
@@ -127,7 +126,24 @@ fn own_data(bundle: &Bundle, env: &Environment, config: &HostConfig) -> Vec<Path
         [env.data_dir().join(plugin.name)].into_iter().chain(elsewhere)
     };
     let shared = [log.with_extension("log.old"), log, bundle.installed_folder(env)];
-    bundle.plugins.iter().flat_map(of_plugin).chain(shared).filter(|path| path.exists()).collect()
+    let fetched = cache::all_fetched(env, &bundle.package_name());
+    bundle
+        .plugins
+        .iter()
+        .flat_map(of_plugin)
+        .chain(shared)
+        .chain(fetched)
+        .filter(|path| path.exists())
+        .collect()
+}
+
+fn delete(path: &Path) -> std::io::Result<()> {
+    // Windows cannot delete a running program, so this one first moves out of the way.
+    #[cfg(windows)]
+    if std::env::current_exe()?.canonicalize()?.starts_with(path.canonicalize()?) {
+        self_replace::self_delete_outside_path(path)?;
+    }
+    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
 
 fn list(heading: &str, paths: impl Iterator<Item = PathBuf>) -> Vec<String> {
@@ -137,9 +153,4 @@ fn list(heading: &str, paths: impl Iterator<Item = PathBuf>) -> Vec<String> {
         lines.insert(0, heading.into());
     }
     lines
-}
-
-/// Paths, specs and options come from files that anyone may have written.
-pub(crate) fn print(lines: &[String], out: &mut dyn Write) -> std::io::Result<()> {
-    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
 }

@@ -4,24 +4,24 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::config::{ConfigFile, Entry, Host, HostConfig, List, Role, Scope, effective};
-use crate::{Bundle, package};
+use crate::Bundle;
+use crate::config::{ConfigFile, Entry, Host, HostConfig, List, Role, Scope, Target, effective};
 
-/// Leaves exactly one entry for each half of `bundle` in `scope`, pointing to `folder`.
+/// Leaves exactly one entry for each half of `bundle` in `scope`, with `spec`, which is no relative path.
 ///
 /// Returns a line for each set of options that went with a surplus entry.
 pub(super) fn register(
     config: &HostConfig,
     bundle: &Bundle,
     scope: Scope,
-    folder: &Path,
+    spec: &str,
 ) -> Result<Vec<String>> {
     let all = config.entries_of(bundle);
     let in_scope = || all.iter().filter(|entry| entry.file.scope == scope);
-    let spec = package::spec(folder);
+    let target = Target::parse(spec, Path::new(""));
     let repoint = |entry: &Entry| {
-        if !entry.target.is_folder(folder) {
-            entry.item.point_to(&spec);
+        if !entry.target.is_same(&target) {
+            entry.item.point_to(spec);
         }
     };
 
@@ -39,7 +39,7 @@ pub(super) fn register(
         }
         None => {
             let file = server_file(config, scope)?;
-            append(file, &spec, source.and_then(|entry| entry.item.options_text()));
+            append(file, spec, source.and_then(|entry| entry.item.options_text()));
             file
         }
     };
@@ -56,7 +56,7 @@ pub(super) fn register(
         let beside = |file: &&ConfigFile| {
             file.role == Role::Terminal && file.hosts == [Host::V1] && file.folder() == server.folder()
         };
-        append(best(config.files.iter().filter(beside))?, &spec, None);
+        append(best(config.files.iter().filter(beside))?, spec, None);
     }
     Ok(dropped)
 }

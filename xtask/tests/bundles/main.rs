@@ -1,25 +1,32 @@
-//! `cargo xtask bundle`, as a user runs it.
+//! `cargo xtask bundle` and `cargo xtask dist`, as a user runs them.
 
 #![cfg(test)]
+
+mod dist;
+mod npm;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
+use std::sync::{Mutex, PoisonError};
 
-use rig::{Host, Value, Version, json};
+use rig::{Host, Value, json};
 
-/// Each plugin under a name that selects it, with what only it adds to a request.
-const PLUGINS: [(&str, &str); 5] = [
-    ("concise", "[concise-communication]"),
-    ("headroom", "headroom_retrieve"),
-    ("oneshot-core", "ONE-SHOT mode"),
-    ("message-queue", r#""name":"queue""#),
-    ("smart-questions", "[SQ:manual]"),
-];
+use support::{PLUGINS, on_both_hosts, plugins_at_work};
+
+const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
+
+/// Runs a task that builds the debug program. One at a time, since every subset has the same path.
+fn build(task: &str, arguments: &[&str], out: &Path) -> Output {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    Command::new(XTASK).args([task, "--debug", "--out"]).arg(out).args(arguments).output().unwrap()
+}
 
 fn bundle(arguments: &[&str], out: &Path) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    command.args(["bundle", "--debug", "--out"]).arg(out).args(arguments).output().unwrap()
+    build("bundle", arguments, out)
 }
 
 fn text(bytes: &[u8]) -> &str {
@@ -33,12 +40,10 @@ fn entry(output: &Output) -> Value {
     serde_json::from_str::<Value>(&format!("{{{line}}}")).unwrap()["plugin"][0].take()
 }
 
-/// The plugins whose traces a request from this host carries.
-fn plugins_at_work(host: &Host) -> Vec<&'static str> {
-    let session = host.session();
-    session.ask("Hello.");
-    let body = session.last_request().body.to_string();
-    PLUGINS.into_iter().filter(|(_, trace)| body.contains(trace)).map(|(name, _)| name).collect()
+fn holds(file: &Path, trace: &str) -> bool {
+    let status = Command::new("grep").env("LC_ALL", "C").args(["-qF", trace]).arg(file).status().unwrap();
+    assert!(matches!(status.code(), Some(0 | 1)), "cannot search {}", file.display());
+    status.success()
 }
 
 #[test]
@@ -57,9 +62,12 @@ fn every_bundle_loads_on_both_hosts() {
     let out = folder.path().join("a bundle #1");
     for (name, _) in PLUGINS {
         let entry = entry(&bundle(&[name], &out));
-        let program = String::from_utf8_lossy(&fs::read(out.join("bin/frugal")).unwrap()).into_owned();
         for (other, trace) in PLUGINS.into_iter().filter(|(_, trace)| !trace.contains('"')) {
-            assert_eq!(program.contains(trace), other == name, "{other} in the bundle of {name}");
+            assert_eq!(
+                holds(&out.join("bin/frugal"), trace),
+                other == name,
+                "{other} in the bundle of {name}"
+            );
         }
         on_both_hosts(|version| {
             assert_eq!(plugins_at_work(&Host::builder(version).plugin_entry(entry.clone()).start()), [name]);
@@ -80,11 +88,4 @@ fn every_bundle_loads_on_both_hosts() {
     let refused = bundle(&[], folder.path());
     assert!(!refused.status.success() && text(&refused.stderr).contains("is not an earlier bundle"));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "only the tarball is there");
-}
-
-fn on_both_hosts(scenario: impl Fn(Version) + Sync) {
-    std::thread::scope(|scope| {
-        scope.spawn(|| scenario(Version::V1));
-        scenario(Version::V2);
-    });
 }

@@ -1,0 +1,79 @@
+//! `cargo xtask test-platforms`: builds a release, and runs as much of it as Linux x64 can.
+
+mod wine;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use xshell::{Shell, cmd};
+
+use crate::CARGO;
+use crate::dist::{self, Target, Toolchain, works};
+use wine::Wine;
+
+/// Their tests drive real hosts through Unix tools, and so run only natively.
+const NATIVE_ONLY: [&str; 6] = ["frugal", "measure", "probe", "rig", "spend", "xtask"];
+
+#[derive(Args)]
+pub struct Platforms {
+    /// A platform to check; all, if none is named
+    #[arg(long = "target", value_name = "NAME")]
+    targets: Vec<Target>,
+}
+
+impl Platforms {
+    pub fn run(self, sh: &Shell) -> Result<()> {
+        if Target::of_this_machine() != Some(Target::LinuxX64) {
+            bail!("these checks run on Linux x64");
+        }
+        let targets = Target::chosen(&self.targets);
+        require_programs(sh, &targets)?;
+        let toolchain = Toolchain::for_targets(sh, &targets)?;
+        cmd!(sh, "actionlint").run()?;
+
+        let folder = crate::target_folder(sh)?.join("platforms");
+        let release = folder.join("dist");
+        sh.remove_path(&release)?;
+        dist::release(sh, &targets, Some(release.clone()))?;
+        sh.set_var("FRUGAL_DIST", release);
+        let _wine = targets.contains(&Target::Win32X64).then(|| Wine::start(sh, &folder)).transpose()?;
+
+        let filters: Vec<_> = targets.iter().map(|target| target.to_string().replace('-', "_")).collect();
+        cmd!(sh, "{CARGO} test --locked --package xtask --test platforms -- --ignored {filters...}").run()?;
+        if targets.contains(&Target::LinuxX64) {
+            cmd!(sh, "{CARGO} test --locked --package xtask --test bundles -- --ignored npm::").run()?;
+        }
+        targets.into_iter().try_for_each(|target| test_libraries(&toolchain, target))
+    }
+}
+
+/// Runs the libraries' own tests, built for `target`.
+fn test_libraries(toolchain: &Toolchain, target: Target) -> Result<()> {
+    let runner = match target {
+        Target::LinuxX64 => "env",
+        Target::LinuxArm64 => "qemu-aarch64",
+        Target::Win32X64 => "wine",
+        Target::DarwinArm64 | Target::DarwinX64 => return Ok(()),
+    };
+    let variable = format!("CARGO_TARGET_{}_RUNNER", target.triple().to_uppercase().replace('-', "_"));
+    let test = toolchain.cargo("test", target)?.args(["--workspace", "--tests", "--no-fail-fast"]);
+    let test = test.args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]));
+    Ok(test.env(variable, runner).env("INSTA_UPDATE", "no").run()?)
+}
+
+fn require_programs(sh: &Shell, targets: &[Target]) -> Result<()> {
+    let mut needed = vec![("npm", "Node.js 20 or later"), ("actionlint", "conda-forge's actionlint")];
+    if targets.contains(&Target::LinuxArm64) {
+        needed.push(("qemu-aarch64", "Debian's qemu-user"));
+    }
+    if targets.contains(&Target::Win32X64) {
+        needed.push(("wine", "Debian's wine, wine64 and wine64-preloader"));
+        needed.push(("micromamba", "conda-forge; it fetches Node.js for Windows"));
+    }
+    needed.retain(|(program, _)| !works(cmd!(sh, "{program} --version")));
+    if !needed.is_empty() {
+        let lines: Vec<_> =
+            needed.iter().map(|(program, source)| format!("  {program}, from {source}")).collect();
+        bail!("nothing was checked, because programs are missing:\n{}", lines.join("\n"));
+    }
+    Ok(())
+}
