@@ -49,14 +49,20 @@ impl Registry {
         format!("http://127.0.0.1:{}/", self.server.port)
     }
 
-    /// Runs `npm publish` on a tarball or a folder, with none of the user's own npm settings.
+    /// Has npm in `command` publish here, with the empty folder `home` in place of the user's own settings.
+    pub fn log_in<'a>(&self, command: &'a mut Command, home: &Path) -> &'a mut Command {
+        let (url, port) = (self.url(), self.server.port);
+        let settings =
+            format!("registry={url}\n//127.0.0.1:{port}/:_authToken=unused\nupdate-notifier=false\n");
+        std::fs::write(home.join(".npmrc"), settings).expect("write npm's settings");
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        command.env("HOME", home).env("npm_config_registry", url).current_dir(home)
+    }
+
+    /// Runs `npm publish` on a tarball or a folder.
     pub fn publish(&self, package: &Path) {
         let home = tempfile::tempdir().expect("create a home for npm");
-        let mut npm = Command::new("npm");
-        npm.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        npm.env("HOME", home.path()).current_dir(&home);
-        npm.arg("publish").arg(package).args(["--registry", &self.url(), "--no-update-notifier"]);
-        process::succeed(npm.arg(format!("--//127.0.0.1:{}/:_authToken=unused", self.server.port)));
+        process::succeed(self.log_in(Command::new("npm").arg("publish").arg(package), home.path()));
     }
 
     /// Takes over the releases that `other` has of one package, which is quicker than publishing them.

@@ -50,7 +50,8 @@ impl fmt::Display for Version {
 pub fn npm_package(name: &str, release: &str) -> PathBuf {
     let root = installed(&format!("{}@{release}", name.replace('/', "+")), |folder| {
         let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]);
+        // With --force, npm also installs a package for another platform.
+        npm.args(["install", "--force", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]);
         crate::process::succeed(npm.arg(folder).arg(format!("{name}@{release}")));
     });
     root.join("node_modules").join(name)

@@ -49,7 +49,7 @@ pub fn release(sh: &Shell, targets: &[Target], out: Option<PathBuf>) -> Result<(
     let mut programs = Vec::new();
     for &target in targets {
         eprintln!("Building {target}");
-        let build = toolchain.cargo("zigbuild", target)?.arg("--release");
+        let build = toolchain.cargo("build", target)?.arg("--release");
         let program = bundle::program_from(build).with_context(|| format!("{target} was not built"))?;
         programs.push((target, program));
     }

@@ -47,6 +47,11 @@ impl Target {
         }
     }
 
+    /// The variable that sets one of cargo's settings for this target alone.
+    pub fn cargo_variable(self, setting: &str) -> String {
+        format!("CARGO_TARGET_{}_{setting}", self.triple().to_uppercase().replace('-', "_"))
+    }
+
     pub fn program_suffix(self) -> &'static str {
         if self == Self::Win32X64 { ".exe" } else { "" }
     }

@@ -1,4 +1,4 @@
-//! Runs cargo for any target, with zig as the C compiler and linker.
+//! Runs cargo for any target. Zig is the C compiler and linker, except where Apple's own are to hand.
 
 use std::path::PathBuf;
 
@@ -23,8 +23,12 @@ impl<'a> Toolchain<'a> {
         let linkers = lacking_linkers(sh);
         let mut lines = Vec::new();
         for &target in targets {
-            let lacking = linkers.iter().map(ToString::to_string).chain(toolchain.lacking_library(target));
-            lines.extend(lacking.map(|tool| format!("  {target} needs {tool}")));
+            let mut lacking = Vec::new();
+            if needs_zig(target) {
+                lacking.extend(linkers.iter().map(ToString::to_string));
+            }
+            lacking.extend(toolchain.lacking_library(target));
+            lines.extend(lacking.iter().map(|tool| format!("  {target} needs {tool}")));
         }
         if !lines.is_empty() {
             bail!("nothing was built, because tools are missing:\n{}", lines.join("\n"));
@@ -32,18 +36,28 @@ impl<'a> Toolchain<'a> {
         Ok(toolchain)
     }
 
-    /// `cargo zigbuild` or `cargo test` for `target`.
+    /// `cargo build` or `cargo test` for `target`.
     pub fn cargo(&self, subcommand: &str, target: Target) -> Result<Cmd<'a>> {
         let triple = target.triple();
         // Apart from the everyday builds, which the different variables would keep making stale.
         let folder = crate::target_folder(self.sh)?.join("cross");
+        let (program, subcommand) = match subcommand {
+            _ if !needs_zig(target) => (CARGO, subcommand),
+            "build" => ("cargo-zigbuild", "zigbuild"),
+            _ => ("cargo-zigbuild", subcommand),
+        };
         let command =
-            cmd!(self.sh, "cargo-zigbuild {subcommand} --locked --target {triple} --target-dir {folder}");
+            cmd!(self.sh, "{program} {subcommand} --locked --target {triple} --target-dir {folder}");
         let command = command.env("CARGO", CARGO);
         if self.has_library(target) {
             return Ok(command);
         }
-        Ok(command.arg("-Zbuild-std").env("RUSTC_BOOTSTRAP", "1"))
+        let command = command.arg("-Zbuild-std").env("RUSTC_BOOTSTRAP", "1");
+        if !triple.ends_with("musl") {
+            return Ok(command);
+        }
+        // musl's start-up files come only with the prebuilt library, so zig has to supply them.
+        Ok(command.env(target.cargo_variable("RUSTFLAGS"), "-Clink-self-contained=no"))
     }
 
     fn has_library(&self, target: Target) -> bool {
@@ -61,8 +75,12 @@ impl<'a> Toolchain<'a> {
     }
 }
 
+fn needs_zig(target: Target) -> bool {
+    !(cfg!(target_os = "macos") && target.triple().ends_with("darwin"))
+}
+
 fn lacking_linkers(sh: &Shell) -> Vec<&'static str> {
-    const ZIG: &str = "zig: `pip install ziglang`";
+    const ZIG: &str = "zig 0.17: `pip install ziglang`";
     // cargo-zigbuild also finds a zig that is not on PATH, such as Python's.
     if works(cmd!(sh, "cargo-zigbuild zig cc -- --version")) {
         return Vec::new();

@@ -2,6 +2,8 @@
 
 mod wine;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail};
 use clap::Args;
 use xshell::{Shell, cmd};
@@ -35,15 +37,39 @@ impl Platforms {
         sh.remove_path(&release)?;
         dist::release(sh, &targets, Some(release.clone()))?;
         sh.set_var("FRUGAL_DIST", release);
-        let _wine = targets.contains(&Target::Win32X64).then(|| Wine::start(sh, &folder)).transpose()?;
+        if targets.contains(&Target::LinuxArm64) {
+            let libraries = fetch(sh, &folder, "linux-aarch64", "sysroot_linux-aarch64=2.17")?;
+            sh.set_var("FRUGAL_ARM64_LIBRARIES", libraries.join("aarch64-conda-linux-gnu/sysroot"));
+        }
+        let mut _wine = None;
+        if targets.contains(&Target::Win32X64) {
+            sh.set_var("FRUGAL_WINDOWS_NODE", fetch(sh, &folder, "win-64", "nodejs=20")?);
+            _wine = Some(Wine::start(sh, &folder.join("wine"))?);
+        }
 
-        let filters: Vec<_> = targets.iter().map(|target| target.to_string().replace('-', "_")).collect();
+        let mut filters: Vec<_> = targets.iter().map(|target| target.to_string().replace('-', "_")).collect();
+        if targets == Target::all() {
+            filters.push("publishing".into());
+        }
         cmd!(sh, "{CARGO} test --locked --package xtask --test platforms -- --ignored {filters...}").run()?;
         if targets.contains(&Target::LinuxX64) {
             cmd!(sh, "{CARGO} test --locked --package xtask --test bundles -- --ignored npm::").run()?;
         }
         targets.into_iter().try_for_each(|target| test_libraries(&toolchain, target))
     }
+}
+
+/// The files of another platform's conda-forge package, which are kept inside `folder`.
+fn fetch(sh: &Shell, folder: &Path, platform: &str, package: &str) -> Result<PathBuf> {
+    let prefix = folder.join(platform);
+    let done = prefix.join(package);
+    if !done.exists() {
+        sh.remove_path(&prefix)?;
+        let source = ["--override-channels", "--channel", "conda-forge", "--platform", platform, "--no-deps"];
+        cmd!(sh, "micromamba create --yes --quiet --prefix {prefix} {source...} {package}").run()?;
+        sh.write_file(done, "")?;
+    }
+    Ok(prefix)
 }
 
 /// Runs the libraries' own tests, built for `target`.
@@ -54,10 +80,9 @@ fn test_libraries(toolchain: &Toolchain, target: Target) -> Result<()> {
         Target::Win32X64 => "wine",
         Target::DarwinArm64 | Target::DarwinX64 => return Ok(()),
     };
-    let variable = format!("CARGO_TARGET_{}_RUNNER", target.triple().to_uppercase().replace('-', "_"));
     let test = toolchain.cargo("test", target)?.args(["--workspace", "--tests", "--no-fail-fast"]);
     let test = test.args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]));
-    Ok(test.env(variable, runner).env("INSTA_UPDATE", "no").run()?)
+    Ok(test.env(target.cargo_variable("RUNNER"), runner).env("INSTA_UPDATE", "no").run()?)
 }
 
 fn require_programs(sh: &Shell, targets: &[Target]) -> Result<()> {
@@ -67,7 +92,9 @@ fn require_programs(sh: &Shell, targets: &[Target]) -> Result<()> {
     }
     if targets.contains(&Target::Win32X64) {
         needed.push(("wine", "Debian's wine, wine64 and wine64-preloader"));
-        needed.push(("micromamba", "conda-forge; it fetches Node.js for Windows"));
+    }
+    if targets.contains(&Target::LinuxArm64) || targets.contains(&Target::Win32X64) {
+        needed.push(("micromamba", "conda-forge"));
     }
     needed.retain(|(program, _)| !works(cmd!(sh, "{program} --version")));
     if !needed.is_empty() {

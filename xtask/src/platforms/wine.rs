@@ -1,4 +1,4 @@
-//! A Windows of our own under wine, with Node.js in it.
+//! A Windows of our own under wine.
 
 use std::path::Path;
 
@@ -9,18 +9,11 @@ use xshell::{Shell, cmd};
 pub struct Wine<'a>(&'a Shell);
 
 impl<'a> Wine<'a> {
-    /// Sets it up inside `folder`, the first time. `FRUGAL_WINDOWS_NODE` names the folder of `node.exe`.
-    pub fn start(sh: &'a Shell, folder: &Path) -> Result<Self> {
-        let (prefix, node) = (folder.join("wine"), folder.join("node"));
-        sh.set_var("WINEPREFIX", &prefix);
+    /// Sets it up in `prefix`, the first time.
+    pub fn start(sh: &'a Shell, prefix: &Path) -> Result<Self> {
+        sh.set_var("WINEPREFIX", prefix);
         sh.set_var("WINEDEBUG", "-all");
-        sh.set_var("FRUGAL_WINDOWS_NODE", &node);
         let wine = Self(sh);
-        if !node.join("node.exe").exists() {
-            sh.remove_path(&node)?;
-            let source = ["--channel", "conda-forge", "--platform", "win-64", "--no-deps"];
-            cmd!(sh, "micromamba create --yes --quiet --prefix {node} {source...} nodejs=20").run()?;
-        }
         // Node.js refuses the Windows 7 that wine 8 starts as.
         cmd!(sh, "wine winecfg -v win10").ignore_stdout().ignore_stderr().run()?;
         let random = prefix.join("drive_c/windows/system32/bcryptprimitives.dll");

@@ -27,14 +27,14 @@ fn each_target_is_told_the_tools_that_it_lacks() {
     let tools = tempfile::tempdir().unwrap();
     let tools = tools.path();
     write_script(&tools.join("rustc"), r#"echo "$PATH""#);
-    fs::create_dir_all(tools.join("lib/rustlib/aarch64-apple-darwin/lib")).unwrap();
+    fs::create_dir_all(tools.join("lib/rustlib/aarch64-unknown-linux-musl/lib")).unwrap();
     assert_eq!(
-        refusal(tools, "--target win32-x64 --target darwin-arm64"),
+        refusal(tools, "--target win32-x64 --target linux-arm64"),
         "error: nothing was built, because tools are missing:
-  darwin-arm64 needs cargo-zigbuild: `pip install cargo-zigbuild`
-  darwin-arm64 needs zig: `pip install ziglang`
+  linux-arm64 needs cargo-zigbuild: `pip install cargo-zigbuild`
+  linux-arm64 needs zig 0.17: `pip install ziglang`
   win32-x64 needs cargo-zigbuild: `pip install cargo-zigbuild`
-  win32-x64 needs zig: `pip install ziglang`
+  win32-x64 needs zig 0.17: `pip install ziglang`
   win32-x64 needs Rust's standard library: `rustup target add x86_64-pc-windows-gnu`, or the rust-src component \
          to build it from\n"
     );
@@ -42,7 +42,8 @@ fn each_target_is_told_the_tools_that_it_lacks() {
     write_script(&tools.join("cargo-zigbuild"), r#"test "$1" = --version"#);
     fs::create_dir_all(tools.join("lib/rustlib/src/rust/library")).unwrap();
     assert!(
-        refusal(tools, "--target win32-x64").ends_with(":\n  win32-x64 needs zig: `pip install ziglang`\n")
+        refusal(tools, "--target win32-x64")
+            .ends_with(":\n  win32-x64 needs zig 0.17: `pip install ziglang`\n")
     );
 }
 

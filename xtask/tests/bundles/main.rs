@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rig::{Host, Value, json};
 
-use support::{PLUGINS, on_both_hosts, plugins_at_work};
+use support::{PLUGINS, on_both_hosts, plugins_in};
 
 const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
 
@@ -38,6 +38,13 @@ fn entry(output: &Output) -> Value {
     assert!(output.status.success(), "{}", text(&output.stderr));
     let line = text(&output.stdout).lines().last().unwrap();
     serde_json::from_str::<Value>(&format!("{{{line}}}")).unwrap()["plugin"][0].take()
+}
+
+/// The plugins whose traces a request from this host carries.
+fn plugins_at_work(host: &Host) -> Vec<&'static str> {
+    let session = host.session();
+    session.ask("Hello.");
+    plugins_in(&session.last_request().body.to_string())
 }
 
 fn holds(file: &Path, trace: &str) -> bool {

@@ -8,10 +8,8 @@ use std::sync::LazyLock;
 use rig::process::succeed;
 use rig::{Builder, Host, Registry, Value, Version, json};
 
-use crate::support::{
-    PLUGINS, VERSION, given_release, on_both_hosts, plugins_at_work, plugins_in, tarballs_in, unpack,
-};
-use crate::{build, text};
+use crate::support::{PLUGINS, VERSION, given_release, on_both_hosts, plugins_in, tarballs_in, unpack};
+use crate::{build, plugins_at_work, text};
 
 const NAME: &str = "opencode-frugal";
 const OLD_VERSION: &str = "0.0.1";

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rig::{Host, Version};
+use rig::Version;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -15,13 +15,6 @@ pub const PLUGINS: [(&str, &str); 5] = [
     ("message-queue", r#""name":"queue""#),
     ("smart-questions", "[SQ:manual]"),
 ];
-
-/// The plugins whose traces a request from this host carries.
-pub fn plugins_at_work(host: &Host) -> Vec<&'static str> {
-    let session = host.session();
-    session.ask("Hello.");
-    plugins_in(&session.last_request().body.to_string())
-}
 
 pub fn plugins_in(request: &str) -> Vec<&'static str> {
     PLUGINS.into_iter().filter(|(_, trace)| request.contains(trace)).map(|(name, _)| name).collect()

@@ -98,8 +98,7 @@ fn only_the_installed_version_of_opencode_has_to_be_served() {
     home.succeed("install");
     home.write(TUI, "{}");
     for (says, version, status) in [("1.19.5", "1.19.5", 1), ("opencode v2.2.5", "2.2.5", 0)] {
-        home.write("bin/opencode", &format!("#!/bin/sh\necho {says}\n"));
-        fs::set_permissions(home.path.join("bin/opencode"), Permissions::from_mode(0o700)).unwrap();
+        home.write_script("bin/opencode", &format!("echo {says}"));
         assert_eq!(home.doctor(status)["opencode"]["version"], version);
     }
 }

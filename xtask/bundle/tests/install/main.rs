@@ -5,8 +5,10 @@
 mod doctor;
 mod editing;
 mod hosts;
+mod npm;
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -42,6 +44,11 @@ impl Home {
         fs::write(self.path.join(name), text.replace("/HOME", self.path.to_str().unwrap())).unwrap();
     }
 
+    fn write_script(&self, name: &str, body: &str) {
+        self.write(name, &format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.path.join(name), Permissions::from_mode(0o700)).unwrap();
+    }
+
     fn read(&self, name: &str) -> String {
         self.hide(fs::read(self.path.join(name)).unwrap())
     }
@@ -50,10 +57,16 @@ impl Home {
         self.path.join(name).exists()
     }
 
-    /// Runs in a folder below the project's root.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(FRUGAL);
-        command.args(arguments.split(' ')).current_dir(self.path.join("project/src"));
+        let mut command = self.command_of(FRUGAL);
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// Runs in a folder below the project's root.
+    fn command_of(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path.join("project/src"));
         command.env_clear().env("HOME", &self.path).env("PATH", self.path.join("bin"));
         command
     }
