@@ -50,10 +50,11 @@ test("the shim's engine retrieves what the command stored, after the project was
 test("the program alone installs itself, upgrades while it runs, and deletes itself", async () => {
   const { program } = await import(pathToFileURL(join(PACKAGE, "program.js")).href)
   const name = IS_WINDOWS ? "frugal.exe" : "frugal"
-  const [loose, folder] = [join(HOME, name), join(HOME, ".local", "share", "frugal", "opencode-frugal")]
+  const inHome = join(".local", "share", "frugal", "opencode-frugal")
+  const [loose, folder] = [join(HOME, name), join(HOME, inHome)]
   const installed = join(folder, "bin", name)
   fs.copyFileSync(program.path, loose)
-  assert.ok(run(loose, ["install"]).includes(installed))
+  assert.ok(run(loose, ["install"]).includes(join(inHome, "bin", name)), "a command that a shell can run")
   assert.equal(fileURLToPath(registered()), folder)
 
   await withPlugin(folder, PROJECT, async () => {
