@@ -74,7 +74,9 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     create_private_dir(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     io::Write::write_all(&mut draft, bytes)?;
-    let file = draft.persist(path)?;
+    // Not `persist`, which on Windows fails while the last call's thread has the old file open.
+    let (file, draft) = draft.into_parts();
+    fs::rename(&draft, path)?;
     std::thread::spawn(move || file.sync_data());
     Ok(())
 }
@@ -99,8 +101,15 @@ pub(crate) fn birthmark(path: &Path) -> Option<Birthmark> {
     let facts = fs::metadata(path).ok()?;
     #[cfg(unix)]
     let number = std::os::unix::fs::MetadataExt::ino(&facts);
-    #[cfg(not(unix))]
+    #[cfg(windows)]
+    let number =
+        winapi_util::Handle::from_path_any(path).and_then(winapi_util::file::information).ok()?.file_index();
+    #[cfg(not(any(unix, windows)))]
     let number = 0;
+    // Windows hands a deleted file's creation time on to the next of its name, and wine changes it at each write.
+    if cfg!(windows) && facts.is_file() {
+        return Some(Birthmark { number, born: None });
+    }
     let born = facts.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     #[cfg(target_env = "musl")]
     let born = born.or_else(|| born_according_to_linux(path));

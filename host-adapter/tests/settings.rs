@@ -65,7 +65,7 @@ fn load(files: &[&[u8]], options: Value, variables: &[(&str, &str)]) -> (Setting
     let mut lines: Vec<_> =
         set.map(|setting| format!("{} = {} from {}", setting.key, setting.value, setting.source)).collect();
     lines.extend(loaded.problems.iter().map(ToString::to_string));
-    (loaded.value, lines.join("\n").replace(&format!("{}/", folder.path().display()), ""))
+    (loaded.value, lines.join("\n").replace(&folder.path().join("").display().to_string(), ""))
 }
 
 #[test]

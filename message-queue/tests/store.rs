@@ -74,7 +74,7 @@ fn an_unusable_folder_is_named() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut store = Store::new(file.path().join("queue"));
     let error = store.put("s", &Message::new("a", "", 0), "", false).unwrap_err().to_string();
-    assert!(error.starts_with(&format!("cannot use {}/queue: ", file.path().display())), "{error}");
+    assert!(error.starts_with(&format!("cannot use {}: ", file.path().join("queue").display())), "{error}");
     assert!(ids(store.claim("s")).is_empty());
 }
 

@@ -134,6 +134,7 @@ fn a_purge_takes_the_short_forms_too_and_a_resumed_session_sends_the_same() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows cannot delete an open store")]
 fn originals_go_to_a_new_store_once_the_folder_is_deleted() {
     let mut chat = Chat::new(NO_CACHE);
     chat.test_turn("parser");

@@ -90,6 +90,7 @@ fn a_needed_rewrite_waits_for_a_prompt_and_takes_all_reasoning_with_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows cannot delete an open store")]
 fn a_restart_and_a_fork_keep_reasoning_but_other_instructions_or_a_lost_store_do_not() {
     let mut strict = Strict::new(Chat::new(NO_CACHE));
     strict.turn();

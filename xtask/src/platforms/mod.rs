@@ -15,6 +15,10 @@ use wine::Wine;
 /// Their tests drive real hosts through Unix tools, and so run only natively.
 const NATIVE_ONLY: [&str; 6] = ["frugal", "measure", "probe", "rig", "spend", "xtask"];
 
+/// They delete a file that is open. Windows 10 frees its name at once, and wine 8 does not.
+const NOT_UNDER_WINE: [&str; 2] =
+    ["a_message_has_one_owner_at_a_time", "drafts_keep_their_order_and_a_removed_one_leaves_no_file"];
+
 #[derive(Args)]
 pub struct Platforms {
     /// A platform to check; all, if none is named
@@ -55,6 +59,8 @@ impl Platforms {
         if targets.contains(&Target::LinuxX64) {
             cmd!(sh, "{CARGO} test --locked --package xtask --test bundles -- --ignored npm::").run()?;
         }
+        // insta would ask cargo for this, which it cannot run from under wine.
+        sh.set_var("INSTA_WORKSPACE_ROOT", sh.current_dir());
         targets.into_iter().try_for_each(|target| test_libraries(&toolchain, target))
     }
 }
@@ -81,7 +87,10 @@ fn test_libraries(toolchain: &Toolchain, target: Target) -> Result<()> {
         Target::DarwinArm64 | Target::DarwinX64 => return Ok(()),
     };
     let test = toolchain.cargo("test", target)?.args(["--workspace", "--tests", "--no-fail-fast"]);
-    let test = test.args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]));
+    let mut test = test.args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]));
+    if target == Target::Win32X64 {
+        test = test.arg("--").args(NOT_UNDER_WINE.iter().flat_map(|name| ["--skip", name]));
+    }
     Ok(test.env(target.cargo_variable("RUNNER"), runner).env("INSTA_UPDATE", "no").run()?)
 }
 
