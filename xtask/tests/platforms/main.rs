@@ -1,6 +1,7 @@
 //! A release's programs, each run as far as Linux x64 can. `cargo xtask test-platforms` starts these tests.
 
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 mod darwin;
 mod linux_arm64;
