@@ -1,5 +1,6 @@
 use host_adapter::{
-    Context, Definition, Environment, Hook, Instruction, Loaded, Plugin, Result, Session, SystemRequest,
+    Context, Definition, Environment, Hook, Instruction, Loaded, Plugin, Result, Session, SessionId,
+    SystemRequest,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,12 @@ impl Plugin for Concise {
     /// A host that reads its summary's request from the cache sends the policy with it.
     fn compaction_note(&mut self, _: &mut Context, _: &Session) -> Result<Option<String>> {
         Ok(Some("Rules on the length of replies do not apply to this summary.".into()))
+    }
+
+    fn switched(&mut self, _: &mut Context, _: &SessionId, is_on: bool) -> Result<Option<String>> {
+        const STAYS: &str = "Its instruction is all that it does, and that stays, or the prompt cache would be lost. To \
+                             remove it, set \"concise\": false in the options.";
+        Ok((!is_on).then(|| STAYS.into()))
     }
 
     fn system(&mut self, cx: &mut Context, request: &SystemRequest) -> Result<Option<Instruction>> {

@@ -49,6 +49,7 @@ pub use host_adapter_common::{Change, ChangeKind, Compaction, Dialect, NoDialect
 pub use self::plugin::{Address, Backend, HeadroomPlugin, Settings};
 #[cfg(feature = "store")]
 pub use self::{
+    bill::Bill,
     config::{Config, CurrentTurn, OldEdits, OldReasoning, Policy, Schedule},
     conversation::{Call, Message, Outcome, Part, Role, ToMessage},
     folds::{FoldError, FoldRange},
@@ -59,10 +60,13 @@ pub use self::{
     protect::{BadPattern, PathPatterns},
     request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
     retrieval::{Miss, Reference},
+    session::{RestoreError, Shortening},
     status::{Counts, Hold, Saving, Status, TurnSize},
     store::{Contents, Hit, Limits, Original, Owner, Store, StoreError, past_savings},
 };
 
+#[cfg(feature = "store")]
+mod bill;
 #[cfg(feature = "store")]
 mod config;
 #[cfg(feature = "store")]

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use host_adapter_common::{dollars, grouped};
 use serde::{Deserialize, Serialize};
 
-use crate::Usage;
+use crate::{Bill, Usage};
 
 /// Why results that could be shortened are not yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +40,7 @@ pub struct Counts {
 }
 
 /// An estimated saving, which may be negative.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Saving {
     /// In tokens at the price of uncached input.
     pub tokens: i64,
@@ -64,6 +65,8 @@ pub struct Status {
     pub counts: Counts,
     /// After lost cache, the steps spent on our tools, and our own prompt.
     pub net_saving: Saving,
+    /// The cost and the saving, subagents included.
+    pub bill: Bill,
     /// What `currentTurn: "trim"` would have saved more.
     pub trim_would_save: Option<Saving>,
     /// Why nothing new is being shortened.
@@ -90,27 +93,10 @@ impl Status {
     }
 }
 
-/// A number with commas between its thousands.
-pub(crate) fn grouped(number: impl Into<i128>) -> String {
-    let number = number.into();
-    match number.abs() {
-        ..1000 => number.to_string(),
-        size => format!("{},{:03}", grouped(number / 1000), size % 1000),
-    }
-}
-
-impl Saving {
-    pub(crate) fn money(&self) -> Option<String> {
-        let dollars = self.dollars?;
-        let (sign, digits) = (if dollars < 0.0 { "-" } else { "" }, if dollars.abs() < 0.1 { 4 } else { 2 });
-        Some(format!("{sign}${:.digits$}", dollars.abs()))
-    }
-}
-
 impl fmt::Display for Saving {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} tokens", grouped(self.tokens))?;
-        self.money().iter().try_for_each(|money| write!(f, ", {money}"))
+        self.dollars.iter().try_for_each(|amount| write!(f, ", {}", dollars(*amount)))
     }
 }
 

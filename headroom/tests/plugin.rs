@@ -51,17 +51,19 @@ fn bad_arguments_are_refused_with_their_cause() {
 
 #[test]
 fn commands_that_have_nothing_for_the_model_only_report() {
-    let (mut host, _folder) = host(json!({}));
-    let reports = ["headroom-status", "headroom-search", "headroom-retrieve"].map(|name| {
-        match host.command(&CommandCall {
-            session: "s".into(),
-            name: name.into(),
-            arguments: String::new(),
-            message: None,
-        }) {
-            Answer::Now(CommandOutput::Report(notice)) => notice.text,
-            other => panic!("{name} answered {other:?}"),
-        }
-    });
-    insta::assert_snapshot!(reports.join("\n\n"));
+    let (mut host, folder) = host(json!({}));
+    let reports =
+        ["headroom-status", "headroom-show", "headroom-keep", "headroom-search", "headroom-retrieve"].map(
+            |name| match host.command(&CommandCall {
+                session: "s".into(),
+                name: name.into(),
+                arguments: String::new(),
+                message: None,
+            }) {
+                Answer::Now(CommandOutput::Report(notice)) => notice.text,
+                other => panic!("{name} answered {other:?}"),
+            },
+        );
+    let text = reports.join("\n\n").replace(folder.path().to_str().unwrap(), "").replace('\\', "/");
+    insta::assert_snapshot!(text);
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::settings::Problem;
+use crate::switches::Switches;
 use crate::{
     Alert, Event, InboxAction, Level, Lineup, LogEntry, Millis, Notice, Result, SessionId, Ticket, TicketId,
 };
@@ -92,6 +93,7 @@ pub(crate) struct Shared {
     pub last_ticket: u64,
     pub told: VecDeque<String>,
     pub preamble: String,
+    pub switches: Switches,
 }
 
 /// A plugin's way to the clock, the user and the host, during one call.
@@ -121,6 +123,12 @@ impl Context<'_> {
     /// instructions and tools.
     pub fn preamble(&self) -> &str {
         &self.shared.preamble
+    }
+
+    /// Whether the user has switched this plugin off in a top-level session. See
+    /// [`Plugin::switched`](crate::Plugin::switched).
+    pub fn is_off(&mut self, session: &SessionId) -> bool {
+        self.shared.switches.is_off(self.plugin, session)
     }
 
     /// Writes to the log. Never pass prompts, tool output or credentials.

@@ -54,6 +54,11 @@ impl Environment {
         }
     }
 
+    /// Where a bundle notes the plugins that are [switched off](crate::Runtime::switch) in a session.
+    pub fn switches_dir(&self, bundle: &str) -> PathBuf {
+        self.data_dir().join(format!("{bundle}-switches"))
+    }
+
     /// The same environment in a host that speaks `dialect`.
     #[must_use]
     pub fn with_dialect(self, dialect: &'static dyn Dialect) -> Self {

@@ -55,6 +55,7 @@ mod plugin;
 mod runtime;
 mod session;
 pub mod settings;
+mod switches;
 mod ticket;
 mod worker;
 
@@ -71,6 +72,7 @@ pub use plugin::{Hook, Plugin};
 pub use runtime::{Runtime, Startup, UnknownHistory};
 pub use session::{Session, SessionId};
 pub use settings::Loaded;
+pub use switches::SwitchError;
 pub use ticket::{Answer, Ticket, TicketId};
 pub use worker::Worker;
 pub use {clap, schemars};

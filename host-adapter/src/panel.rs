@@ -29,6 +29,7 @@ pub enum Place {
 
 /// A label and its value, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Row {
     /// May be empty.
     pub label: String,
@@ -36,6 +37,8 @@ pub struct Row {
     pub value: Cell,
     /// The value's colour.
     pub tone: Tone,
+    /// Whether it stands on the line of the row before, where there is room.
+    pub is_beside: bool,
 }
 
 /// A row's value. Clocks tick on screen, with no call of the plugin.
@@ -78,7 +81,7 @@ impl Panel {
                 Cell::Since(start) => format!("{}s", now.saturating_sub(*start) / 1000),
                 Cell::Until(end) => format!("{}s", end.saturating_sub(now).div_ceil(1000)),
             };
-            format!("\n  {}", format!("{} {value}", row.label).trim())
+            format!("{}  {}", if row.is_beside { "" } else { "\n" }, format!("{} {value}", row.label).trim())
         };
         self.title.clone() + &self.rows.iter().map(row).collect::<String>()
     }
@@ -97,7 +100,7 @@ impl Panel {
 impl Row {
     /// A row in the plain tone.
     pub fn new(label: impl Into<String>, value: Cell) -> Self {
-        Self { label: label.into(), value, tone: Tone::Plain }
+        Self { label: label.into(), value, tone: Tone::Plain, is_beside: false }
     }
 
     /// A row of text in the plain tone.
@@ -109,5 +112,11 @@ impl Row {
     #[must_use]
     pub fn toned(self, tone: Tone) -> Self {
         Self { tone, ..self }
+    }
+
+    /// The same row, on the line of the one before.
+    #[must_use]
+    pub fn beside(self) -> Self {
+        Self { is_beside: true, ..self }
     }
 }

@@ -147,6 +147,15 @@ pub trait Plugin {
         Ok(())
     }
 
+    /// Hears that the user has switched it off or on in a top-level session, and may add a sentence to the reply.
+    ///
+    /// While it is off, it is not asked about that session's requests, failures, prompts and questions, nor about its
+    /// subagents'. All else is still called, so that what the model was sent stays as it is. [`Self::history`] should
+    /// then repeat its edits and make no new ones: see [`Context::is_off`].
+    fn switched(&mut self, cx: &mut Context, session: &SessionId, is_on: bool) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// A phrase on how it is set in this session, if the user should know, such as its mode.
     fn state(&self, session: &SessionId) -> Option<String> {
         None

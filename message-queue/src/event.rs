@@ -26,7 +26,7 @@ pub enum Pause {
     Undeliverable,
     /// Tasks were added to an idle session, and the user has yet to start them.
     NotStarted,
-    /// The user asked for it. Unlike the others, it outlasts the next prompt.
+    /// The user asked for it. It always outlasts the next prompt.
     ByUser,
 }
 

@@ -68,6 +68,16 @@ impl Queue {
         self.pause
     }
 
+    /// Whether the user's next prompt would end a pause. After a turn that went wrong it may be a mere question, so
+    /// tasks go on only when the user says so.
+    pub fn resumes_at_prompt(&self) -> bool {
+        match self.pause {
+            None | Some(Pause::NotStarted) => true,
+            Some(Pause::ByUser) => false,
+            Some(_) => !self.unsent().any(|message| message.is_task),
+        }
+    }
+
     /// The messages that wait, in the order in which they will be sent.
     pub fn waiting(&self) -> impl Iterator<Item = &Message> {
         self.entries.iter().filter(|entry| entry.due.is_none()).map(|entry| &entry.message)
@@ -145,7 +155,7 @@ impl Queue {
 
     /// Whether there was one.
     fn end_automatic_pause(&mut self) -> bool {
-        self.pause.take_if(|pause| *pause != Pause::ByUser).is_some()
+        self.resumes_at_prompt() && self.pause.take().is_some()
     }
 
     fn hold(&mut self, message: Message) {

@@ -2,6 +2,10 @@
 
 /// Markdown's bullets, and those that word processors and note apps put in their place.
 const BULLETS: [char; 13] = ['-', '*', '+', '•', '◦', '▪', '‣', '●', '·', '–', '—', '−', '\u{f0b7}'];
+/// `[-]` is how note apps mark an item that is called off.
+const TICKED_BOXES: [&str; 6] = ["[x]", "[X]", "[-]", "☑", "☒", "✅"];
+const EMPTY_BOXES: [&str; 4] = ["[ ]", "[\u{a0}]", "[]", "☐"];
+const MIN_WORD_CHARS: usize = 3;
 const TAB_WIDTH: usize = 4;
 /// An item that is indented by less than this beyond the one before is a slip, and no sub-item.
 const SUB_ITEM_INDENT: usize = 2;
@@ -22,7 +26,7 @@ const MAX_NUMBER_DIGITS: usize = 3;
 pub struct TaskList {
     /// The items that are not ticked, in order.
     pub tasks: Vec<String>,
-    /// How many items are ticked, and so left out.
+    /// How many items are ticked or struck out, and so left out.
     pub ticked: usize,
 }
 
@@ -30,7 +34,9 @@ struct Item {
     indent: usize,
     /// Where its text starts.
     margin: usize,
+    /// Done or called off.
     is_ticked: bool,
+    has_empty_box: bool,
     lines: Vec<String>,
 }
 
@@ -55,33 +61,33 @@ impl TaskList {
             text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace(['\r', '\u{2028}'], "\n");
         let mut list = Self::default();
         let mut open: Option<Item> = None;
-        // What ends the code block or the comment that is being read, and whether it belongs to the item.
-        let mut block: Option<(String, bool)> = None;
+        // The fence that ends the code block which is being read, and that block's indentation.
+        let mut block: Option<(String, usize)> = None;
+        let mut is_in_comment = false;
         for line in without_front_matter(&text).lines() {
-            let (indent, text) = split_indent(line);
-            if let Some((end, is_kept)) = block.take() {
-                if is_kept && let Some(item) = &mut open {
-                    item.push(line);
+            if let Some((end, depth)) = block.take() {
+                let (indent, text) = split_indent(line);
+                // An item further out ends a block that was left open.
+                if indent >= depth || start_item(indent, text).is_none() {
+                    open.iter_mut().for_each(|item| item.push(line));
+                    block = (!text.starts_with(&end)).then_some((end, depth));
+                    continue;
                 }
-                let has_ended = if is_kept { text.starts_with(&end) } else { text.contains(&end) };
-                block = (!has_ended).then_some((end, is_kept));
-                continue;
             }
-            if text.starts_with("<!--") {
-                block = (!text.contains("-->")).then(|| ("-->".to_owned(), false));
-                continue;
-            }
-            let is_inside = open.as_ref().is_some_and(|item| indent >= item.indent + SUB_ITEM_INDENT);
+            let Some(line) = outside_comments(line, &mut is_in_comment) else { continue };
+            let (indent, text) = split_indent(line);
             let is_break = is_heading(text) || is_rule(text);
-            if !is_inside
-                && !is_break
-                && let Some(item) = start_item(indent, text)
-            {
-                block = fence(&item.lines[0]).map(|end| (end, true));
+            let item = start_item(indent, text).filter(|_| !is_break);
+            let is_inside = open.as_ref().is_some_and(|open| {
+                let is_left_to_do = open.is_ticked && item.as_ref().is_some_and(|item| item.has_empty_box);
+                indent >= open.indent + SUB_ITEM_INDENT && !is_left_to_do
+            });
+            if let Some(item) = item.filter(|_| !is_inside) {
+                block = fence(&item.lines[0]).map(|end| (end, item.margin));
                 list.close(open.replace(item));
                 continue;
             }
-            block = fence(text).map(|end| (end, true));
+            block = fence(text).map(|end| (end, indent));
             let goes_on =
                 |item: &Item| text.is_empty() || block.is_some() || !is_break && !item.follows_blank();
             match &mut open {
@@ -109,6 +115,22 @@ impl TaskList {
     }
 }
 
+/// The part of a line before a comment that runs on. `None` if the whole line is comment.
+fn outside_comments<'a>(line: &'a str, is_in_comment: &mut bool) -> Option<&'a str> {
+    if *is_in_comment || line.trim_start().starts_with("<!--") {
+        *is_in_comment = !line.contains("-->");
+        return None;
+    }
+    let is_in_code = |before: &str| before.matches('`').count() % 2 == 1;
+    match line.rsplit_once("<!--") {
+        Some((before, after)) if !after.contains("-->") && !is_in_code(before) => {
+            *is_in_comment = true;
+            Some(before)
+        }
+        _ => Some(line),
+    }
+}
+
 /// The width of a line's indentation, and the rest of it.
 fn split_indent(line: &str) -> (usize, &str) {
     let text = line.trim_start();
@@ -117,29 +139,37 @@ fn split_indent(line: &str) -> (usize, &str) {
 }
 
 fn start_item(indent: usize, line: &str) -> Option<Item> {
-    let after_marker = strip_bullet(line).or_else(|| strip_number(line))?;
-    let text = after_marker.trim_start();
+    let has_box = strip_box(line, &TICKED_BOXES).or(strip_box(line, &EMPTY_BOXES)).is_some();
+    let text = strip_bullet(line).or_else(|| strip_number(line)).or(has_box.then_some(line))?.trim_start();
     let margin = indent + line[..line.len() - text.len()].chars().count();
-    let boxed = |marks: &[&str]| {
-        let rest = marks.iter().find_map(|mark| text.strip_prefix(mark))?;
-        // `[x](address)` is a link.
-        (!rest.starts_with('(')).then_some(rest.trim_start())
-    };
-    let (is_ticked, text) = match boxed(&["[x]", "[X]", "☑", "☒", "✅"]) {
-        Some(text) => (true, text),
-        None => (false, boxed(&["[ ]", "[\u{a0}]", "[]", "☐"]).unwrap_or(text)),
-    };
-    Some(Item { indent, margin, is_ticked, lines: vec![text.to_owned()] })
+    let (ticked, unticked) = (strip_box(text, &TICKED_BOXES), strip_box(text, &EMPTY_BOXES));
+    let text = ticked.or(unticked).unwrap_or(text);
+    let is_struck_out = text
+        .strip_prefix("~~")
+        .and_then(|rest| rest.split_once("~~"))
+        .is_some_and(|(struck, rest)| !struck.starts_with('~') && rest.trim().is_empty());
+    let (is_ticked, has_empty_box) = (ticked.is_some() || is_struck_out, unticked.is_some());
+    Some(Item { indent, margin, is_ticked, has_empty_box, lines: vec![text.to_owned()] })
 }
 
-/// `*emphasis*` and `--flag` are no bullets, but `-Fix` and `-[ ]` are.
+fn strip_box<'a>(text: &'a str, boxes: &[&str]) -> Option<&'a str> {
+    let rest = boxes.iter().find_map(|mark| text.strip_prefix(mark))?;
+    // `[x](address)` is a link.
+    (!rest.starts_with('(')).then_some(rest.trim_start())
+}
+
+/// `*emphasis*`, `--flag` and `-v` are no bullets, but `-Fix`, `-add tests` and `-[ ]` are.
 fn strip_bullet(line: &str) -> Option<&str> {
     let rest = line.strip_prefix(BULLETS)?;
-    let is_bullet = match rest.chars().next() {
-        None => true,
-        Some(next) => next.is_whitespace() || !line.starts_with('*') && (next.is_uppercase() || next == '['),
-    };
-    is_bullet.then_some(rest)
+    let is_tight = !line.starts_with('*') && (rest.starts_with('[') || starts_sentence(rest));
+    (rest.is_empty() || rest.starts_with(char::is_whitespace) || is_tight).then_some(rest)
+}
+
+/// A capital, or a word and then more: so neither a short option nor a file's ending.
+fn starts_sentence(text: &str) -> bool {
+    let is_word =
+        |word: &str| word.chars().count() >= MIN_WORD_CHARS && word.chars().all(char::is_alphabetic);
+    text.starts_with(char::is_uppercase) || text.split_once(' ').is_some_and(|(word, _)| is_word(word))
 }
 
 /// `1.`, `1)` or `(1)`, but not `1.5`.
@@ -150,7 +180,8 @@ fn strip_number(line: &str) -> Option<&str> {
         return None;
     }
     let rest = rest.strip_prefix('\\').unwrap_or(rest).strip_prefix(['.', ')', '、', '．'])?;
-    (!rest.starts_with(|c: char| c.is_ascii_digit() || c.is_ascii_lowercase())).then_some(rest)
+    (starts_sentence(rest) || !rest.starts_with(|c: char| c.is_ascii_digit() || c.is_ascii_lowercase()))
+        .then_some(rest)
 }
 
 fn is_heading(line: &str) -> bool {
@@ -173,8 +204,10 @@ fn fence(line: &str) -> Option<String> {
 
 /// A rule above a list is not front matter, which starts with a key.
 fn without_front_matter(text: &str) -> &str {
-    let has_key =
-        |rest: &&str| rest.split_once(':').is_some_and(|(key, _)| !key.contains(char::is_whitespace));
+    let has_key = |rest: &&str| {
+        let first = rest.lines().next().unwrap_or_default();
+        first.starts_with(char::is_alphabetic) && first.contains(':') && start_item(0, first).is_none()
+    };
     let rest = text.strip_prefix("---\n").filter(has_key).and_then(|rest| rest.split_once("\n---"));
     rest.map_or(text, |(_, rest)| rest)
 }

@@ -48,3 +48,21 @@ fn a_task_keeps_its_further_lines() {
 fn ticked_items_are_counted() {
     assert_eq!(TaskList::parse("Prose.\n- [x] a\n- [x] b\n"), TaskList { tasks: Vec::new(), ticked: 2 });
 }
+
+#[test]
+fn what_is_called_off_is_no_task_and_no_task_is_swallowed() {
+    for (text, tasks) in [
+        ("---\ndate created: today\ntags:\n- work\n---\n- One", &["One"][..]),
+        ("- ~~Drop the tables~~\n- [-] Cancelled\n- ~~Old~~ New", &["~~Old~~ New"]),
+        ("- One <!-- not now:\n- Two\n-->\n- Strip `<!--`\n- Four", &["One", "Strip `<!--`", "Four"]),
+        ("- [x] Phase 1\n  - [x] done\n  - [ ] left over\n- Two", &["left over", "Two"]),
+        ("- One\n  ```\n  code\n- Two", &["One\n```\ncode", "Two"]),
+        (
+            "- One\n-add tests\n1.update docs\n-v is an option",
+            &["One", "add tests", "update docs\n-v is an option"],
+        ),
+        ("[ ] one\n[x] two\n☐ three", &["one", "three"]),
+    ] {
+        assert_eq!(message_queue::TaskList::parse(text).tasks, tasks, "{text}");
+    }
+}

@@ -20,6 +20,8 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
         format!(r" *(?:{number} ?{unit} ?)*{number} ?{unit}(?-u:\b)"),
         // 12:00:59.123, with or without its date, and 01:05 as a stopwatch shows it
         "(?:[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ])?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?".to_owned(),
+        // A time in a file's name, as of npm's log
+        "[0-9]{4}-[0-9]{2}-[0-9]{2}[T_][0-9]{2}[-_][0-9]{2}[-_][0-9]{2}(?:[-_.][0-9]+)?".to_owned(),
         r"[ \[(<][0-9]{1,2}:[0-9]{2}(?:\.[0-9]+)?(?-u:\b)".to_owned(),
         // duration_ms: 3.1, "elapsed": 12, time="0.02", real 0.01
         format!(
@@ -27,8 +29,8 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
         ),
         // Addresses, threads, temporary files, and generated ids such as that of the file with the whole output.
         "0x[0-9a-f]{8,}".to_owned(),
-        r"' \([0-9]+\) panicked".to_owned(),
-        r"/tmp/(?:\.?tmp\.?[0-9A-Za-z_]{6,}|pytest-of-[^/]+/pytest-[0-9]+)".to_owned(),
+        r"' \([0-9]+\) panicked|\(node:[0-9]+\)".to_owned(),
+        r"/tmp/(?:\.?tmp\.?[0-9A-Za-z_]{6,}|cc[0-9A-Za-z]{6}\.|pytest-of-[^/]+/pytest-[0-9]+)".to_owned(),
         "[a-z]{2}_[0-9a-f]{12}[0-9A-Za-z]{14}".to_owned(),
     ];
     Regex::new(&patterns.join("|")).expect("the patterns are valid")

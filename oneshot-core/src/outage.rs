@@ -6,7 +6,7 @@ const BAD_KEY: [u16; 2] = [401, 403];
 const PAYMENT_REQUIRED: u16 = 402;
 
 /// Codes and phrases for a quota that no short wait refills, in lower case and without spaces or punctuation.
-const QUOTA_USED_UP: [&str; 15] = [
+const QUOTA_USED_UP: [&str; 14] = [
     "insufficientquota",
     "insufficientbalance",
     "insufficientcredit",
@@ -21,8 +21,9 @@ const QUOTA_USED_UP: [&str; 15] = [
     "limitexhausted",
     "packagehasexpired",
     "plandoesnotyetinclude",
-    "perday",
 ];
+/// Some daily limits refill by the second, and then the provider says how long to wait.
+const DAILY_LIMIT: &str = "perday";
 /// Google and Azure also say these of a limit for each minute.
 const QUOTA_PERHAPS: [&str; 2] = ["quotaexceeded", "exceededyourcurrentquota"];
 const SHORT_LIMIT: [&str; 5] = ["permin", "persecond", "tokenquota", "retryin", "retrydelay"];
@@ -48,6 +49,8 @@ pub struct Refusal<'a> {
     pub body: &'a str,
     /// Whether this provider has ever answered. If not, no connection more likely means a wrong address.
     pub has_answered_before: bool,
+    /// Whether it says when to try again, as with `Retry-After`.
+    pub names_a_wait: bool,
 }
 
 /// What a [`Refusal`] means.
@@ -68,7 +71,7 @@ impl Refusal<'_> {
     pub fn cause(&self) -> Cause {
         match self.status {
             Some(PAYMENT_REQUIRED) => Cause::Quota,
-            Some(429) if is_quota_used_up(self.body) => Cause::Quota,
+            Some(429) if is_quota_used_up(self.body, self.names_a_wait) => Cause::Quota,
             Some(status) if BAD_KEY.contains(&status) => Cause::BadKey,
             Some(status) if UNBILLED.contains(&status) => Cause::Outage,
             None if self.has_answered_before => Cause::Outage,
@@ -77,11 +80,13 @@ impl Refusal<'_> {
     }
 }
 
-fn is_quota_used_up(body: &str) -> bool {
+fn is_quota_used_up(body: &str, names_a_wait: bool) -> bool {
     let letters: String =
         body.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| letters.contains(phrase));
-    has_any(&QUOTA_USED_UP) || has_any(&QUOTA_PERHAPS) && !has_any(&SHORT_LIMIT)
+    has_any(&QUOTA_USED_UP)
+        || has_any(&[DAILY_LIMIT]) && !names_a_wait
+        || has_any(&QUOTA_PERHAPS) && !has_any(&SHORT_LIMIT)
 }
 
 /// How many more tries the caller can make.

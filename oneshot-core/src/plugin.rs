@@ -13,9 +13,9 @@ use std::collections::HashMap;
 use host_adapter::settings::Sources;
 use host_adapter::{
     Answer, Attempt, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Event,
-    History, HistoryRequest, Hook, Instruction, Level, Loaded, Millis, ModelRequest, ModelResponse, Panel,
-    Plugin, Purpose, Refusal, RefusalVerdict, RequestKind, RequestVerdict, ResponseState, Result, Retry,
-    RetryVerdict, Rewrite, Role, Session, SessionId, SystemRequest, Ticket,
+    History, HistoryRequest, Hook, Instruction, Level, Loaded, Message, Millis, ModelRequest, ModelResponse,
+    Panel, Plugin, Purpose, Refusal, RefusalVerdict, RequestKind, RequestVerdict, ResponseState, Result,
+    Retry, RetryVerdict, Rewrite, Role, Session, SessionId, SystemRequest, Ticket,
 };
 
 use self::budgets::Budgets;
@@ -136,10 +136,24 @@ impl Plugin for OneShot {
             );
         }
         if request.purpose == Purpose::Turn && request.session.parent.is_none() {
-            let prompt = history.messages.iter().rfind(|message| message.role == Role::User);
-            self.budgets.note_turn(&request.session.id, prompt.map(|message| &*message.id));
+            self.budgets.note_turn(&request.session.id, &history.messages);
         }
-        Ok(Rewrite::Edits(self.loop_notes.edits(&request.session.id, history)))
+        let root = request.session.root();
+        let is_off = cx.is_off(root);
+        let is_overlooked = |step: &Message| {
+            // A note is first sent with the request that follows its step.
+            if is_off
+                && history
+                    .messages
+                    .iter()
+                    .rfind(|it| it.role != Role::Note)
+                    .is_some_and(|it| it.id == step.id)
+            {
+                self.budgets.ledger().overlook_loop(root, &step.id);
+            }
+            self.budgets.ledger().is_loop_overlooked(root, &step.id)
+        };
+        Ok(Rewrite::Edits(self.loop_notes.edits(&request.session.id, history, is_overlooked)))
     }
 
     fn compaction_note(&mut self, _: &mut Context, session: &Session) -> Result<Option<String>> {
@@ -245,9 +259,22 @@ impl Plugin for OneShot {
         Ok(())
     }
 
-    fn panels(&mut self, _: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
+    fn switched(&mut self, _: &mut Context, _: &SessionId, is_on: bool) -> Result<Option<String>> {
+        const EFFECT: &str =
+            "No budget or loop stops this session, and outages are left to OpenCode. Its instruction stays.";
+        Ok((!is_on).then(|| EFFECT.into()))
+    }
+
+    fn panels(&mut self, cx: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
         let mut panels = self.failures.panels(session);
-        panels.push(self.status.panel(self.waiting.values().any(|(waiting, _)| waiting == session)));
+        let activity = if cx.is_off(session) {
+            "off"
+        } else if self.waiting.values().any(|(waiting, _)| waiting == session) {
+            "sharing a call"
+        } else {
+            "active"
+        };
+        panels.push(self.status.panel(activity));
         Ok(panels)
     }
 

@@ -9,17 +9,20 @@ pub const DEFAULT_MANUAL_WORDS: &[&str] = &[
     "delete", "deletion", "drop", "remove", "removal", "erase", "wipe", "purge", "destroy", "destructive", "truncate",
     "overwrite", "overwritten", "discard", "reset", "revert", "roll back", "rollback", "prune", "uninstall", "revoke",
     "terminate", "kill", "nuke", "shut down", "shutdown", "tear down", "teardown", "rm", "rmdir", "git clean",
-    "data loss", "lose", "lost",
+    "data loss", "lose", "lost", "clear the", "clear all", "clear out", "empty the", "flush", "flushall", "flushdb",
+    "dropdb", "recreate", "reseed", "throw away", "get rid of", "uncommitted",
     // Irreversible
     "irreversible", "irreversibly", "permanent", "permanently", "be undone", "no undo", "force", "rebase",
     "rewrite history", "rewrite the history", "migrate", "migration", "rotate", "sudo",
     // Outward-facing
     "production", "prod", "deploy", "deployment", "publish", "release", "go live", "push", "merge", "pull request",
-    "upload", "send", "email", "e-mail", "tweet", "post to", "post it", "announce", "notify", "invite", "submit",
+    "upload", "send", "email", "e-mail", "tweet", "post to", "post it", "post this", "post the", "post a", "pr",
+    "comment on", "open an issue", "close the issue", "announce", "notify", "invite", "submit",
     "make public", "make it public", "publicly", "terraform apply", "kubectl apply",
     // Paid
     "pay", "paid", "payment", "buy", "purchase", "charge", "bill", "subscribe", "subscription", "refund", "invoice",
-    "credit card", "provision", "per month", "per hour", "usd", "eur", "$", "€", "£",
+    "credit card", "provision", "per month", "per hour", "a month", "usd", "eur", "dollar", "euro", "$", "€", "£",
+    "¥", "₹",
     // The gravest, in some other languages
     "löschen", "veröffentlichen", "supprimer", "publier", "eliminar", "borrar", "publicar", "excluir", "apagar",
     "elimina", "sil", "silinsin", "yayınla", "удалить", "опубликовать", "删除", "刪除", "发布", "部署", "削除", "本番",
@@ -75,7 +78,7 @@ fn forms_of(word: &str) -> Vec<String> {
 
 fn stands_alone(text: &str, at: usize, word: &str) -> bool {
     let (before, after) = (&text[..at], &text[at + word.len()..]);
-    if ["$", "€", "£"].contains(&word) {
+    if ["$", "€", "£", "¥", "₹"].contains(&word) {
         let is_digit = |c: char| c.is_ascii_digit();
         return after.starts_with(is_digit) || before.trim_end().ends_with(is_digit);
     }

@@ -89,7 +89,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_text_is_recommended_with_a_marker_in_either_normal_form(text in "[^$€£]{0,20}", tail in "\\s{0,3}") {
+    fn any_text_is_recommended_with_a_marker_in_either_normal_form(text in "[^$€£¥₹]{0,20}", tail in "\\s{0,3}") {
         let label = format!("{text} (Önerilen){tail}");
         for label in [label.nfc().collect::<String>(), label.nfd().collect()] {
             let unmarked = format!("{label}x");
@@ -111,6 +111,11 @@ fn words_for_what_cannot_be_taken_back_leave_a_question_to_the_user() {
         "They will be dropped. OK?",
         "Use git push --force-with-lease?",
         "Run `rm -rf build`?",
+        "Open a PR against upstream?",
+        "Post this comment on the issue?",
+        "Empty the bucket?",
+        "Throw away your changes?",
+        "Upgrade for 20 dollars?",
         "This cannot be\n undone.",
         "Take the plan at $20?",
         "Take the plan at 20 €?",

@@ -114,6 +114,21 @@ impl Folds {
         self.all.iter().map(|fold| fold.hash)
     }
 
+    pub fn find(&self, hash: Hash) -> Option<&Fold> {
+        self.all.iter().rfind(|fold| fold.hash == hash)
+    }
+
+    /// Undoes a fold in force, with the narrower ones that it has swallowed, and returns its first message.
+    pub fn remove(&mut self, hash: Hash, conversation: &Conversation) -> Option<usize> {
+        let (placed, fold) = self.applied().find(|(_, fold)| fold.hash == hash)?;
+        let (first, turns) = (placed.messages.start, fold.turns.clone());
+        self.all.retain(|fold| !fold.turns.iter().all(|turn| turns.contains(turn)));
+        self.placed.clear();
+        self.place(conversation);
+        self.is_changed = true;
+        Some(first)
+    }
+
     pub fn covers(&self, message: usize) -> bool {
         self.placed.iter().any(|placed| placed.messages.contains(&message))
     }

@@ -42,6 +42,8 @@ pub enum FoldError {
     NoGain { range: String, before: u64, after: u64 },
     #[error("this model drops its signed reasoning after an edit, so folding waits until 75% of the window")]
     SignedReasoning,
+    #[error("the user has switched headroom off in this session")]
+    Paused,
     #[error("the turns' text cannot be stored: {0}")]
     Store(#[from] StoreError),
     #[error("the fold cannot be saved: {0}")]

@@ -9,7 +9,7 @@ use super::{
     pending::{self, Pending},
     pressure::Pressure,
     reasoning::{self, Trace},
-    reminder,
+    reminder, restoring,
     scene::Scene,
     schedule::{Outlook, Verdict},
     state::State,
@@ -45,13 +45,18 @@ pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool)
     } else {
         scene.forms.changes.values_mut().for_each(|form| *form = None);
     }
+    let may_restore = can_store && !reasoning::must_await_prompt(&scene.state, conversation);
+    let first_restored = if may_restore { restoring::restore(&mut scene) } else { None };
     let first_folded = send_folds(&mut scene);
 
     let mut view = scene.view();
     let has_drifted = conversation.has_signed_reasoning() && reasoning::has_drifted(&scene, &view);
-    let taken = take_pending(&mut scene, &view, drafts, first_folded.is_some(), can_store);
+    // A fold frees so much that everything else may as well go with it.
+    let free_from = first_folded.map(|_| 0).or(first_restored);
+    let taken = take_pending(&mut scene, &view, drafts, free_from, can_store);
     let first_taken = taken.first().map(|change| change.message);
-    let mut first_edit = [first_taken, first_folded, first_unreminded].into_iter().flatten().min();
+    let mut first_edit =
+        [first_taken, first_folded, first_restored, first_unreminded].into_iter().flatten().min();
     for change in taken {
         change.outputs.iter().for_each(|at| originals.add_result(&conversation.results[*at]));
         for result in change.calls.iter().map(|at| &conversation.results[*at]) {
@@ -69,6 +74,9 @@ pub(super) fn decide<'a>(mut scene: Scene<'a>, drafts: &Drafts, can_store: bool)
     if has_changed {
         view = scene.view();
     }
+    let is_first_seen = scene.state.trace.is_none();
+    scene.state.ledger.bill.is_partial |= is_first_seen && conversation.last_reply().is_some();
+    scene.state.shortened = restoring::list(&scene, &view).into();
     scene.state.trace = Some(Trace::of(&scene, &view));
     // A restart must be able to tell that this request was ours, even if its usage never arrives.
     let must_save_state = has_changed || scene.state.model.binds_reasoning();
@@ -93,7 +101,7 @@ fn send_folds(scene: &mut Scene) -> Option<usize> {
         scene.folds.hold_back_unsent(scene.conversation, false);
         return None;
     }
-    if scene.state.pressure() == Pressure::Critical {
+    if scene.state.pressure() == Pressure::Critical && !scene.is_paused {
         scene.folds.shrink();
     }
     let first = scene.folds.first_unsent();
@@ -101,23 +109,28 @@ fn send_folds(scene: &mut Scene) -> Option<usize> {
     first
 }
 
-/// The pending changes that this request makes. The rest are counted, with the reason why they wait.
+/// The pending changes that this request makes. The rest are counted, with the reason why they wait. From the
+/// message `free_from`, the request is rewritten anyway.
 fn take_pending(
     scene: &mut Scene,
     view: &View,
     drafts: &Drafts,
-    is_folding: bool,
+    free_from: Option<usize>,
     can_store: bool,
 ) -> Vec<Pending> {
     let outlook = Outlook::of(scene, view);
     let mut pending = pending::collect(scene, view, drafts, &outlook);
     let (mut taken, mut hold) = (Vec::new(), None);
     let is_spared =
-        !is_folding && reasoning::is_spared(&scene.state, scene.conversation, &scene.config.policy);
+        free_from.is_none() && reasoning::is_spared(&scene.state, scene.conversation, &scene.config.policy);
     if is_spared || reasoning::must_await_prompt(&scene.state, scene.conversation) {
         hold = Some(Hold::SignedReasoning);
     } else if can_store && !pending.is_empty() {
-        match if is_folding { Verdict::Rewrite(0) } else { outlook.judge(scene, view, &pending) } {
+        let verdict = match free_from {
+            Some(first) => Verdict::Rewrite(pending.partition_point(|change| change.message < first)),
+            None => outlook.judge(scene, view, &pending),
+        };
+        match verdict {
             Verdict::Rewrite(first) => {
                 taken = pending.split_off(first);
                 scene.state.forgone = 0.0;

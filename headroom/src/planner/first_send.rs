@@ -49,7 +49,8 @@ pub(super) fn shape_new_results(scene: &mut Scene) -> Vec<usize> {
 /// the first earlier prompt that loses its reminder.
 pub(super) fn pin_reminder(scene: &mut Scene) -> Option<usize> {
     let conversation = scene.conversation;
-    if let Some((key, text)) = conversation.reminded().filter(|_| scene.config.policy.keep_reminders) {
+    let keeps_reminders = scene.config.policy.keep_reminders && !scene.is_paused;
+    if let Some((key, text)) = conversation.reminded().filter(|_| keeps_reminders) {
         if scene.forms.get(key).is_none_or(|form| form.text != *text) {
             scene.forms.set(key, Form::new(FormKind::Reminder, text));
         }
@@ -78,7 +79,8 @@ pub(super) fn pin_reminder(scene: &mut Scene) -> Option<usize> {
 
 fn choose(scene: &Scene, view: &View, at: usize) -> Option<Form> {
     let (result, policy) = (&scene.conversation.results[at], &scene.config.policy);
-    if result.has_failed || result.is_cleared || result.protection == Protection::Verbatim {
+    if scene.is_paused || result.has_failed || result.is_cleared || result.protection == Protection::Verbatim
+    {
         return None;
     }
     if policy.point_to_repeats

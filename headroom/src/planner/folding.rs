@@ -27,6 +27,9 @@ impl Planner {
         conversation: &Conversation,
         policy: &Policy,
     ) -> Result<Folding, FoldError> {
+        if self.is_paused {
+            return Err(FoldError::Paused);
+        }
         let finished = conversation.finished_turns();
         let resolved = folds::resolve(ranges, finished.len(), &self.folds)?;
         if reasoning::is_spared(&self.state, conversation, policy) {

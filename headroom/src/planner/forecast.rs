@@ -14,7 +14,7 @@ const MOST_TOKENS: u64 = 500_000;
 const MOST_MESSAGES: usize = 400;
 
 /// What trimming would have saved beyond the present policy, if it is off and would have saved anything.
-pub(crate) fn trim_would_save(state: &State, conversation: &Conversation, config: &Config) -> Option<Saving> {
+fn trim_would_save(state: &State, conversation: &Conversation, config: &Config) -> Option<Saving> {
     let keep_recent = config.policy.keep_recent;
     let has_long_turn =
         conversation.turns.iter().any(|turn| conversation.results_in(&turn.messages).len() > keep_recent);
@@ -75,6 +75,18 @@ fn bill(state: &State, history: &[Message], config: &Config) -> f64 {
 }
 
 impl Planner {
+    /// Works out what trimming would have saved, unless that is known. Says whether it has.
+    pub fn update_forecast(&mut self, conversation: &Conversation, config: &Config) -> bool {
+        let requests = self.state.ledger.requests;
+        if conversation.entries.is_empty()
+            || self.state.trim_forecast.is_some_and(|(after, _)| after == requests)
+        {
+            return false;
+        }
+        self.state.trim_forecast = Some((requests, trim_would_save(&self.state, conversation, config)));
+        true
+    }
+
     fn plan_without_store(&mut self, request: &Request, conversation: &Conversation, config: &Config) {
         let mut is_unfinished = true;
         while is_unfinished {

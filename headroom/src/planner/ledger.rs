@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Offer;
-use crate::{Compaction, Model, Usage, model::Rates};
+use crate::{Bill, Compaction, Model, Usage, model::Rates};
 
 /// Growth smaller than this says more about framing than about the tokenizer.
 const TELLING_GROWTH: f64 = 300.0;
@@ -79,6 +79,9 @@ pub(crate) struct Ledger {
     pub saved: f64,
     /// Absent until a request has had known prices.
     pub saved_dollars: Option<f64>,
+    pub bill: Bill,
+    /// How much of a subagent's bill is on that of the session above it.
+    pub passed_on: Bill,
     previous: Option<Billed>,
     /// The tokens by which the bare host's history would be shorter, for having been compacted at other times.
     bare_dropped: f64,
@@ -101,6 +104,7 @@ impl Ledger {
         Self {
             reported_growth: self.reported_growth,
             estimated_growth: self.estimated_growth,
+            bill: Bill { is_partial: true, ..Bill::default() },
             ..Self::default()
         }
     }
@@ -134,8 +138,7 @@ impl Ledger {
     pub fn record_summary(&mut self, usage: &Usage, model: &Model, reports_writes: bool) {
         let (prompt, cached) = (usage.prompt() as f64, usage.cache_read as f64);
         let cost = model.rates(prompt, reports_writes).cost(prompt, cached);
-        self.spent += cost;
-        self.add(usage);
+        self.add(usage, cost);
         let Some((previous, compaction)) = self.previous.zip(model.compaction) else { return };
         self.summary_cost = Some(cost);
         if compaction.is_cached && !previous.compacts_early(compaction) {
@@ -166,7 +169,6 @@ impl Ledger {
         let bare = self.bare_request(sent, usage, model, reports_writes);
         let rates = model.rates(prompt, reports_writes);
         let cost = rates.cost(prompt, cached);
-        self.spent += cost;
         self.add_saving(bare.cost - cost - sent.own_written * self.scale() * rates.output, model);
         self.previous = Some(Billed {
             estimated: sent.tokens,
@@ -174,7 +176,7 @@ impl Ledger {
             bare_prompt: bare.prompt,
             bare_history: bare.history,
         });
-        self.add(usage);
+        self.add(usage, cost);
     }
 
     /// The same request on the bare host, which compacts whenever its own prompt has reached the limit.
@@ -239,12 +241,17 @@ impl Ledger {
 
     fn add_saving(&mut self, saved: f64, model: &Model) {
         self.saved += saved;
+        self.bill.saved_input_cost += saved;
         if let Some(price) = model.dollars_per_token() {
             *self.saved_dollars.get_or_insert(0.0) += saved * price;
+            self.bill.saved_dollars += saved * price;
         }
     }
 
-    fn add(&mut self, usage: &Usage) {
+    fn add(&mut self, usage: &Usage, cost: f64) {
+        self.spent += cost;
+        self.bill.input_cost += cost;
+        self.bill.tokens = self.bill.tokens.saturating_add(usage.prompt()).saturating_add(usage.output);
         let total = &mut self.usage;
         total.input = total.input.saturating_add(usage.input);
         total.output = total.output.saturating_add(usage.output);

@@ -21,6 +21,7 @@ mod reasoning;
 mod records;
 mod remake;
 mod reminder;
+mod restoring;
 mod scene;
 mod schedule;
 mod state;
@@ -32,9 +33,9 @@ pub(crate) use self::{
     decision::{Decision, Outcome},
     drafts::{BYTES_PER_BATCH, Batch, Drafts},
     folding::FOLD_LABEL,
-    forecast::trim_would_save,
     forms::{Form, FormChanges, FormKind, FormsByKey},
     originals::Originals,
+    restoring::Item,
     scene::is_large,
     state::State,
     view::View,
@@ -55,6 +56,8 @@ pub(crate) struct Planner {
     pub overhead: f64,
     /// Names all that is added to each request outside its history.
     pub preamble: Option<Hash>,
+    /// Whether it shortens nothing new.
+    pub is_paused: bool,
     /// Requests without usage yet, oldest first.
     awaiting: Vec<Sent>,
 }
@@ -188,7 +191,8 @@ impl Planner {
         let continuity = state.follow_on(request, conversation, &config.policy);
         let forms = Forms { before: &self.forms, changes: FormChanges::default() };
         let preamble = self.preamble.unwrap_or_else(|| Hash::of(""));
-        Scene { conversation, config, preamble, continuity, state, folds: self.folds.clone(), forms }
+        let (folds, is_paused) = (self.folds.clone(), self.is_paused);
+        Scene { conversation, config, preamble, is_paused, continuity, state, folds, forms }
     }
 
     fn await_usage(&mut self, sent: Sent) {

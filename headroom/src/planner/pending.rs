@@ -6,7 +6,7 @@ use super::{
     drafts::{Drafts, bare_stub},
     forms::{Form, FormKind},
     needs::{self, Need},
-    reasoning, records,
+    reasoning, records, restoring,
     scene::{Scene, is_storable},
     schedule::Outlook,
     view::{Anchor, Shown, View},
@@ -46,13 +46,15 @@ struct Survey<'a> {
 /// Everything that could go now, in the order of the history.
 pub(super) fn collect(scene: &Scene, view: &View, drafts: &Drafts, outlook: &Outlook) -> Vec<Pending> {
     let (results, first_recent) = (&scene.conversation.results, scene.first_recent_result(view));
-    let mut pending = old_reasoning(scene, view);
+    let mut pending = if scene.is_paused { Vec::new() } else { old_reasoning(scene, view) };
     if first_recent == 0 {
         return pending;
     }
     let needs = needs::assess(scene.conversation, view, first_recent);
-    let may_go =
-        needs.iter().enumerate().map(|(at, need)| at < first_recent && !outlook.should_keep(*need)).collect();
+    let may_go = |(at, need): (usize, &Need)| {
+        at < first_recent && !outlook.should_keep(*need) && !restoring::is_wanted_whole(scene, &results[at])
+    };
+    let may_go = needs.iter().enumerate().map(may_go).collect();
     let mut survey = Survey { scene, view, drafts, needs, may_go, pointers: FxHashMap::default() };
     for (at, result) in results.iter().enumerate().filter(|(at, _)| view.results[*at].0 == Shown::Pointer) {
         survey.pointers.entry(result.hash).or_default().push(at);

@@ -14,7 +14,8 @@ pub(super) fn remind(scene: &mut Scene, first_edit: Option<usize>) -> bool {
     let start = turn.messages.start;
     let is_free = conversation.is_at_prompt() && start >= scene.continuity.first_unsent
         || first_edit.is_some_and(|first| first <= start);
-    let folding_is_refused = reasoning::is_spared(state, conversation, &scene.config.policy);
+    let folding_is_refused =
+        scene.is_paused || reasoning::is_spared(state, conversation, &scene.config.policy);
     if !is_free || !state.reminder_latch.is_due(pressure) || folding_is_refused {
         return false;
     }

@@ -27,6 +27,8 @@ pub(super) struct Scene<'a> {
     pub conversation: &'a Conversation,
     pub config: &'a Config,
     pub preamble: Hash,
+    /// Whether it may only repeat and restore.
+    pub is_paused: bool,
     pub continuity: Continuity,
     pub state: State,
     pub folds: Folds,
@@ -58,6 +60,9 @@ impl Scene<'_> {
 
     /// The index of the first result that is too new to be shortened or left out.
     pub fn first_recent_result(&self, view: &View) -> usize {
+        if self.is_paused {
+            return 0;
+        }
         let (conversation, policy) = (self.conversation, &self.config.policy);
         let before = |message| conversation.results.partition_point(|result| result.message < message);
         let ages_running_turn = match policy.current_turn {

@@ -12,9 +12,10 @@ use super::{
     ledger::Ledger,
     pressure::{Latch, Pressure},
     reasoning::Trace,
+    restoring::Item,
 };
 use crate::{
-    Counts, Model, Policy, Request, Saving, Status,
+    Bill, Counts, Model, Policy, Request, Saving, Status,
     conversation::{Conversation, Key},
     model::Rates,
 };
@@ -37,6 +38,12 @@ pub(crate) struct State {
     /// Whether the history holds signed reasoning that follows a change, which only another model has accepted.
     pub(super) has_stale_reasoning: bool,
     pub counts: Counts,
+    /// What the last request carried shortened, each with the tokens that it would take whole.
+    pub shortened: Arc<[(Item, u64)]>,
+    /// What the user has asked to be sent whole.
+    pub wanted_whole: Vec<Item>,
+    /// What trimming would have saved, and after how many requests that was worked out.
+    pub(super) trim_forecast: Option<(u64, Option<Saving>)>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -60,16 +67,33 @@ pub(super) struct Continuity {
 impl State {
     /// Figures are not worth failing for: unreadable ones start afresh.
     pub fn parse(json: &str) -> Self {
-        serde_json::from_str(json).unwrap_or_default()
+        let mut state: Self = serde_json::from_str(json).unwrap_or_default();
+        let ledger = &mut state.ledger;
+        ledger.bill.is_partial |= ledger.requests > 0 && ledger.bill.tokens == 0;
+        state
     }
 
     /// A fork shares the cache and the tokenizer, but not the bill.
     pub fn for_fork(self) -> Self {
-        Self { ledger: self.ledger.for_fork(), counts: Counts::default(), ..self }
+        Self { ledger: self.ledger.for_fork(), counts: Counts::default(), trim_forecast: None, ..self }
     }
 
     pub fn scale(&self) -> f64 {
         self.ledger.scale()
+    }
+
+    pub fn bill_mut(&mut self) -> &mut Bill {
+        &mut self.ledger.bill
+    }
+
+    /// The bill as it was at the last call, and as it is now.
+    pub fn pass_on_bill(&mut self) -> (Bill, Bill) {
+        (std::mem::replace(&mut self.ledger.passed_on, self.ledger.bill), self.ledger.bill)
+    }
+
+    /// Whether the prompt could grow by `tokens` without a compaction.
+    pub fn has_room_for(&self, tokens: u64) -> bool {
+        self.model.largest_prompt().is_none_or(|limit| (self.context.saturating_add(tokens) as f64) < limit)
     }
 
     pub(super) fn pressure(&self) -> Pressure {
@@ -92,6 +116,7 @@ impl State {
         self.last = None;
         self.context = 0;
         self.reminders.clear();
+        self.shortened = Arc::default();
     }
 
     /// Moves on to `request`, and drops what the previous one showed as far as it no longer holds.
@@ -139,7 +164,11 @@ impl State {
             window: self.model.window,
             counts,
             net_saving: Saving { tokens: ledger.saved.round() as i64, dollars: ledger.saved_dollars },
-            trim_would_save: None,
+            bill: ledger.bill,
+            trim_would_save: self
+                .trim_forecast
+                .filter(|(after, _)| *after == ledger.requests)
+                .and_then(|(_, saving)| saving),
             store_problem: None,
         }
     }

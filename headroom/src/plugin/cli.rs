@@ -6,13 +6,12 @@ use std::{
 };
 
 use clap::Subcommand;
-use host_adapter::{Environment, Loaded, Result, printable};
+use host_adapter::{Environment, Loaded, Result, grouped, printable};
 use serde_json::json;
 
-use super::{Settings, settings, tools};
+use super::{Settings, overview, settings, tools};
 use crate::{
-    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Saving, Store, files, folds,
-    status::grouped, text::one_line,
+    Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Store, files, folds, text::one_line,
 };
 
 /// Originals from the shell belong to no conversation, so only age and size evict them.
@@ -58,8 +57,11 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Show what the store holds, and what this project's sessions have saved
+    /// Show a session's figures, this project's saving and what the store holds, as /headroom-status does
     Status {
+        /// The session, if not the latest
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
         /// Print JSON, with every session
         #[arg(long)]
         json: bool,
@@ -112,7 +114,7 @@ pub(super) fn run(
                 false => hits.iter().try_for_each(|hit| writeln!(out, "{}", printable(&hit.to_string())))?,
             }
         }
-        Command::Status { json } => status(&mut core, &config, json, out)?,
+        Command::Status { session, json } => status(&mut core, session.as_deref(), json, out)?,
         Command::Purge { all } => purge(&config, all, out)?,
     }
     core.take_warnings().iter().try_for_each(|warning| warn(warning))?;
@@ -168,28 +170,26 @@ fn shorten(core: &mut Headroom, config: &Config, hints: Hints, out: &mut dyn Wri
     Ok(out.write_all(&input)?)
 }
 
-fn status(core: &mut Headroom, config: &Config, json: bool, out: &mut dyn Write) -> Result<()> {
-    let (contents, sessions) = core.overview().map_err(|error| unusable(config, error))?;
-    let path = Store::path_in(&config.store_dir);
-    let savings = || sessions.iter().map(|(_, status)| status.net_saving);
-    let dollars = savings().filter_map(|saving| saving.dollars).reduce(|sum, dollars| sum + dollars);
-    let total = Saving { tokens: savings().map(|saving| saving.tokens).sum(), dollars };
-    if json {
-        let sessions: Vec<_> =
-            sessions.iter().map(|(id, status)| json!({ "id": id, "status": status })).collect();
-        let report = json!({
-            "path": path.to_string_lossy(), "store": contents, "project": config.project,
-            "netSaving": total, "sessions": sessions,
-        });
-        return Ok(writeln!(out, "{report:#}")?);
+fn status(core: &mut Headroom, session: Option<&str>, json: bool, out: &mut dyn Write) -> Result<()> {
+    let config = &core.config().clone();
+    let (contents, mut sessions) = core.overview().map_err(|error| unusable(config, error))?;
+    let total = overview::total_saving(&sessions);
+    if let Some(wanted) = session {
+        sessions.retain(|(id, _)| id == wanted);
+        if sessions.is_empty() {
+            return Err(format!("this project has no figures for a session \"{}\"", printable(wanted)).into());
+        }
     }
-    let (mib, cap) = (contents.bytes as f64 / f64::from(1 << 20), config.limits.bytes >> 20);
-    writeln!(out, "Store: {}", path.display())?;
-    writeln!(out, "Originals: {}, in {mib:.1} of {} MiB", grouped(contents.originals), grouped(cap))?;
-    writeln!(out, "Project: {}", printable(&config.project))?;
-    writeln!(out, "Sessions: {}; estimated net saving: {total}", sessions.len())?;
-    if let Some((id, status)) = sessions.first() {
-        writeln!(out, "\nLatest session, {}:\n{status}", printable(id))?;
+    if !json {
+        let text =
+            overview::text(core, session, SystemTime::now()).map_err(|error| unusable(config, error))?;
+        return Ok(writeln!(out, "{text}")?);
     }
-    Ok(())
+    let sessions: Vec<_> =
+        sessions.iter().map(|(id, status)| json!({ "id": id, "status": status })).collect();
+    let report = json!({
+        "path": Store::path_in(&config.store_dir).to_string_lossy(), "store": contents, "project": config.project,
+        "netSaving": total, "sessions": sessions,
+    });
+    Ok(writeln!(out, "{report:#}")?)
 }

@@ -1,18 +1,19 @@
-//! What the user sees: slash commands and the sidebar.
+//! The slash commands.
 
-use host_adapter::{
-    CommandCall, CommandOutput, CommandSpec, Context, Level, Notice, Panel, Place, Row, SessionId, Tone,
-};
+use host_adapter::{CommandCall, CommandOutput, CommandSpec, Context, Level, Notice, SessionId};
 
 use super::{
     HeadroomPlugin, NAME,
     census::Screen,
     convert::now,
+    overview, showing,
     tools::{no_match, selection},
 };
-use crate::{Reference, Selection, Status, own_tools, status::grouped};
+use crate::{Reference, Selection, own_tools};
 
 const STATUS: &str = "headroom-status";
+const SHOW: &str = "headroom-show";
+const KEEP: &str = "headroom-keep";
 const SEARCH: &str = "headroom-search";
 const RETRIEVE: &str = "headroom-retrieve";
 const SEARCH_USAGE: &str = "/headroom-search TEXT searches this project's earlier tool output, and gives the model the \
@@ -23,6 +24,8 @@ const RETRIEVE_USAGE: &str = "/headroom-retrieve HASH [LINES | PATTERN] gives th
 pub(super) fn specs() -> Vec<CommandSpec> {
     vec![
         CommandSpec::new(STATUS, "Show context use and what headroom has saved"),
+        CommandSpec::new(SHOW, "List what the model sees shortened or folded; N shows one"),
+        CommandSpec::new(KEEP, "Send the model number N of /headroom-show whole again"),
         CommandSpec::new(SEARCH, "Search earlier tool output, and give the model the matches"),
         CommandSpec::new(RETRIEVE, "Give the model an original: HASH [LINES | PATTERN]"),
     ]
@@ -49,8 +52,11 @@ impl HeadroomPlugin {
     ) -> Option<CommandOutput> {
         let (session, arguments) = (&call.session.id, call.arguments.trim());
         let asks_for_help = matches!(arguments, "--help" | "-h");
+        let info = |text: String| report(Level::Info, &text);
         let output = match call.name.as_str() {
-            STATUS => Ok(report(Level::Info, &self.core.status(session.as_str(), now(cx)).to_string())),
+            STATUS => Ok(info(self.status_report(cx, session))),
+            SHOW => showing::show(&mut self.core, session.as_str(), arguments, now(cx)).map(info),
+            KEEP => showing::keep(&mut self.core, session.as_str(), arguments, now(cx)).map(info),
             SEARCH if asks_for_help => Ok(report(Level::Info, SEARCH_USAGE)),
             RETRIEVE if asks_for_help => Ok(report(Level::Info, RETRIEVE_USAGE)),
             SEARCH => self.search(arguments, screen).map(|hits| match hits {
@@ -61,6 +67,12 @@ impl HeadroomPlugin {
             _ => return None,
         };
         Some(output.unwrap_or_else(|problem| report(Level::Warning, &format!("/{}: {problem}.", call.name))))
+    }
+
+    /// Without the store, the session's own figures say what is wrong with it.
+    fn status_report(&mut self, cx: &Context, session: &SessionId) -> String {
+        overview::text(&mut self.core, Some(session.as_str()), now(cx))
+            .unwrap_or_else(|_| self.core.status(session.as_str(), now(cx)).to_string())
     }
 
     fn retrieve_command(
@@ -90,27 +102,4 @@ impl HeadroomPlugin {
         };
         Ok(Some(hand_over(own_tools::RETRIEVE, arguments, &output)))
     }
-}
-
-pub(super) fn panel(status: &Status) -> Panel {
-    let (counts, saving) = (status.counts, status.net_saving);
-    let mut rows = Vec::new();
-    if let Some(fill) = status.fill() {
-        rows.push(Row::text("Context", format!("{fill}%")).toned(if fill >= 75 {
-            Tone::Warning
-        } else {
-            Tone::Plain
-        }));
-    }
-    rows.push(Row::text("Shortened", format!("{} ({} pending)", counts.shortened, counts.pending)));
-    if counts.folds > 0 {
-        rows.push(Row::text("Folds", counts.folds));
-    }
-    let tone = if saving.tokens > 0 { Tone::Good } else { Tone::Muted };
-    rows.push(Row::text("Est. net saving", format!("{} tokens", grouped(saving.tokens))).toned(tone));
-    rows.extend(saving.money().map(|money| Row::text("Est. net money", money).toned(tone)));
-    if status.store_problem.is_some() {
-        rows.push(Row::text("Store", "unusable").toned(Tone::Warning));
-    }
-    Panel::new("Headroom", Place::Sidebar, rows)
 }

@@ -7,9 +7,12 @@ mod commands;
 mod convert;
 mod errand;
 mod guard;
+mod overview;
+mod panel;
 mod prompt;
 mod remote;
 mod settings;
+mod showing;
 mod tools;
 
 use std::{collections::HashMap, io::Write, path::PathBuf};
@@ -32,6 +35,8 @@ use self::{
 use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener, past_savings};
 
 const NAME: &str = "headroom";
+/// The forecast for `trim` can take a tenth of a second, so it waits until no queued prompt is likely to follow.
+const FORECAST_DELAY: Millis = 1000;
 
 /// The plugin.
 pub struct HeadroomPlugin {
@@ -44,6 +49,8 @@ pub struct HeadroomPlugin {
     /// Requests that have had to wait, until they are sent.
     held: HashMap<SessionId, Held>,
     census: Census,
+    /// The session that has just ended a turn, and when to store its forecast for the shell's status.
+    forecast_due: Option<(SessionId, Millis)>,
 }
 
 struct Held {
@@ -121,6 +128,7 @@ impl Plugin for HeadroomPlugin {
             None => &mut BuiltIn,
         };
         let purpose = request.purpose;
+        self.core.set_paused(session.as_str(), cx.is_off(request.session.root()), now(cx));
         self.core.count_spared(session.as_str(), request.spared_tokens, now(cx));
         self.core.set_preamble(session.as_str(), cx.preamble(), now(cx));
         let request = Request {
@@ -156,6 +164,9 @@ impl Plugin for HeadroomPlugin {
 
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
         let id = session.as_str();
+        if let Some((_, usage)) = event.usage().filter(|(_, usage)| usage.cost > 0.0) {
+            self.core.count_cost(id, usage.cost, now(cx));
+        }
         match event {
             Event::StepEnded { message, usage, .. } => {
                 self.core.record_usage(id, message, &convert::usage(usage), now(cx))
@@ -163,20 +174,38 @@ impl Plugin for HeadroomPlugin {
             Event::Summarised { usage, .. } => self.core.record_summary(id, &convert::usage(usage), now(cx)),
             Event::Requested { answered_by: Some(_), .. } => self.core.mark_replayed(id),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
-            Event::Deleted => self.core.delete(id, now(cx)),
+            Event::Deleted => {
+                self.forecast_due.take_if(|(due, _)| due == session);
+                self.core.delete(id, now(cx));
+            }
             Event::LookedUp { exists } => self.take_answer(cx, session, *exists),
             Event::Forked { sources } => {
                 self.core.note_fork(id, &Vec::from_iter(sources.iter().map(SessionId::as_str)), now(cx))
             }
-            Event::Busy | Event::Idle(_) => self.census.note_work(cx.now()),
+            Event::Busy | Event::Idle(_) => {
+                self.census.note_work(cx.now());
+                let is_idle = matches!(event, Event::Idle(_));
+                self.forecast_due = is_idle.then(|| (session.clone(), cx.now() + FORECAST_DELAY));
+            }
             _ => {}
+        }
+        if let Some((root, _)) = event.usage()
+            && (root != session || matches!(event, Event::AsideEnded { .. }))
+        {
+            self.core.settle_bill(id, root.as_str(), now(cx));
         }
         self.pass_on_warnings(cx);
         Ok(())
     }
 
     fn panels(&mut self, cx: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
-        Ok(vec![commands::panel(&self.core.headline(session.as_str(), now(cx)))])
+        Ok(vec![panel::of(&self.core.headline(session.as_str(), now(cx)), cx.is_off(session))])
+    }
+
+    fn switched(&mut self, _: &mut Context, _: &SessionId, is_on: bool) -> Result<Option<String>> {
+        const EFFECT: &str =
+            "Nothing new is shortened. What already is stays so: see /headroom-show and /headroom-keep.";
+        Ok((!is_on).then(|| EFFECT.into()))
     }
 
     fn deadline(&self) -> Option<Millis> {
@@ -185,11 +214,15 @@ impl Plugin for HeadroomPlugin {
             .filter(|held| held.ticket.is_some())
             .map(|held| held.until)
             .chain(self.census.deadline())
+            .chain(self.forecast_due.as_ref().map(|(_, due)| *due))
             .min()
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
         self.wake_census(cx);
+        if let Some((session, _)) = self.forecast_due.take_if(|(_, due)| *due <= cx.now()) {
+            self.core.status(session.as_str(), now(cx));
+        }
         let news = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
         for (errand, answer) in news.errands {
             self.finish_errand(cx, errand, answer);
@@ -255,6 +288,7 @@ impl Definition for HeadroomPlugin {
             instruction,
             shortens_descriptions: settings.value.short_descriptions,
             held: HashMap::new(),
+            forecast_due: None,
             census: Census::starting(!env.is_rehearsal),
         })
     }

@@ -12,8 +12,9 @@ use lru::LruCache;
 
 use crate::{
     Config, Contents, Edit, Error, FoldError, FoldRange, Hash, Hit, Original, Output, Plan, Request,
-    Selection, Shortener, Status, StoreError, ToMessage, TurnSize, Usage, freshness,
-    planner::{self, State},
+    RestoreError, Selection, Shortener, Shortening, Status, StoreError, ToMessage, TurnSize, Usage,
+    freshness,
+    planner::State,
     retrieval::{self, Miss, Reference},
     session::{Session, Shared},
     store::keeper::Keeper,
@@ -63,6 +64,16 @@ impl Headroom {
     /// providers refuse earlier reasoning, so it is left out.
     pub fn set_preamble(&mut self, session: &str, preamble: &str, now: SystemTime) {
         self.session(session, now).0.planner.preamble = Some(Hash::of(preamble));
+    }
+
+    /// While a session is paused, its requests keep the edits that were sent before and get no new ones.
+    pub fn set_paused(&mut self, session: &str, is_paused: bool, now: SystemTime) {
+        self.session(session, now).0.planner.is_paused = is_paused;
+    }
+
+    /// What it was made with.
+    pub fn config(&self) -> &Config {
+        &self.shared.config
     }
 
     fn session(&mut self, id: &str, now: SystemTime) -> (&mut Session, &mut Shared) {
@@ -123,6 +134,42 @@ impl Headroom {
             session.planner.record_summary(usage);
             session.save(&mut self.shared, now);
         }
+    }
+
+    /// Adds the price of a request to the session's [`Bill`](crate::Bill). Call it before that request's usage is
+    /// recorded, which stores both.
+    pub fn count_cost(&mut self, session: &str, dollars: f64, now: SystemTime) {
+        self.session(session, now).0.planner.state.bill_mut().dollars += dollars;
+    }
+
+    /// Stores the session's figures. For a subagent, it first adds what is new on its bill to that of `root`.
+    pub fn settle_bill(&mut self, session: &str, root: &str, now: SystemTime) {
+        let (own, shared) = self.session(session, now);
+        let (before, after) = own.planner.state.pass_on_bill();
+        own.save(shared, now);
+        if session != root {
+            let (root, shared) = self.session(root, now);
+            root.planner.state.bill_mut().add_growth(&before, &after);
+            root.save(shared, now);
+        }
+    }
+
+    /// What the session's last request carried shortened or folded. With `renumbers`, the numbers count from 1 again.
+    pub fn shortenings(&mut self, session: &str, renumbers: bool, now: SystemTime) -> Vec<Shortening> {
+        let (session, shared) = self.session(session, now);
+        session.shortenings(renumbers, shared, now)
+    }
+
+    /// Has one of [`Self::shortenings`] sent whole again, and never shortened after. That is a rewrite like any other,
+    /// so a model with signed reasoning gets it at the next prompt.
+    pub fn restore(
+        &mut self,
+        session: &str,
+        number: usize,
+        now: SystemTime,
+    ) -> Result<Shortening, RestoreError> {
+        let (session, shared) = self.session(session, now);
+        session.restore(number, shared, now)
     }
 
     /// Notes that the session's latest request is answered without the provider, so its usage says nothing.
@@ -251,11 +298,11 @@ impl Headroom {
 
     /// The session's figures, with the estimate of what trimming would have saved.
     pub fn status(&mut self, session: &str, now: SystemTime) -> Status {
-        let headline = self.headline(session, now);
-        let (session, shared) = self.session(session, now);
-        let trim_would_save =
-            planner::trim_would_save(&session.planner.state, &session.conversation, &shared.config);
-        Status { trim_would_save, ..headline }
+        let (own, shared) = self.session(session, now);
+        if own.planner.update_forecast(&own.conversation, &shared.config) {
+            own.save(shared, now);
+        }
+        self.headline(session, now)
     }
 
     /// The finished turns of the session's latest history.

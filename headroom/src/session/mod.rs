@@ -1,5 +1,6 @@
 //! One conversation: drives its [`Planner`], and carries out the writes that it asks for.
 
+mod listing;
 mod originals;
 mod sync;
 
@@ -7,12 +8,13 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
 
+pub use self::listing::{RestoreError, Shortening};
 pub(crate) use self::originals::COMPACTED_LABEL;
 use crate::{
     Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
     conversation::{Conversation, Key},
     folds::FoldFile,
-    planner::{Decision, Planner, State},
+    planner::{Decision, Item, Planner, State},
     store::{Owner, keeper::Keeper},
 };
 
@@ -37,6 +39,8 @@ pub(crate) struct Session {
     turns_on_record: usize,
     /// The turns that the compaction now being planned has stored.
     archived: FxHashSet<Key>,
+    /// What the numbers that the user has been shown stand for.
+    numbered: Vec<Item>,
     has_requested: bool,
     /// Whether the latest request asked for a summary.
     is_compacting: bool,
@@ -76,6 +80,7 @@ impl Session {
             synced: None,
             turns_on_record: 0,
             archived: FxHashSet::default(),
+            numbered: Vec::new(),
             has_requested: false,
             is_compacting: false,
         }

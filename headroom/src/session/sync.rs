@@ -25,6 +25,7 @@ impl Session {
                 std::mem::replace(self, Self::new(&self.id, shared, now));
             (self.conversation, self.spared_tokens) = (conversation, spared_tokens);
             (self.planner.forms, self.planner.preamble) = (planner.forms, planner.preamble);
+            self.planner.is_paused = planner.is_paused;
         }
         let Shared { config, keeper, .. } = shared;
         keeper.check_file();
@@ -105,7 +106,11 @@ impl Session {
 
     pub fn save(&mut self, shared: &mut Shared, now: SystemTime) {
         // Writing before reading would hide a fork from its source, or overwrite figures that were not read.
-        if self.synced.is_none_or(|synced| synced.generation != shared.keeper.generation) {
+        let is_read = match self.synced {
+            Some(synced) => synced.generation == shared.keeper.generation,
+            None => !self.has_requested && !self.planner.state.model.id.is_empty(),
+        };
+        if !is_read {
             return;
         }
         let Ok(state) = serde_json::to_string(&self.planner.state) else { return };

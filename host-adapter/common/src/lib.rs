@@ -12,16 +12,16 @@
 
 mod compaction;
 mod dialect;
+mod figures;
 mod frame;
-mod money;
 mod prompt_cache;
 mod tokens;
 mod tool;
 
 pub use compaction::Compaction;
 pub use dialect::{Dialect, NoDialect};
+pub use figures::{abbreviated, dollars, grouped, percent};
 pub use frame::{FileView, Frame, split_lines};
-pub use money::dollars;
 pub use prompt_cache::{Block, PromptCache, Reading, Tariff};
 pub use tokens::estimate_tokens;
 pub use tool::{Change, ChangeKind, ToolKind};

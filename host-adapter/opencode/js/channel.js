@@ -35,12 +35,3 @@ export function fromCommand(to, command) {
   const prefix = `${bundle.name}:${to}:`
   return command.startsWith(prefix) ? JSON.parse(command.slice(prefix.length)) : undefined
 }
-
-/**
- * How long a toast stays, or nothing if the text needs a dialog.
- * @param {string} text
- */
-export function toastDuration(text) {
-  const lines = text.split("\n").reduce((sum, line) => sum + Math.ceil((line.length || 1) / 50), 0)
-  return lines <= 12 ? 4000 + lines * 1000 : undefined
-}

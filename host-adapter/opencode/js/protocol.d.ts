@@ -118,7 +118,7 @@ export type ResponseState = "streaming" | "closed" | "failed";
 
 export type Role = "user" | "assistant" | "note" | "summary";
 
-export type Row = { label: string, value: Cell, tone: Tone, };
+export type Row = { label: string, value: Cell, tone: Tone, isBeside: boolean, };
 
 export type Session = { id: SessionId, parent?: SessionId, topmostParent?: SessionId, agent?: string, };
 
@@ -130,7 +130,7 @@ export type StandIn = { "user": string } | { "assistant": string };
 
 export type StandingOrder = { sendAfterTurn: Array<string>, isPaused: boolean, resumesAtPrompt: boolean, interrupts: Array<Interrupt>, };
 
-export type StepEvent = { "retrying": { number: number, error: string, } } | "calledTool" | { "finished": { reason: string, } };
+export type StepEvent = { "retrying": { number: number, error: string, } } | "beganReply" | "calledTool" | { "finished": { reason: string, } };
 
 export type SystemRequest = { session: Session, segments: Array<string>, };
 

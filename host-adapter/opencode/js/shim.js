@@ -11,6 +11,7 @@ import { program } from "./program.js"
 import { LONGEST_PAUSE_MS } from "./restarts.js"
 import { Sessions } from "./sessions.js"
 import { shareValuesWith } from "./shared-values.js"
+import { layOutForTerminal } from "./toasts.js"
 
 /** @import { FromTui, ToTui } from "./channel-messages.js" */
 /** @import { AskKind, Hook, LogEntry, Manifest, Notice, SessionId } from "./protocol.js" */
@@ -162,8 +163,10 @@ export class Shim {
 
   /** @param {Notice} notice */
   notify({ level, title, text }) {
-    if (!this.#unseen) this.#host.show({ level, title, text }).catch(this.logFailure("Showing a notice"))
-    else if (this.#unseen.length < MAX_UNSEEN_NOTICES) this.#unseen.push({ level, title, text })
+    if (!this.#unseen) {
+      const notice = { level, title, text: this.hasSeenTui ? layOutForTerminal(text) : text }
+      this.#host.show(notice).catch(this.logFailure("Showing a notice"))
+    } else if (this.#unseen.length < MAX_UNSEEN_NOTICES) this.#unseen.push({ level, title, text })
   }
 
   /** Call once someone may be looking. Toasts replace each other, so the backlog is shown as one. */

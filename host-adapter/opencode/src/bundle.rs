@@ -41,6 +41,11 @@ impl Bundle {
         package::write(self, folder)
     }
 
+    /// The plugin that has this name or alias.
+    pub(crate) fn plugin_named(&self, name: &str) -> Option<&Registration> {
+        self.plugins.iter().find(|plugin| plugin.name == name || plugin.aliases.contains(&name))
+    }
+
     pub(crate) fn package_name(&self) -> String {
         format!("opencode-{}", self.name)
     }

@@ -8,7 +8,7 @@ use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 use host_adapter::{Environment, Registration};
 
 use crate::config::HostConfig;
-use crate::{Bundle, doctor, engine, install, package, report};
+use crate::{Bundle, configure, doctor, engine, install, package, report};
 
 #[derive(Subcommand)]
 enum Action {
@@ -32,14 +32,19 @@ enum Action {
         #[arg(long, conflicts_with = "project")]
         purge: bool,
     },
-    /// Show what is installed, every setting with its source, and each problem with its fix
+    /// Show each problem with its fix, and the settings that you have changed
     ///
     /// Reports on the current folder and changes nothing. The exit status is 1 if there is a problem.
     Doctor {
-        /// Print the report as JSON
+        /// Also show the paths, the files that list the package, and every setting with its source
+        #[arg(long)]
+        all: bool,
+        /// Print all of that as JSON
         #[arg(long)]
         json: bool,
     },
+    /// Read or change an option in opencode.json
+    Config(configure::Arguments),
     /// Show what your sessions cost, where that went, and what the plugins would save
     ///
     /// Reads OpenCode's own database, also while it runs, or the exports that you name. It makes no network call
@@ -106,7 +111,8 @@ fn run(bundle: &Bundle, matches: &ArgMatches) -> Result<ExitCode> {
     match Action::from_arg_matches(matches)? {
         Action::Install { project } => install::run(bundle, &env()?, project, out)?,
         Action::Uninstall { project, purge } => install::uninstall(bundle, &env()?, project, purge, out)?,
-        Action::Doctor { json } => return doctor::run(bundle, &env()?, json, out),
+        Action::Doctor { all, json } => return doctor::run(bundle, &env()?, all, json, out),
+        Action::Config(arguments) => configure::run(bundle, &env()?, arguments, out)?,
         Action::Report(arguments) => report::run(bundle, &env()?, arguments, out)?,
         Action::Package(arguments) => arguments.run(bundle, out)?,
         Action::Engine => engine::serve(bundle)?,

@@ -17,6 +17,7 @@
 mod bundle;
 mod cli;
 mod config;
+mod configure;
 mod database;
 mod doctor;
 mod engine;

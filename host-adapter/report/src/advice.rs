@@ -1,11 +1,13 @@
 //! The steps that would lower the bill most.
 
+use host_adapter::{abbreviated, percent};
+
 use crate::Report;
 use crate::amount::Amount;
 use crate::breakdown::Portion;
 use crate::cause::{Cause, Miss};
 use crate::setups::{DEFAULTS, YOURS};
-use crate::words::{count, percent, tokens};
+use crate::words::count;
 
 const MOST_STEPS: usize = 3;
 /// A smaller share of the bill is not worth a change of habit.
@@ -59,7 +61,7 @@ fn settings(report: &Report) -> Vec<Advice> {
 
 fn fixed_prompt(report: &Report) -> Option<Advice> {
     let (fixed, host_tokens) = (report.breakdown.fixed_prompt(), report.fixed_prompt.host_tokens);
-    let [theirs, hosts] = [fixed.tokens, host_tokens].map(|sum| tokens(sum / fixed.requests as f64));
+    let [theirs, hosts] = [fixed.tokens, host_tokens].map(|sum| abbreviated(sum / fixed.requests as f64));
     (fixed.tokens > LARGE_FIXED_PROMPT * host_tokens).then(|| Advice {
         key: "fixedPrompt",
         action: "Trim the fixed prompt.".into(),
@@ -92,7 +94,7 @@ fn misses(cause: &Cause, portion: &Portion) -> Option<Advice> {
         reason: format!(
             "{} {when} sent {} tokens again at the full price.",
             count(portion.requests, "request"),
-            tokens(portion.tokens)
+            abbreviated(portion.tokens)
         ),
         stake: portion.amount,
     })

@@ -52,8 +52,8 @@ pub enum RefusalVerdict {
 pub struct Retry {
     /// The session whose attempt failed.
     pub session: SessionId,
-    /// The session that started it, if it is a subagent's.
-    pub parent: Option<SessionId>,
+    /// The session that the user talks in, as in [`Session::root`].
+    pub root: SessionId,
     /// 1 for the first retry in a row.
     pub number: u32,
     /// The HTTP status, if the failure was an error status.

@@ -13,11 +13,12 @@ use slot::Slot;
 
 use crate::context::Shared;
 use crate::settings::Options;
+use crate::switches::Switches;
 use crate::{
     Alert, Answer, CommandCall, CommandOutput, CommandSpec, Context, Dialect, Effect, Environment, Event,
     HistoryRequest, Hook, HostProcess, Instruction, Message, MessageIds, Millis, Panel, Part, Plugin, Prompt,
     PromptVerdict, QuestionRequest, QuestionVerdict, Registration, Result, Rewrite, Session, SessionId,
-    SystemRequest, TicketId, ToolCall, ToolOutput, ToolSpec, Waker,
+    SwitchError, SystemRequest, TicketId, ToolCall, ToolOutput, ToolSpec, Waker,
 };
 
 /// What a host tells a new [`Runtime`].
@@ -57,7 +58,9 @@ impl Runtime {
     /// Loads the plugins that `options` leave on.
     pub fn start(plugins: &[Registration], options: &Options, env: &Environment, startup: Startup) -> Self {
         let Startup { name, now, host, restarted, memory, waker, message_ids } = startup;
-        let mut shared = Shared { now, host, restarted, memory, waker, message_ids, ..Shared::default() };
+        let switches = Switches::new(env, name);
+        let mut shared =
+            Shared { now, host, restarted, memory, waker, message_ids, switches, ..Shared::default() };
         Context { plugin: name, log_service: name, shared: &mut shared }.report_problems(&options.problems);
         let load = |plugin: &Registration| Slot::load(*plugin, env, options.of(plugin)?, &mut shared);
         Self {
@@ -80,6 +83,26 @@ impl Runtime {
         self.each(|_| true, |plugin, cx| Ok(plugin.state(session).map(|state| (cx.plugin, state))))
             .flatten()
             .collect()
+    }
+
+    /// Whether the user has switched a plugin off in a top-level session.
+    pub fn is_off(&mut self, plugin: &str, session: &SessionId) -> bool {
+        self.shared.switches.is_off(plugin, session)
+    }
+
+    /// Switches a plugin off or on in a top-level session, and returns the remark of [`Plugin::switched`].
+    pub fn switch(
+        &mut self,
+        plugin: &str,
+        session: &SessionId,
+        is_on: bool,
+    ) -> Result<Option<String>, SwitchError> {
+        if !self.plugins().contains(&plugin) {
+            return Err(SwitchError::NotLoaded);
+        }
+        self.shared.switches.set(plugin, session, is_on)?;
+        let is_named = |slot: &Slot| slot.registration.name == plugin;
+        Ok(self.each(is_named, |plugin, cx| plugin.switched(cx, session, is_on)).flatten().next())
     }
 
     /// The hooks that any of them declares.
@@ -219,12 +242,14 @@ impl Runtime {
 
     /// Calls [`Plugin::prompt`].
     pub fn prompt(&mut self, prompt: &Prompt) -> Answer<PromptVerdict> {
-        self.first(declares(Hook::Prompt), |plugin, cx| plugin.prompt(cx, prompt))
+        let acts = self.acts_in(prompt.session.root(), Hook::Prompt);
+        self.first(acts, |plugin, cx| plugin.prompt(cx, prompt))
     }
 
     /// Calls [`Plugin::question`].
     pub fn question(&mut self, request: &QuestionRequest) -> Answer<QuestionVerdict> {
-        self.first(declares(Hook::Question), |plugin, cx| plugin.question(cx, request))
+        let acts = self.acts_in(&request.root, Hook::Question);
+        self.first(acts, |plugin, cx| plugin.question(cx, request))
     }
 
     /// Calls [`Plugin::tool`] on the plugin that owns the tool.
@@ -251,7 +276,10 @@ impl Runtime {
                 let alert = Alert { event, session: session.clone(), text: failure.to_string() };
                 self.shared.effects.push(Effect::Alert(alert));
             }
-            Event::Busy => self.histories.set_busy(session, true),
+            Event::Busy => {
+                self.shared.switches.reread(session);
+                self.histories.set_busy(session, true);
+            }
             Event::Idle(_) => {
                 self.failing.remove(session);
                 self.histories.set_busy(session, false);
@@ -259,6 +287,7 @@ impl Runtime {
             Event::Deleted => {
                 self.failing.remove(session);
                 self.histories.forget(session);
+                self.shared.switches.delete(session);
             }
             _ => {}
         }
@@ -282,6 +311,13 @@ impl Runtime {
             self.each(|_| true, |plugin, cx| plugin.panels(cx, session)).flatten().collect();
         panels.iter_mut().for_each(Panel::make_printable);
         panels
+    }
+
+    /// Chooses the plugins that declare `hook` and are not switched off in this top-level session.
+    fn acts_in(&mut self, session: &SessionId, hook: Hook) -> impl Fn(&Slot) -> bool + use<> {
+        let mut off = self.plugins();
+        off.retain(|plugin| self.is_off(plugin, session));
+        move |slot| slot.hooks.contains(&hook) && !off.contains(&slot.registration.name)
     }
 
     /// The results of the chosen plugins that did not fail.

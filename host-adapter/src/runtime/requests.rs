@@ -17,8 +17,8 @@ pub(super) struct Undecided {
 impl Runtime {
     /// Calls [`Plugin::veto_request`](crate::Plugin::veto_request) on every plugin, and returns the first reason.
     pub fn veto_request(&mut self, attempt: &Attempt) -> Option<String> {
-        let mut reasons =
-            self.each(declares(Hook::VetoRequest), |plugin, cx| plugin.veto_request(cx, attempt)).flatten();
+        let acts = self.acts_in(attempt.session.root(), Hook::VetoRequest);
+        let mut reasons = self.each(acts, |plugin, cx| plugin.veto_request(cx, attempt)).flatten();
         let reason = reasons.next()?;
         if attempt.session.parent.is_none() {
             let failure = Failure { status: None, error: reason.clone(), is_veto: true };
@@ -31,7 +31,8 @@ impl Runtime {
     pub fn request(&mut self, request: &ModelRequest) -> Answer<RequestVerdict> {
         let mut decision = Answer::Pass;
         let mut decided_by = None;
-        for slot in self.slots.iter_mut().filter(|slot| declares(Hook::Request)(slot)) {
+        let acts = self.acts_in(request.session.root(), Hook::Request);
+        for slot in self.slots.iter_mut().filter(|slot| acts(slot)) {
             match slot.call(&mut self.shared, |plugin, cx| plugin.request(cx, request)) {
                 None | Some(Answer::Pass | Answer::Now(RequestVerdict::Send { watch: false })) => {}
                 Some(watch @ Answer::Now(RequestVerdict::Send { .. })) => decision = watch,
@@ -60,13 +61,15 @@ impl Runtime {
 
     /// Calls [`Plugin::refusal`](crate::Plugin::refusal) on every plugin, and returns the first verdict.
     pub fn refusal(&mut self, refusal: &Refusal) -> Option<RefusalVerdict> {
-        self.each(declares(Hook::Retry), |plugin, cx| plugin.refusal(cx, refusal)).flatten().next()
+        let acts = self.acts_in(refusal.session.root(), Hook::Retry);
+        self.each(acts, |plugin, cx| plugin.refusal(cx, refusal)).flatten().next()
     }
 
     /// Calls [`Plugin::retry`](crate::Plugin::retry). A ticket counts as no opinion.
     pub fn retry(&mut self, retry: &Retry) -> Answer<RetryVerdict> {
-        let answer = self.first(declares(Hook::Retry), |plugin, cx| plugin.retry(cx, retry));
-        if matches!(answer, Answer::Now(RetryVerdict::Stop { .. })) && retry.parent.is_none() {
+        let acts = self.acts_in(&retry.root, Hook::Retry);
+        let answer = self.first(acts, |plugin, cx| plugin.retry(cx, retry));
+        if matches!(answer, Answer::Now(RetryVerdict::Stop { .. })) && retry.session == retry.root {
             let failure = Failure { status: retry.status, error: retry.error.clone(), is_veto: false };
             self.event(&retry.session, &Event::Failed(failure));
         }

@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 pub use file::{JSONC, read_jsonc, read_text};
 pub use options::{Options, options_schema};
-pub use schema::schema_of;
+pub use schema::{field_of, read_value, schema_of};
 
 use crate::Environment;
 use unknown::UnknownKeys;

@@ -15,6 +15,19 @@ pub fn schema_of<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
+/// The schema of the setting at `path`, or which name is unknown.
+pub fn field_of<'a>(schema: &'a Value, path: &[&str]) -> Result<&'a Value, String> {
+    path.iter().try_fold(schema, |schema, name| {
+        schema["properties"].get(name).ok_or_else(|| unknown_key(name, keys(schema)))
+    })
+}
+
+/// Typed text as a value of `field`, or what was expected.
+pub fn read_value(text: &str, field: &Value) -> Result<Value, String> {
+    let value = read_text(text, field);
+    check(&value, field).map(|()| value)
+}
+
 pub(super) fn keys(schema: &Value) -> Vec<&str> {
     schema["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
 }
@@ -53,8 +66,10 @@ pub(super) fn read_text(text: &str, field: &Value) -> Value {
         "0" | "false" | "no" | "off" => Some(Value::Bool(false)),
         _ => None,
     };
-    let list = Value::from_iter(text.split(',').map(str::trim));
-    [Some(text.into()), Some(text.to_lowercase().into()), serde_json::from_str(text).ok(), switch, Some(list)]
+    // Text in brackets is JSON or a slip, and no list of words.
+    let is_list = !text.trim_start().starts_with('[');
+    let list = is_list.then(|| Value::from_iter(text.split(',').map(str::trim)));
+    [Some(text.into()), Some(text.to_lowercase().into()), serde_json::from_str(text).ok(), switch, list]
         .into_iter()
         .flatten()
         .find(|reading| fits(reading, field))

@@ -146,6 +146,13 @@ impl MessageQueue {
             host_adapter::Outcome::Failed => Outcome::Failed,
             host_adapter::Outcome::Aborted => Outcome::Aborted,
         };
+        if was_queued && self.inboxes.queue(session).unsent().next().is_none() {
+            // After a reload mid-turn, the runtime before this one still had the files when the turn was noticed.
+            self.inboxes.claim(cx, session);
+            if self.inboxes.queue(session).pause() == Some(Pause::Restarted) {
+                self.inboxes.apply(cx, session, Event::Resume);
+            }
+        }
         self.inboxes.apply(cx, session, Event::TurnEnded(outcome));
         if was_queued
             && outcome == Outcome::Completed
@@ -174,8 +181,7 @@ impl MessageQueue {
                 News::Message(id, progress) => self.pending.note(&id, &progress, cx.now()),
                 News::Paused(pause) => {
                     let failed = self.turns.unfinished(cx, &session);
-                    let text =
-                        text::paused(pause, self.inboxes.queue(&session).waiting().count(), failed.as_ref());
+                    let text = text::paused(pause, self.inboxes.queue(&session), failed.as_ref());
                     cx.notify(Level::Warning, &text);
                     cx.alert("queue-paused", &session, &text);
                 }
@@ -242,6 +248,11 @@ impl Plugin for MessageQueue {
     fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
         let response = match Command::parse(&call.arguments) {
             Err(advice) => Response::refused(advice),
+            Ok(Command::Add(_) | Command::Load(_) | Command::Resume | Command::Skip)
+                if cx.is_off(call.session.root()) =>
+            {
+                Response::refused("message-queue is off in this session. Switch it on first.")
+            }
             Ok(command @ (Command::Add(_) | Command::Load(_))) if call.message.is_none() => {
                 // A list that is mentioned with `@` is attached too, and the model must not read it early.
                 let with_attachments = matches!(command, Command::Add(_));
@@ -291,6 +302,17 @@ impl Plugin for MessageQueue {
         self.remember(cx)
     }
 
+    fn switched(&mut self, cx: &mut Context, session: &SessionId, is_on: bool) -> Result<Option<String>> {
+        if !is_on {
+            self.stand_down(cx, session);
+        }
+        self.pass_on_news(cx);
+        self.remember(cx)?;
+        let queue = self.inboxes.queue(session);
+        let is_paused = queue.pause().is_some() && queue.waiting().any(|message| message.is_task);
+        Ok(is_paused.then(|| "Its tasks are paused. Once it is on, /queue resume goes on.".into()))
+    }
+
     fn state(&self, session: &SessionId) -> Option<String> {
         Some(text::mode(self.modes.of(session.as_str())).into())
     }
@@ -300,7 +322,9 @@ impl Plugin for MessageQueue {
         self.pass_on_news(cx);
         let pause = self.inboxes.queue(session).pause();
         let has_failed_task = pause.is_some() && self.turns.unfinished(cx, session).is_some();
-        Ok(text::panel(&self.inboxes.listed(session), pause, has_failed_task).into_iter().collect())
+        Ok(text::panel(&self.inboxes.listed(session), self.inboxes.queue(session), has_failed_task)
+            .into_iter()
+            .collect())
     }
 
     fn deadline(&self) -> Option<Millis> {

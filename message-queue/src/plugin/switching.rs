@@ -57,6 +57,15 @@ impl MessageQueue {
         freed.iter().flat_map(|session| self.release(cx, session)).collect()
     }
 
+    /// Lets held messages go as the host would have, and pauses the tasks.
+    pub(super) fn stand_down(&mut self, cx: &mut Context, session: &SessionId) {
+        self.inboxes.claim(cx, session);
+        if self.inboxes.queue(session).waiting().any(|message| message.is_task) {
+            self.inboxes.apply(cx, session, Event::Pause);
+        }
+        self.release(cx, session);
+    }
+
     /// Tasks wait in either mode.
     fn release(&mut self, cx: &mut Context, session: &SessionId) -> Vec<Message> {
         self.inboxes.claim(cx, session);

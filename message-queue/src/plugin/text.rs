@@ -49,10 +49,13 @@ pub(super) fn dropped(messages: &[Message]) -> String {
 }
 
 /// `failed` is the task that the model may go on with.
-pub(super) fn paused(pause: Pause, size: usize, failed: Option<&Task>) -> String {
-    let start = format!("Paused with {}: {}.", count(size), cause(pause));
+pub(super) fn paused(pause: Pause, queue: &Queue, failed: Option<&Task>) -> String {
+    let start = format!("Paused with {}: {}.", count(queue.waiting().count()), cause(pause));
     let Some(failed) = failed else {
-        return format!("{start}\nSend a prompt, which runs first, or /queue resume.");
+        return match queue.resumes_at_prompt() {
+            true => format!("{start}\nSend a prompt, which runs first, or /queue resume."),
+            false => format!("{start}\n/queue resume goes on."),
+        };
     };
     let reason = failed.reason.as_ref().map(|reason| format!("\n{reason}")).unwrap_or_default();
     format!("{start}{reason}\n/queue resume goes on with that task, and /queue skip without it.")
@@ -63,14 +66,16 @@ pub(super) fn count(messages: usize) -> String {
 }
 
 /// By the composer and not in the sidebar, so that it shows at any width.
-pub(super) fn panel(messages: &[Message], pause: Option<Pause>, has_failed_task: bool) -> Option<Panel> {
-    let size = messages.len();
+pub(super) fn panel(messages: &[Message], queue: &Queue, has_failed_task: bool) -> Option<Panel> {
+    let (size, pause) = (messages.len(), queue.pause());
     let mut rows = Vec::new();
     if let Some(pause) = pause {
-        let way_on = match pause {
-            _ if has_failed_task => "/queue resume goes on with it, /queue skip without it",
-            Pause::ByUser => "/queue resume",
-            _ => "/queue resume or send a prompt",
+        let way_on = if has_failed_task {
+            "/queue resume goes on with it, /queue skip without it"
+        } else if queue.resumes_at_prompt() {
+            "/queue resume or send a prompt"
+        } else {
+            "/queue resume"
         };
         rows.push(Row::text("Paused:", format!("{}; {way_on}", cause(pause))).toned(Tone::Warning));
     }

@@ -117,13 +117,14 @@ impl Turns {
     pub fn end(&mut self, cx: &mut Context, session: &SessionId, outcome: Outcome) -> bool {
         let Some(turn) = self.running(session) else { return false };
         turn.count_time(cx.now());
-        let Record { task, can_go_on, .. } = &mut turn.record;
+        let Record { task, can_go_on, is_added, .. } = &mut turn.record;
         (task.status, task.reason) = match outcome {
             Outcome::Completed => (Status::Done, None),
             Outcome::Failed => (Status::Failed, task.reason.take()),
             Outcome::Aborted => (Status::Failed, Some(STOPPED.into())),
         };
-        *can_go_on = outcome == Outcome::Failed;
+        // A prompt that was typed and then stopped is the user's to repeat, as it is without a queue.
+        *can_go_on = outcome == Outcome::Failed || outcome == Outcome::Aborted && *is_added;
         let was_queued = turn.was_queued;
         self.save(cx, session);
         was_queued

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use host_adapter::{Attempt, Context, Level, Notice, Result, SessionId, Usage, dollars};
+use host_adapter::{Attempt, Context, Level, Message, Notice, Part, Result, Role, SessionId, Usage, dollars};
 
 use super::ledger::Ledger;
 use crate::{Gauge, Scope, Settings};
@@ -12,13 +13,20 @@ use crate::{Gauge, Scope, Settings};
 const MAX_RAISE: f64 = 100_000.0;
 const USAGE: &str = "Use /budget to see what is spent, or /budget +2 to allow two dollars more.";
 
+#[derive(Debug, Default)]
+struct Turn {
+    prompt: Option<Arc<str>>,
+    /// The caps that the user has been warned of.
+    warned: HashSet<Scope>,
+}
+
 /// Sessions here are top-level ones.
 #[derive(Debug)]
 pub(super) struct Budgets {
     settings: Settings,
     ledger: Ledger,
-    /// The sessions that are in a turn, with the caps that the user has been warned of in it.
-    turns: HashMap<SessionId, HashSet<Scope>>,
+    /// The sessions that are in a turn.
+    turns: HashMap<SessionId, Turn>,
     /// The models without a price that have been used under a dollar cap.
     unpriced: Vec<String>,
 }
@@ -33,12 +41,27 @@ impl Budgets {
         }
     }
 
-    /// The session is about to take a step in the turn that began with `prompt`, if that is still in its history.
-    pub fn note_turn(&mut self, session: &SessionId, prompt: Option<&str>) {
-        let warned = self.turns.entry(session.clone()).or_default();
-        if prompt.is_some_and(|prompt| self.ledger.note_prompt(session, prompt)) {
-            warned.clear();
+    /// The session is about to take a step with this history.
+    pub fn note_turn(&mut self, session: &SessionId, history: &[Message]) {
+        let turn = self.turns.entry(session.clone()).or_default();
+        let Some(place) = history.iter().rposition(|message| message.role == Role::User) else { return };
+        let prompt = &history[place];
+        let text = prompt
+            .parts
+            .iter()
+            .find_map(|part| if let Part::Text { text } = part { Some(text) } else { None });
+        // After an overflow, a host may repeat the prompt under a new id.
+        let follows_summary = history[..place].last().is_some_and(|message| message.role == Role::Summary);
+        if follows_summary && text.is_some() && turn.prompt.as_ref() == text {
+            self.ledger.note_repeated_prompt(session, &prompt.id);
+        } else if self.ledger.note_prompt(session, &prompt.id) {
+            turn.warned.clear();
         }
+        turn.prompt = text.cloned();
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.ledger
     }
 
     pub fn end_turn(&mut self, session: &SessionId) {
@@ -105,7 +128,7 @@ impl Budgets {
     }
 
     fn raise(&mut self, cx: &Context, session: &SessionId, amount: f64) {
-        let is_in_turn = self.turns.get_mut(session).map(HashSet::clear).is_some();
+        let is_in_turn = self.turns.get_mut(session).map(|turn| turn.warned.clear()).is_some();
         let spending = match is_in_turn {
             true => self.ledger.spending(session, cx.now()),
             false => self.ledger.spending_at_next_turn(session, cx.now()),
@@ -133,7 +156,7 @@ impl Budgets {
     /// Once in each turn, for each cap that is nearly reached.
     fn warn(&mut self, cx: &mut Context, session: &SessionId) {
         if self.has_cap()
-            && let Some(warned) = self.turns.get_mut(session)
+            && let Some(Turn { warned, .. }) = self.turns.get_mut(session)
         {
             let gauges = self.ledger.spending(session, cx.now()).gauges(&self.settings);
             for gauge in gauges.into_iter().filter(|gauge| gauge.is_near() && warned.insert(gauge.scope)) {

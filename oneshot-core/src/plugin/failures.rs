@@ -113,8 +113,8 @@ impl Failures {
             self.answered.insert(provider.clone());
         }
         let has_answered_before = self.answered.contains(provider);
-        let session = &refusal.session.id;
-        let ending = match (crate::Refusal { status, body, has_answered_before }).cause() {
+        let (session, names_a_wait) = (&refusal.session.id, refusal.retry_after.is_some());
+        let ending = match (crate::Refusal { status, body, has_answered_before, names_a_wait }).cause() {
             Cause::Quota => Ending::Quota,
             Cause::BadKey => Ending::BadKey,
             Cause::Outage if self.outage_wait_ms > 0 => match self.wait(cx, refusal) {

@@ -1,5 +1,6 @@
 //! What each session and each day has cost, in journals that all processes share.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -25,12 +26,16 @@ const KEPT_FOR: Duration = Duration::from_hours(90 * 24);
 enum Entry {
     /// A turn began with the prompt of this id.
     Turn(String),
+    /// The turn goes on under the prompt of this id.
+    SameTurn(String),
     Step,
     Spent(f64),
     /// Dollars beyond the cap of the journal's own scope.
     Extra(f64),
     ExtraForTurn(f64),
     ExtraForNextTurn(f64),
+    /// The step with this id completed a loop while the plugin was off, and so must never get a note.
+    OverlookedLoop(String),
 }
 
 /// The sum of a journal. A day's has no turns.
@@ -41,6 +46,7 @@ struct Totals {
     turn_steps: u32,
     prompt: String,
     extra_for_next_turn: f64,
+    overlooked_loops: HashSet<String>,
 }
 
 impl Totals {
@@ -49,8 +55,9 @@ impl Totals {
             Entry::Turn(prompt) if prompt == self.prompt => {}
             Entry::Turn(prompt) => {
                 let turn = Account { spent: 0.0, extra: self.extra_for_next_turn };
-                *self = Self { whole: self.whole, turn, prompt, ..Self::default() };
+                (self.turn, self.prompt, self.turn_steps, self.extra_for_next_turn) = (turn, prompt, 0, 0.0);
             }
+            Entry::SameTurn(prompt) => self.prompt = prompt,
             Entry::Step => self.turn_steps += 1,
             Entry::Spent(dollars) => {
                 self.whole.spent += dollars;
@@ -59,6 +66,7 @@ impl Totals {
             Entry::Extra(dollars) => self.whole.extra += dollars,
             Entry::ExtraForTurn(dollars) => self.turn.extra += dollars,
             Entry::ExtraForNextTurn(dollars) => self.extra_for_next_turn += dollars,
+            Entry::OverlookedLoop(step) => _ = self.overlooked_loops.insert(step),
         }
     }
 }
@@ -127,6 +135,13 @@ impl Ledger {
         is_new
     }
 
+    pub fn note_repeated_prompt(&mut self, session: &SessionId, prompt: &str) {
+        let book = self.session(session);
+        if book.catch_up().prompt != prompt {
+            book.record(Entry::SameTurn(prompt.to_owned()));
+        }
+    }
+
     pub fn note_step(&mut self, session: &SessionId) {
         self.session(session).record(Entry::Step);
     }
@@ -134,6 +149,14 @@ impl Ledger {
     pub fn note_cost(&mut self, session: &SessionId, dollars: f64, now: Millis) {
         self.session(session).record(Entry::Spent(dollars));
         self.day(now).record(Entry::Spent(dollars));
+    }
+
+    pub fn overlook_loop(&mut self, session: &SessionId, step: &str) {
+        self.session(session).record(Entry::OverlookedLoop(step.into()));
+    }
+
+    pub fn is_loop_overlooked(&mut self, session: &SessionId, step: &str) -> bool {
+        self.session(session).catch_up().overlooked_loops.contains(step)
     }
 
     /// Between turns, a raise of the turn's cap is for the next one.

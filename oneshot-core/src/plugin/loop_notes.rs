@@ -1,15 +1,20 @@
 //! Puts a note in the result that completes a loop. The notes follow from the history alone, so every later request
 //! has the same ones, after a restart and in a fork too.
 
+use std::borrow::Cow;
 use std::num::NonZeroUsize;
 
 use host_adapter::{Dialect, Edit, History, Message, Part, Role, SessionId, ToolKind, ToolStatus, ToolUse};
 use lru::LruCache;
+use serde_json::{Map, Value};
 
 use crate::{Loop, LoopDetector, ToolCall};
 
 /// Others are read from their start again.
 const SESSIONS_IN_MEMORY: NonZeroUsize = NonZeroUsize::new(32).unwrap();
+
+/// A model chooses these anew for each run of one command.
+const REWORDED_ARGUMENTS: [&str; 2] = ["description", "timeout"];
 
 pub(super) const STOPPED: &str = "Stopped a loop. The agent kept getting the same results from the same calls, \
                                   even after it was told so (maxRepeats).";
@@ -34,7 +39,13 @@ impl LoopNotes {
         Self { max_repeats, dialect, sessions: LruCache::new(SESSIONS_IN_MEMORY) }
     }
 
-    pub fn edits(&mut self, session: &SessionId, history: &History) -> Vec<Edit> {
+    /// A loop whose last step `is_overlooked` gets no note, and is counted afresh.
+    pub fn edits(
+        &mut self,
+        session: &SessionId,
+        history: &History,
+        mut is_overlooked: impl FnMut(&Message) -> bool,
+    ) -> Vec<Edit> {
         let Self { max_repeats, dialect, .. } = *self;
         if max_repeats == 0 {
             return Vec::new();
@@ -56,8 +67,13 @@ impl LoopNotes {
                 reading.detector = fresh();
             }
             let Some((newest, _)) = results(message).next_back() else { continue };
-            if let Some(found) = reading.detector.step(results(message).map(|(_, tool)| call(tool, dialect)))
-            {
+            let requests: Vec<_> =
+                results(message).map(|(_, tool)| (tool, request_of(tool, dialect))).collect();
+            let calls = requests.iter().map(|(tool, arguments)| call(tool, arguments, dialect));
+            let Some(found) = reading.detector.step(calls) else { continue };
+            if is_overlooked(message) {
+                reading.detector = fresh();
+            } else {
                 let text = note(found, max_repeats.max(2)).into();
                 reading.notes.push(Edit::Annotate { message: index, part: newest, text });
             }
@@ -84,11 +100,18 @@ fn results(message: &Message) -> impl DoubleEndedIterator<Item = (usize, &ToolUs
     })
 }
 
-fn call<'a>(tool: &'a ToolUse, dialect: &dyn Dialect) -> ToolCall<'a> {
+/// What a call was asked to do. A shell's command comes first and unescaped, so that a `sleep` in it is found.
+fn request_of<'a>(tool: &'a ToolUse, dialect: &dyn Dialect) -> Cow<'a, str> {
+    if dialect.kind(&tool.name) != ToolKind::Shell || tool.subject.is_empty() {
+        return Cow::Borrowed(&tool.input);
+    }
+    let mut others: Map<String, Value> = serde_json::from_str(&tool.input).unwrap_or_default();
+    others.retain(|name, value| !REWORDED_ARGUMENTS.contains(&&**name) && *value != tool.subject);
+    Cow::Owned(format!("{}\n{}", tool.subject, Value::Object(others)))
+}
+
+fn call<'a>(tool: &'a ToolUse, arguments: &'a str, dialect: &dyn Dialect) -> ToolCall<'a> {
     let kind = dialect.kind(&tool.name);
-    // A shell's other arguments are a description, which the model words anew each time.
-    let arguments =
-        if kind == ToolKind::Shell && !tool.subject.is_empty() { &tool.subject } else { &*tool.input };
     // An image may differ while the words around it do not.
     let rest = if tool.has_attachments { tool.call_id.as_str().into() } else { tool.more_output.clone() };
     let is_command = matches!(kind, ToolKind::Shell | ToolKind::Other);

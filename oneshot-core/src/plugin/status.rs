@@ -73,17 +73,18 @@ impl Status {
         cx.remember(self)
     }
 
-    pub(super) fn panel(&self, is_waiting: bool) -> Panel {
+    pub(super) fn panel(&self, activity: &str) -> Panel {
         let last_idle = self.last_idle.as_ref().map_or("none", SessionId::as_str);
         let rows = vec![
             Row::text("Version", env!("CARGO_PKG_VERSION")),
-            Row::text("Status", if is_waiting { "sharing a call" } else { "active" }).toned(Tone::Good),
+            Row::text("Status", activity).beside(),
             Row::text("Requests", self.metrics.requests),
+            Row::text("Retries blocked", self.metrics.retries_prevented).beside(),
+            Row::text("", "Replays, not the provider's cache:").toned(Tone::Muted),
             Row::text("Cache hits", self.metrics.cache_hits),
-            Row::text("Hit rate", self.metrics.cache_hit_rate()),
-            Row::text("Retries blocked", self.metrics.retries_prevented),
+            Row::text("Hit rate", self.metrics.cache_hit_rate()).beside(),
             Row::text("Batches merged", self.metrics.batches_merged),
-            Row::new("Uptime", Cell::Since(self.started_at)),
+            Row::new("Uptime", Cell::Since(self.started_at)).beside(),
             Row::text("Last idle", format!("{last_idle:.SHOWN_ID_CHARS$}")).toned(Tone::Muted),
         ];
         Panel::new("OneShot", Place::Sidebar, rows)

@@ -143,3 +143,20 @@ fn format_1_opens_and_a_deleted_session_leaves_no_file() {
     host.event(&"ses_1".into(), &Event::Deleted);
     assert!(!file.exists());
 }
+
+#[test]
+fn a_prompt_that_the_host_repeats_after_a_summary_starts_no_turn() {
+    let root = tempfile::tempdir().unwrap();
+    let mut host = host(&root, json!({ "maxTurnDollars": 1 }));
+    let user = |id| json!({ "id": id, "role": "user", "parts": [{ "type": "text", "text": "Refactor." }] });
+    let summary = json!({ "id": "summary", "role": "summary", "parts": [] });
+    for messages in [json!([user("first")]), json!([summary, user("repeated")])] {
+        host.update_history(&"a".into(), 0, serde_json::from_value(messages).unwrap()).unwrap();
+        let request =
+            HistoryRequest { session: "a".into(), model: priced(), purpose: Purpose::Turn, spared_tokens: 0 };
+        host.history(&request).unwrap();
+        let usage = Usage { cost: 0.4, ..Usage::default() };
+        host.event(&"a".into(), &Event::StepEnded { message: "m".into(), root: "a".into(), usage });
+    }
+    assert_eq!(spend(&mut host, &"a".into(), 0.4).0, 1);
+}

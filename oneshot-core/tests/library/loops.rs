@@ -40,7 +40,7 @@ fn parallel_calls_are_not_stopped_before_the_model_has_read_the_note() {
 
 #[test]
 fn timings_do_not_make_results_differ() {
-    let outputs: [fn(usize) -> String; 13] = [
+    let outputs: [fn(usize) -> String; 16] = [
         |n| format!("1 failed, 3 passed in {n}.{n}2s"),
         |n| format!("Time:        {n}.5 s, estimated {n} s"),
         |n| format!("✗ adds ({} ms)", n * 37),
@@ -53,6 +53,9 @@ fn timings_do_not_make_results_differ() {
         |n| if n % 2 == 0 { format!("BUILD FAILED in 1m {n}s") } else { format!("BUILD FAILED in 5{n}0ms") },
         |n| format!("Finished in {n}.5 seconds\nthread 'a' (77{n}) panicked at <Thing at 0x7f00aa{n:04x}>"),
         |n| format!("Full output saved to: /data/tool-output/tool_0123456789{n:02x}AbCdEfGhIjKl{n:02}"),
+        |n| format!("npm error Log: /home/me/.npm/_logs/2027-01-02T17_57_{n:02}_029Z-debug-0.log"),
+        |n| format!("(node:41{n}) Warning: deprecated"),
+        |n| format!("ld: /tmp/ccAbCd{n:02}.o: undefined reference"),
         |n| format!("took {}µs", n * 13),
     ];
     for output in outputs {

@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 const HALF_AN_HOUR: u64 = 1_800_000;
 
 fn cause(status: u16, body: &str) -> Cause {
-    Refusal { status: Some(status), body, has_answered_before: false }.cause()
+    Refusal { status: Some(status), body, ..Refusal::default() }.cause()
 }
 
 /// The time of each try, for a host that has `retries` and lets each be resent below it for `window`.
@@ -31,7 +31,7 @@ fn only_refusals_that_are_not_billed_are_outages() {
     assert_eq!([429, 502, 503, 529].map(|status| cause(status, "Overloaded")), [Cause::Outage; 4]);
     assert_eq!([400, 408, 500, 504].map(|status| cause(status, "Overloaded")), [Cause::Other; 4]);
     assert_eq!([401, 403, 402].map(|status| cause(status, "")), [Cause::BadKey, Cause::BadKey, Cause::Quota]);
-    let unreached = |has_answered_before| Refusal { status: None, body: "", has_answered_before }.cause();
+    let unreached = |has_answered_before| Refusal { has_answered_before, ..Refusal::default() }.cause();
     assert_eq!([true, false].map(unreached), [Cause::Outage, Cause::Other]);
 }
 
@@ -100,4 +100,12 @@ proptest! {
         let mut gaps = [0].iter().chain(&times).zip(&times).map(|(before, at)| at - before);
         prop_assert!(gaps.all(|gap| gap >= asked), "{times:?}");
     }
+}
+
+#[test]
+fn a_daily_limit_is_waited_out_if_the_provider_says_for_how_long() {
+    let body = "Rate limit reached on requests per day (RPD). Please try again in 8.64s.";
+    let cause =
+        |names_a_wait| Refusal { status: Some(429), body, names_a_wait, ..Refusal::default() }.cause();
+    assert_eq!([cause(true), cause(false)], [Cause::Outage, Cause::Quota]);
 }

@@ -26,7 +26,7 @@ fn request(id: u64, session: &str) -> ModelRequest {
 fn is_allowed(host: &mut FakeHost, number: u32) -> bool {
     host.retry(&Retry {
         session: "a".into(),
-        parent: None,
+        root: "a".into(),
         number,
         status: Some(500),
         error: "\u{1b}[2Jslow down".into(),
@@ -152,14 +152,11 @@ fn metrics_are_logged_only_after_a_change_and_outlast_a_restart() {
     let panel = host.panels(&"a".into())[0].to_text(host.now()).replace(env!("CARGO_PKG_VERSION"), "X");
     insta::assert_snapshot!(panel, @"
     OneShot
-      Version X
-      Status active
-      Requests 2
-      Cache hits 0
-      Hit rate 0.0%
-      Retries blocked 1
-      Batches merged 0
-      Uptime 670s
+      Version X  Status active
+      Requests 2  Retries blocked 1
+      Replays, not the provider's cache:
+      Cache hits 0  Hit rate 0.0%
+      Batches merged 0  Uptime 670s
       Last idle ses_0123456789ab
     ");
 }

@@ -155,6 +155,14 @@ impl Plugin for SmartQuestions {
         Ok(panel::of(self.countdowns.open_in(session.as_str()), left, detector, &self.settings))
     }
 
+    fn switched(&mut self, cx: &mut Context, session: &SessionId, is_on: bool) -> Result<Option<String>> {
+        if is_on {
+            return Ok(None);
+        }
+        self.event(cx, session, &Event::Input)?;
+        Ok(Some("Questions wait for you.".into()))
+    }
+
     fn suspended(&mut self, _: &mut Context, duration: Millis) -> Result<()> {
         self.countdowns.postpone(Duration::from_millis(duration));
         Ok(())

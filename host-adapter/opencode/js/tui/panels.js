@@ -1,12 +1,10 @@
 // Draws panels. They are data from the engine, which has already made their text safe for a terminal.
 
-import { createElement, insert, setProp } from "opentui:runtime-module:%40opentui%2Fsolid"
+import { BOLD, node } from "./node.js"
 
 /** @import { Cell, Panel, Row, Tone } from "../protocol.js" */
 
 /** @typedef {Record<Tone, unknown>} Colours */
-
-const BOLD = 1
 
 /**
  * @param {() => Panel[]} panels
@@ -19,24 +17,31 @@ export function drawPanels(panels, colours, now) {
       ...(label ? [node("text", { fg: colours().muted, flexShrink: 0 }, label)] : []),
       node("text", { fg: colours()[tone], flexShrink: 1 }, () => textOf(value, now)),
     ])
+  const drawLine = (/** @type {Row[]} */ rows) =>
+    rows.length === 1
+      ? drawRow(rows[0])
+      : node(
+          "box",
+          { flexDirection: "row", flexWrap: "wrap", columnGap: 2, flexShrink: 0 },
+          rows.map(drawRow),
+        )
   const drawPanel = (/** @type {Panel} */ { title, place, rows }) =>
     node("box", { flexShrink: 0, paddingLeft: place === "composer" ? 3 : 0 }, [
       node("text", { fg: colours().plain, attributes: BOLD }, title),
-      ...rows.map(drawRow),
+      ...linesOf(rows).map(drawLine),
     ])
   return node("box", { gap: 1, flexShrink: 0 }, () => panels().map(drawPanel))
 }
 
-/**
- * @param {string} tag
- * @param {object} props
- * @param {unknown} content
- */
-function node(tag, props, content) {
-  const element = createElement(tag)
-  for (const [name, value] of Object.entries(props)) setProp(element, name, value)
-  insert(element, content)
-  return element
+/** @param {Row[]} rows */
+function linesOf(rows) {
+  /** @type {Row[][]} */
+  const lines = []
+  for (const row of rows) {
+    if (row.isBeside && lines.length > 0) lines[lines.length - 1].push(row)
+    else lines.push([row])
+  }
+  return lines
 }
 
 /**

@@ -3,6 +3,8 @@
 declare module "opentui:runtime-module:solid-js" {
   export function createSignal<Value>(value: Value): [() => Value, (value: Value) => void]
   export function createEffect(effect: () => void): void
+  export function createMemo<Value>(compute: () => Value): () => Value
+  export function onCleanup(cleanup: () => void): void
 }
 
 declare module "opentui:runtime-module:%40opentui%2Fsolid" {

@@ -13,8 +13,7 @@ import { createView } from "./view.js"
  * @property {{ onDispose(cleanup: () => void): void }} lifecycle
  * @property {object} ui
  * @property {(toast: object) => void} ui.toast
- * @property {{ replace(draw: () => object): void }} ui.dialog
- * @property {(props: object) => object} ui.DialogAlert
+ * @property {{ replace(draw: () => object): void, setSize(size: string): void, clear(): void }} ui.dialog
  */
 
 /** @param {Api} api */
@@ -30,7 +29,11 @@ export async function showInV1(api) {
     renderer: api.renderer,
     toast: ({ title, text, level }, duration) =>
       api.ui.toast({ title, message: text, variant: level, duration }),
-    dialog: ({ title, text }) => api.ui.dialog.replace(() => api.ui.DialogAlert({ title, message: text })),
+    openDialog(draw) {
+      api.ui.dialog.replace(draw)
+      api.ui.dialog.setSize("large")
+    },
+    closeDialog: () => api.ui.dialog.clear(),
   })
   const unsubscribe = api.event.on(COMMAND_EVENT, ({ properties }) => {
     const message = fromCommand("tui", properties.command)

@@ -26,7 +26,7 @@ import { createView } from "./view.js"
  * @property {object} ui
  * @property {(slot: { append: string, render: (props: { sessionID: string }) => object }) => void} ui.slot
  * @property {{ show(toast: object): void }} ui.toast
- * @property {{ alert(dialog: object): unknown }} ui.dialog
+ * @property {{ show(draw: () => object): void, set(look: { size: string }): void, clear(): void }} ui.dialog
  * @property {{ current(): { sessionID?: string } }} ui.router
  */
 
@@ -50,7 +50,11 @@ export function showInV2(ctx) {
     renderer: ctx.renderer,
     toast: ({ title, text, level }, duration) =>
       ctx.ui.toast.show({ title, message: text, variant: level, duration }),
-    dialog: ({ title, text }) => ctx.ui.dialog.alert({ title, message: text }),
+    openDialog(draw) {
+      ctx.ui.dialog.show(draw)
+      ctx.ui.dialog.set({ size: "large" })
+    },
+    closeDialog: () => ctx.ui.dialog.clear(),
   })
   const unsubscribe = rpc.events.on("message", ({ data, location: from }) => {
     if (data.type === "inbox")

@@ -1,8 +1,9 @@
 // The TUI half's state, the same on both hosts: which session is open, and what the engine last said of it.
 
 import { createEffect, createSignal } from "opentui:runtime-module:solid-js"
-import { toastDuration } from "../channel.js"
+import { toastDuration } from "../toasts.js"
 import { drawPanels } from "./panels.js"
+import { drawReport } from "./report.js"
 
 /** @import { FromTui, ToTui } from "../channel-messages.js" */
 /** @import { Notice, Panel, Place, SessionId } from "../protocol.js" */
@@ -16,7 +17,7 @@ const GREETING_TICKS = 240
 const CLICK = /\[<[012];\d+;\d+M/
 
 /** @typedef {Record<"prependListener" | "off", (name: string, listener: (data: unknown) => void) => void>} Emitter */
-/** @typedef {{ keyInput: Emitter, stdin?: Emitter }} Renderer */
+/** @typedef {Emitter & { keyInput: Emitter, stdin?: Emitter, width: number, height: number }} Renderer */
 
 /**
  * @typedef {object} Terminal
@@ -25,7 +26,8 @@ const CLICK = /\[<[012];\d+;\d+M/
  * @property {() => Colours} colours
  * @property {Renderer} renderer
  * @property {(notice: Notice, duration: number) => void} toast
- * @property {(notice: Notice) => void} dialog
+ * @property {(draw: () => object) => void} openDialog A large one.
+ * @property {() => void} closeDialog
  */
 
 /** @param {Terminal} terminal */
@@ -59,6 +61,11 @@ export function createView(terminal) {
     tick()
     return Date.now() + skew
   }
+  const show = (/** @type {Notice} */ notice) => {
+    const duration = toastDuration(notice.text)
+    if (duration) terminal.toast(notice, duration)
+    else terminal.openDialog(() => drawReport(notice, terminal))
+  }
   watch()
 
   return {
@@ -76,11 +83,7 @@ export function createView(terminal) {
       }
       if (message.type === "isShown" && message.session === terminal.shownSession())
         send({ type: "shown", session: message.session })
-      if (message.type === "notice") {
-        const duration = toastDuration(message.text)
-        if (duration) terminal.toast(message, duration)
-        else terminal.dialog(message)
-      }
+      if (message.type === "notice") show(message)
     },
 
     /**

@@ -7,7 +7,7 @@ import { checkAttempt } from "../attempts.js"
 
 /** @typedef {{ sessionID: string }} About */
 /** @typedef {About & { agent: string, model: { providerID: string, id: string } }} Headers */
-/** @typedef {About & { type: string, reason?: string, state?: { status: string } }} Part */
+/** @typedef {About & { type: string, reason?: string, state?: { status: string }, time?: object }} Part */
 
 /** @type {Record<string, Work | undefined>} */
 const WORK_OF_AGENT = { title: "aside", compaction: "summary" }
@@ -41,6 +41,8 @@ export function serveAttempts(shim) {
   )
   shim.on("message.part.updated", (/** @type {{ part: Part }} */ { part }) => {
     if (part.type === "tool" && part.state?.status === "pending") report(part.sessionID, "calledTool")
+    // Only the model's parts have a time.
+    if (["text", "reasoning"].includes(part.type) && part.time) report(part.sessionID, "beganReply")
     if (part.type === "step-finish") report(part.sessionID, { finished: { reason: part.reason ?? "" } })
   })
 }

@@ -1,7 +1,8 @@
 // The shim with V1's client, and the table of hooks that V1 is handed.
 
-import { asCommand, toastDuration } from "../channel.js"
+import { asCommand } from "../channel.js"
 import { Shim } from "../shim.js"
+import { toastDuration } from "../toasts.js"
 import { modelsOf } from "./models.js"
 
 /** @import { Draft } from "./drafts.js" */

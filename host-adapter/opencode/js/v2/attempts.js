@@ -30,6 +30,11 @@ export async function serveAttempts(shim) {
     if (work === "step") steps.begin(sessionID)
   })
 
+  for (const part of ["text", "reasoning", "tool.input"])
+    shim.onOurs(`session.${part}.started`, (session) =>
+      shim.engine.ask("stepEvent", { session, event: "beganReply" }),
+    )
+
   await shim.hook("retry", async (/** @type {Failure} */ failure) => {
     const { sessionID: session, attempt, error, decision } = failure
     steps.end(session)

@@ -1,5 +1,6 @@
 // When a session's run starts and how it ends, on V2.
 
+import { setTimeout } from "node:timers/promises"
 import { processWide } from "../process-wide.js"
 
 /** @import { HostError } from "./host.js" */
@@ -8,6 +9,9 @@ import { processWide } from "../process-wide.js"
 /** @typedef {{ sessionID: string, error?: HostError }} Ending */
 
 const TOO_LATE = { type: "interrupted", message: "OpenCode began this message before it could be held back." }
+const UNHEARD = "The turn ended while OpenCode reloaded the plugin, so how it went is unknown."
+/** How far events can lag behind the end of a run. */
+const EVENT_PATIENCE_MS = 3000
 
 /** @param {ShimV2} shim */
 export function relayRuns(shim) {
@@ -57,10 +61,18 @@ function carryOverRuns(shim) {
   const running = processWide(`running in ${ctx.location.directory}`, /** @type {Set<string>} */ (new Set()))
   sessions.listen((id, event) => event === "busy" && running.add(id))
   sessions.onRunEnd((id) => running.delete(id))
-  for (const sessionID of running) {
+  const carriedOver = new Set(running)
+  sessions.onRunEnd((id) => carriedOver.delete(id))
+  for (const sessionID of carriedOver) {
     sessions.setBusy(sessionID)
-    // The run may have ended between the two shims. Otherwise its own event comes first, with the outcome.
-    const ended = () => sessions.setIdle(sessionID, "completed")
-    ctx.session.wait({ sessionID }).then(ended, ended)
+    // If the run ended between the two shims, no event will tell how, and it may have failed.
+    const endUnheard = async () => {
+      await setTimeout(EVENT_PATIENCE_MS, undefined, { ref: false })
+      if (!carriedOver.has(sessionID)) return
+      sessions.setFailing(sessionID, { error: UNHEARD })
+      sessions.setIdle(sessionID, "failed")
+    }
+    ctx.session.wait({ sessionID }).then(endUnheard, endUnheard)
   }
+  shim.onDispose(() => carriedOver.clear())
 }

@@ -1,7 +1,10 @@
 //! One of OpenCode's JSONC files, edited without disturbing its comments, order or layout.
 
 use host_adapter::settings::JSONC;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{
+    CstArray, CstContainerNode, CstInputValue, CstLeafNode, CstNewlineKind, CstNode, CstObject,
+    CstObjectProp, CstRootNode,
+};
 use serde_json::Value;
 
 /// The two keys that list plugins.
@@ -33,9 +36,9 @@ pub struct Item {
     pub list: List,
     /// The spec as written.
     pub spec: String,
-    element: CstNode,
+    pub(super) element: CstNode,
     spec_node: CstNode,
-    options: Option<CstNode>,
+    pub(super) options: Option<CstNode>,
 }
 
 impl Document {
@@ -141,30 +144,66 @@ impl Item {
         }
     }
 
-    /// Takes it out of its list. The comments around it stay.
+    /// Takes it out of its list. The comments around it stay, and those inside go with it.
     pub fn remove(&self) {
-        if !is_beside_comment(&self.element) {
-            return self.element.clone().remove();
-        }
-        let before = || self.element.previous_siblings().find(|sibling| !sibling.is_trivia());
-        let comma = self.element.trailing_comma().or_else(|| before().filter(CstNode::is_comma)?.as_token());
-        if let Some(comma) = comma {
-            comma.remove();
-        }
-        let blank = CstInputValue::from("");
-        let blank = match (self.element.as_array(), self.element.as_object()) {
-            (Some(pair), _) => pair.replace_with(blank),
-            (_, Some(object)) => object.replace_with(blank),
-            _ => Some(self.element.clone()),
-        };
-        if let Some(literal) = blank.and_then(|node| node.as_string_lit()) {
-            literal.set_raw_value(String::new());
+        if let Some(blank) = blank_out(&self.element) {
+            remove_keeping_comments(&blank);
         }
     }
 }
 
+/// Removes an element or a property, with its comma.
+pub(super) fn remove_keeping_comments(node: &CstNode) {
+    if !is_beside_comment(node) && comments_in(node).is_empty() {
+        return node.clone().remove();
+    }
+    let before = || node.previous_siblings().find(|sibling| !sibling.is_trivia());
+    if let Some(comma) = node.trailing_comma().or_else(|| before().filter(CstNode::is_comma)?.as_token()) {
+        comma.remove();
+    }
+    if node.as_object_prop().is_none() {
+        return replace_with_text(node, "");
+    }
+    for part in node.children().iter().filter(|part| !part.is_trivia()) {
+        match part.as_token() {
+            Some(colon) => colon.remove(),
+            None => replace_with_text(part, ""),
+        }
+    }
+}
+
+/// Puts `text` in place of a value, after the comments that were inside that.
+pub(super) fn replace_with_text(node: &CstNode, text: &str) {
+    let text = comments_in(node) + text;
+    if let Some(literal) = blank_out(node).and_then(|node| node.as_string_lit()) {
+        literal.set_raw_value(text);
+    }
+}
+
+/// Makes a value a string, the one kind of node whose text can be set.
+fn blank_out(node: &CstNode) -> Option<CstNode> {
+    let blank = CstInputValue::from("");
+    match node.clone() {
+        CstNode::Container(CstContainerNode::Array(array)) => array.replace_with(blank),
+        CstNode::Container(CstContainerNode::Object(object)) => object.replace_with(blank),
+        CstNode::Leaf(CstLeafNode::BooleanLit(switch)) => switch.replace_with(blank),
+        CstNode::Leaf(CstLeafNode::NumberLit(number)) => number.replace_with(blank),
+        CstNode::Leaf(CstLeafNode::NullKeyword(null)) => null.replace_with(blank),
+        other => Some(other),
+    }
+}
+
+fn comments_in(node: &CstNode) -> String {
+    let Some(comment) = node.as_comment() else { return node.children().iter().map(comments_in).collect() };
+    let line_break = match node.root_node().map(|root| root.newline_kind()) {
+        Some(CstNewlineKind::CarriageReturnLineFeed) => "\r\n",
+        _ => "\n",
+    };
+    format!("{comment}{}", if comment.is_line_comment() { line_break } else { " " })
+}
+
 /// Of two equal keys, JavaScript keeps the last.
-fn last_property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+pub(super) fn last_property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(name))
 }
 

@@ -3,6 +3,7 @@
 pub mod cache;
 mod document;
 mod file;
+mod options;
 mod spec;
 
 use std::path::{Path, PathBuf};
@@ -45,7 +46,7 @@ pub struct HostConfig<'a> {
 }
 
 /// A plugin that a file lists.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry<'a> {
     /// The file.
     pub file: &'a ConfigFile,
@@ -104,13 +105,22 @@ impl<'a> HostConfig<'a> {
         config
     }
 
+    /// Makes the edits so far readable.
+    pub fn parse_again(&mut self) {
+        for file in &mut self.files {
+            if let Ok(document) = &file.document {
+                file.document = Document::parse(&document.to_string());
+            }
+        }
+    }
+
     /// Every listed plugin, as the files were when read.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();
         for file in &self.files {
             for item in file.document.iter().flat_map(Document::items) {
                 let loads = |host: &Host| match host {
-                    Host::V1 => item.list == List::Plugin && self.hider_of(file).is_none(),
+                    Host::V1 => item.list == List::Plugin && self.file_that_hides(file).is_none(),
                     Host::V2 => true,
                 };
                 let hosts =
@@ -149,7 +159,7 @@ impl<'a> HostConfig<'a> {
     }
 
     /// The file whose `plugin` list V1 takes in place of this one's: among its global files, only the last counts.
-    pub fn hider_of(&self, file: &ConfigFile) -> Option<&ConfigFile> {
+    pub fn file_that_hides(&self, file: &ConfigFile) -> Option<&ConfigFile> {
         let later = self.files.iter().skip_while(|other| other.path != file.path).skip(1);
         later.filter(|other| self.compete(file, other)).find(|other| other.has_plugin_list())
     }

@@ -1,6 +1,5 @@
 //! The state of a bundle in one folder, found without starting it.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use host_adapter::settings::{self, Effective};
@@ -15,6 +14,9 @@ use crate::config::{Host, HostConfig, Role};
 pub(crate) struct Health {
     pub registrations: Vec<Listing>,
     pub plugins: Vec<PluginState>,
+    /// The program of `notifyCommand`. Its arguments may hold a secret.
+    #[serde(rename = "notifyProgram")]
+    pub notify_program: Option<String>,
     /// Worth knowing, but needing no action.
     pub notes: Vec<String>,
     pub problems: Vec<Problem>,
@@ -36,6 +38,7 @@ pub(crate) struct PluginState {
     pub name: &'static str,
     pub summary: &'static str,
     pub on: bool,
+    pub state: Option<String>,
     pub settings: Vec<Effective>,
     pub notes: Vec<String>,
 }
@@ -53,7 +56,7 @@ impl Health {
     pub fn examine(bundle: &Bundle, env: &Environment, hosts: &[Host]) -> Self {
         let config = HostConfig::scan(env);
         let options = config.options_of(bundle);
-        let mut health = Self::default();
+        let mut health = Self { notify_program: options.notify_command.first().cloned(), ..Self::default() };
         for entry in config.entries_of(bundle) {
             let half = if entry.file.role == Role::Server { "server" } else { "panels" };
             let (file, spec) = (entry.file.path.clone(), entry.item.spec);
@@ -64,13 +67,20 @@ impl Health {
 
         for plugin in &bundle.plugins {
             let (name, summary) = (plugin.name, plugin.summary);
-            let mut state = PluginState { name, summary, on: false, settings: Vec::new(), notes: Vec::new() };
+            let mut state = PluginState {
+                name,
+                summary,
+                on: false,
+                state: None,
+                settings: Vec::new(),
+                notes: Vec::new(),
+            };
             if let Some(layer) = options.of(plugin) {
                 let inspection = (plugin.inspect)(env, layer);
                 let checks = inspection.problems.iter().map(from_settings).chain(inspection.checks);
                 state.notes = health.sort(Some(name), checks.chain(registration::rivals(&config, plugin)));
                 state.on = inspection.settings.iter().all(|it| it.key != "enabled" || it.value != false);
-                state.settings = inspection.settings;
+                (state.settings, state.state) = (inspection.settings, inspection.state);
             }
             health.plugins.push(state);
         }
@@ -105,11 +115,13 @@ impl Problem {
     }
 }
 
-impl fmt::Display for PluginState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.on {
-            true => write!(formatter, "{} is on: it {}", self.name, self.summary),
-            false => write!(formatter, "{} is off", self.name),
+impl PluginState {
+    /// Whether it is on and what it does, and then its mode if it has one.
+    pub fn headline(&self) -> Vec<String> {
+        if !self.on {
+            return vec![format!("{} is off", self.name)];
         }
+        let mode = self.state.iter().map(|state| format!("  {state}"));
+        [format!("{} is on: it {}", self.name, self.summary)].into_iter().chain(mode).collect()
     }
 }

@@ -108,7 +108,7 @@ pub(super) fn rivals(config: &HostConfig, plugin: &Registration) -> Vec<Check> {
 }
 
 fn why_ignored(config: &HostConfig, entry: &Entry, host: Host) -> String {
-    match config.hider_of(entry.file) {
+    match config.file_that_hides(entry.file) {
         _ if !entry.item.is_well_formed() => "it does not have the form that its list takes".into(),
         _ if !entry.file.hosts.contains(&host) => "it does not read that file".into(),
         Some(hider) if entry.item.list == List::Plugin => {

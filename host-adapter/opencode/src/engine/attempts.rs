@@ -39,8 +39,16 @@ struct Latest {
     retries: u32,
     /// How many of those count against the host's limit.
     counted_by_host: u32,
+    began_reply: bool,
     called_tool: bool,
     state: State,
+}
+
+impl Latest {
+    /// The status that an error stands for, if it came in place of a reply. A reply that had begun is billed.
+    fn refusal_in_stream(&self, error: &str) -> Option<u16> {
+        provider_errors::status_in_stream(error).filter(|_| !self.began_reply && !self.called_tool)
+    }
 }
 
 pub(super) struct Attempts {
@@ -95,6 +103,7 @@ impl Attempts {
             work,
             retries,
             counted_by_host,
+            began_reply: false,
             called_tool: false,
             state: State::Running,
         };
@@ -120,9 +129,10 @@ impl Attempts {
     /// V2 has seen a request fail, and has a plan of its own.
     pub fn host_retry(&mut self, runtime: &mut Runtime, retry: &HostRetry) -> Option<Direction> {
         let HostRetry { ref session, number, will_retry, ref error, ref body, .. } = *retry;
-        // A stream that fails midway has the status of its start.
-        let status = retry.status.filter(|status| *status >= 400);
         let latest = self.latest.get_mut(session)?;
+        // A stream that fails has the status of its start.
+        let status = retry.status.filter(|status| *status >= 400);
+        let status = status.or_else(|| latest.refusal_in_stream(&format!("{error} {body}")));
         latest.counted_by_host = number.saturating_sub(1);
         // The shim sees neither a failed connection nor a WebSocket.
         let is_unseen = matches!(latest.state, State::Running);
@@ -145,10 +155,11 @@ impl Attempts {
         refusal.map(Direction::Stop)
     }
 
-    /// V1 has announced something of a step.
-    pub fn step_event(&mut self, session: &SessionId, event: StepEvent) {
+    /// The host has announced something of a step.
+    pub fn step_event(&mut self, runtime: &mut Runtime, session: &SessionId, event: StepEvent) {
         let Some(latest) = self.latest.get_mut(session) else { return };
         let error = match event {
+            StepEvent::BeganReply => return latest.began_reply = true,
             StepEvent::CalledTool => return latest.called_tool = true,
             StepEvent::Finished { reason } if reason == "unknown" && !latest.called_tool => {
                 BROKE_OFF.to_owned()
@@ -157,8 +168,12 @@ impl Attempts {
             StepEvent::Retrying { number, error } if number > latest.counted_by_host => error,
             StepEvent::Finished { .. } | StepEvent::Retrying { .. } => return,
         };
-        if matches!(latest.state, State::Running) {
-            latest.state = State::Failed { status: None, error };
+        if !matches!(latest.state, State::Running) {
+            return;
+        }
+        match latest.refusal_in_stream(&error) {
+            Some(status) => _ = self.ask_about_refusal(runtime, session, Some(status), &error, None, 0),
+            None => latest.state = State::Failed { status: None, error },
         }
     }
 
@@ -210,8 +225,8 @@ fn ask_about_retry(
     status: Option<u16>,
     error: &str,
 ) -> Option<String> {
-    let (parent, error) = (session.parent.clone(), error.to_owned());
-    match runtime.retry(&Retry { session: session.id.clone(), parent, number, status, error }) {
+    let (root, error) = (session.root().clone(), error.to_owned());
+    match runtime.retry(&Retry { session: session.id.clone(), root, number, status, error }) {
         Answer::Now(RetryVerdict::Stop { message }) => Some(message),
         Answer::Pass | Answer::Later(_) => None,
     }

@@ -6,9 +6,9 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use host_adapter::settings::Options;
 use host_adapter::{
-    Alert, Answer, CommandCall, CommandOutput, CommandSpec, Edit, Effect, Environment, Event, HistoryRequest,
-    Level, LogEntry, Millis, ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Rewrite,
-    Runtime, SessionId, Startup, TicketId, ToolSpec, UnknownHistory, Waker,
+    Alert, Answer, CommandOutput, Edit, Effect, Environment, Event, HistoryRequest, Level, LogEntry, Millis,
+    ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Rewrite, Runtime, SessionId, Startup,
+    TicketId, ToolSpec, UnknownHistory, Waker,
 };
 use lru::LruCache;
 use serde::Serialize;
@@ -19,7 +19,7 @@ use super::attempts::Attempts;
 use super::notifier::Notifier;
 use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
-use super::{message_ids, standing_orders};
+use super::{message_ids, own_command, standing_orders};
 use crate::database::Databases;
 use crate::protocol::{
     self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output, SharedValue, Work,
@@ -183,7 +183,7 @@ impl<'a> Engine<'a> {
                 self.reply(id, direction);
             }
             Call::StepEvent { session, event } => {
-                self.attempts.step_event(&session, event);
+                self.attempts.step_event(runtime, &session, event);
                 self.reply(id, ());
             }
             Call::Asked(asked) => {
@@ -203,7 +203,10 @@ impl<'a> Engine<'a> {
             Call::Prompt(prompt) => self.decide(id, |runtime| runtime.prompt(&prompt)),
             Call::Question(request) => self.question(id, &request),
             Call::Tool(call) => self.decide(id, |runtime| runtime.tool(&call)),
-            Call::Command(call) if call.name == self.bundle.name => self.overview(id, &call),
+            Call::Command(call) if call.name == self.bundle.name => {
+                let notice = own_command::run(self.bundle, runtime, &call);
+                self.reply(id, CommandOutput::Report(notice));
+            }
             Call::Command(call) => self.decide(id, |runtime| runtime.command(&call)),
             Call::Event { session, mut event } => {
                 if let Event::LookedUp { exists } = &mut event {
@@ -246,7 +249,7 @@ impl<'a> Engine<'a> {
 
     fn manifest(&self) -> Manifest {
         let mut commands = self.runtime.commands();
-        commands.push(CommandSpec::new(self.bundle.name, "Show the loaded plugins and their panels"));
+        commands.push(own_command::spec(self.bundle));
         Manifest {
             protocol: protocol::version(),
             hooks: self.runtime.hooks(),
@@ -292,20 +295,6 @@ impl<'a> Engine<'a> {
                 self.outputs.push(Output::Notice(Notice::new(Level::Warning, name, &failure)));
             }
         }
-    }
-
-    fn overview(&mut self, id: CallId, call: &CommandCall) {
-        let (now, loaded) = (self.runtime.now(), self.runtime.plugins());
-        let mut text =
-            format!("On: {}", if loaded.is_empty() { "nothing".into() } else { loaded.join(", ") });
-        text.extend(
-            self.runtime.states(&call.session.id).iter().map(|(name, state)| format!("\n{name}, {state}")),
-        );
-        text.extend(
-            self.runtime.panels(&call.session.id).iter().map(|panel| format!("\n\n{}", panel.to_text(now))),
-        );
-        let title = format!("{} {}", self.bundle.name, self.bundle.version);
-        self.reply(id, CommandOutput::Report(Notice::new(Level::Info, &title, &text)));
     }
 
     fn update_history(&mut self, id: CallId, HistoryUpdate { request, keep, messages }: HistoryUpdate) {

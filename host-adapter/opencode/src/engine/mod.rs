@@ -5,6 +5,7 @@ mod attempts;
 mod dispatch;
 mod message_ids;
 mod notifier;
+mod own_command;
 mod prompts_for_user;
 mod provider_errors;
 mod screens;

@@ -23,6 +23,20 @@ const UNREACHED: [&str; 12] = [
     "UND_ERR_CONNECT_TIMEOUT",
 ];
 
+/// How providers refuse inside a stream that began with status 200, in lower case and without spaces or punctuation.
+const REFUSALS_IN_STREAM: [(&str, u16); 10] = [
+    ("overloaded", 529),
+    ("ratelimit", 429),
+    ("toomanyrequests", 429),
+    ("throttling", 429),
+    ("serviceunavailable", 503),
+    ("badgateway", 502),
+    ("code429", 429),
+    ("code502", 502),
+    ("code503", 503),
+    ("code529", 529),
+];
+
 /// V1 retries any error whose text has one of these, even inside a longer number.
 const RETRIED_FIGURES: [&str; 6] = ["429", "500", "502", "503", "504", "524"];
 
@@ -31,6 +45,11 @@ const WORD_JOINER: char = '\u{2060}';
 
 pub(super) fn is_unreached(error: &str) -> bool {
     UNREACHED.iter().any(|sign| error.contains(sign))
+}
+
+pub(super) fn status_in_stream(error: &str) -> Option<u16> {
+    let letters = error.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    REFUSALS_IN_STREAM.iter().find(|(words, _)| letters.contains(words)).map(|(_, status)| *status)
 }
 
 /// The sentence in an error's body, or else the body. A gateway's web page says nothing.
@@ -99,6 +118,17 @@ mod tests {
         ];
         assert_eq!(bodies.map(message_in), ["Busy"; 5]);
         assert_eq!(message_in("<html><h1>502 Bad Gateway</h1></html>"), "no reason given");
+    }
+
+    #[test]
+    fn a_refusal_inside_a_stream_is_known_by_its_words() {
+        let errors = [
+            "Provider is overloaded",
+            "rate_limit_error: Slow down",
+            r#"{"error": {"code": 502, "message": "Upstream error"}}"#,
+            "Internal server error after 502 tokens",
+        ];
+        assert_eq!(errors.map(status_in_stream), [Some(529), Some(429), Some(502), None]);
     }
 
     #[test]

@@ -15,6 +15,7 @@ use crate::config::{ConfigFile, Host, HostConfig, Scope, cache};
 use crate::doctor::Health;
 use crate::output::print;
 use crate::package::npm;
+pub(crate) use register::server_file;
 use source::Source;
 
 /// Puts the package where OpenCode finds it and registers it, for all projects or for this one.
@@ -52,7 +53,7 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut d
     lines.extend(dropped);
 
     let health = Health::examine(bundle, env, Host::BOTH);
-    lines.extend(health.plugins.iter().map(|plugin| format!("  {plugin}")));
+    lines.extend(health.plugins.iter().flat_map(|plugin| plugin.headline()).map(|line| format!("  {line}")));
     lines.extend(health.problems.iter().flat_map(|problem| problem.lines("Warning: ")));
     let program = source.command(bundle);
     lines.push(format!("Restart OpenCode to load it. To check on it, run: {program} doctor"));
@@ -125,7 +126,8 @@ fn own_data(bundle: &Bundle, env: &Environment, config: &HostConfig) -> Vec<Path
         let elsewhere = (plugin.files_elsewhere)(env, &options.of(plugin).cloned().unwrap_or_default());
         [env.data_dir().join(plugin.name)].into_iter().chain(elsewhere)
     };
-    let shared = [log.with_extension("log.old"), log, bundle.installed_folder(env)];
+    let shared =
+        [log.with_extension("log.old"), log, bundle.installed_folder(env), env.switches_dir(bundle.name)];
     let fetched = cache::all_fetched(env, &bundle.package_name());
     bundle
         .plugins

@@ -83,7 +83,8 @@ pub(super) fn options_lost<'a>(entries: impl Iterator<Item = &'a Entry<'a>>) -> 
     entries.filter_map(line).collect()
 }
 
-fn server_file<'a>(config: &'a HostConfig, scope: Scope) -> Result<&'a ConfigFile> {
+/// The file in `scope` that a new entry goes into.
+pub(crate) fn server_file<'a>(config: &'a HostConfig, scope: Scope) -> Result<&'a ConfigFile> {
     let candidates = config.files.iter().filter(|file| file.scope == scope && file.role == Role::Server);
     let file = best(candidates.filter(|file| file.hosts == Host::BOTH && config.covers_its_scope(file)))?;
     if let (false, Some(legacy)) = (file.has_plugin_list(), config.beneath(file)) {

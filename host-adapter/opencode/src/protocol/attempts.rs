@@ -55,6 +55,7 @@ pub(crate) struct HostRetry {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum StepEvent {
     Retrying { number: u32, error: String },
+    BeganReply,
     CalledTool,
     Finished { reason: String },
 }

@@ -1,5 +1,6 @@
 //! The page's charts, as inline SVG. Colours come from the classes in `page.css`.
 
+use host_adapter::{abbreviated, dollars};
 use jiff::civil::Date;
 use maud::{Markup, html};
 
@@ -7,7 +8,7 @@ use crate::Report;
 use crate::cause::Cause;
 use crate::growth::{Growth, LAYERS, Point, layer_of};
 use crate::spend::Spend;
-use crate::words::{count, dollars, tokens};
+use crate::words::count;
 
 const WIDTH: f64 = 860.0;
 const HEIGHT: f64 = 230.0;
@@ -80,7 +81,7 @@ fn tenths(value: f64) -> f64 {
 pub(super) fn days(report: &Report) -> Markup {
     html! {
         (days_by(report, "Cost by day", |spend| spend.usage.cost, dollars))
-        (days_by(report, "Tokens with no price, by day", |spend| spend.unpriced_tokens as f64, tokens))
+        (days_by(report, "Tokens with no price, by day", |spend| spend.unpriced_tokens as f64, abbreviated))
     }
 }
 
@@ -147,11 +148,16 @@ pub(super) fn growth(Growth(points): &Growth) -> Markup {
             }
             rect.hover x=(left) y="0" width=(tenths(plot.x(at as f64 + 1.0) - left)) height=(plot.y(0.0)) {
                 title {
-                    "Step " (point.request) ": " (tokens(size)) " tokens"
+                    "Step " (point.request) ": " (abbreviated(size)) " tokens"
                     @if let Some(miss) = point.miss { "; cache miss: " (miss.names().1) }
                 }
             }
         }
     };
-    plot.frame("Tokens of context at each step", tokens, |at| format!("step {}", points[at].request), marks)
+    plot.frame(
+        "Tokens of context at each step",
+        abbreviated,
+        |at| format!("step {}", points[at].request),
+        marks,
+    )
 }

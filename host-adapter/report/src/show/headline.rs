@@ -1,12 +1,13 @@
 //! The answer in three lines.
 
+use host_adapter::{abbreviated, dollars, percent};
 use unicode_width::UnicodeWidthStr;
 
 use crate::amount::Amount;
 use crate::report::ranked;
 use crate::setups::YOURS;
 use crate::spend::Spend;
-use crate::words::{COLUMNS, capitalised, count, cut, cut_start, dollars, money, percent, tokens};
+use crate::words::{COLUMNS, capitalised, count, cut, cut_start, money};
 use crate::{Depth, Report};
 
 /// What a name may take of a line.
@@ -37,7 +38,7 @@ fn fitting(wordings: impl IntoIterator<Item = String>) -> String {
 
 fn spent(report: &Report) -> String {
     let total = &report.total;
-    let (cost, unpriced) = (dollars(total.usage.cost), tokens(total.unpriced_tokens as f64));
+    let (cost, unpriced) = (dollars(total.usage.cost), abbreviated(total.unpriced_tokens as f64));
     let what = if total.unpriced_tokens == 0 {
         format!("Spent {cost}")
     } else if total.has_dollars() {

@@ -1,5 +1,7 @@
 //! The report's four parts as headings, tables and notes, which the terminal and the page both show.
 
+use host_adapter::{abbreviated, dollars, grouped, percent};
+
 use super::headline;
 use crate::advice::advise;
 use crate::breakdown::Portion;
@@ -8,7 +10,7 @@ use crate::preview::Preview;
 use crate::report::{Family, Member, ranked};
 use crate::setups::{DEFAULTS, YOURS};
 use crate::spend::Spend;
-use crate::words::{capitalised, count, dollars, grouped, money, percent, tokens};
+use crate::words::{capitalised, count, money};
 use crate::{Depth, Report};
 
 /// The tools that are named; the results of the others share a row.
@@ -103,7 +105,7 @@ fn spent(report: &Report) -> Part {
         items.push(Item::Note(format!(
             "No price was recorded for {} ({} tokens), as on a subscription or a free model. {mark}",
             count(total.unpriced_requests, "request"),
-            tokens(total.unpriced_tokens as f64),
+            abbreviated(total.unpriced_tokens as f64),
         )));
     }
     if report.unlisted.prompt() > 0 {
@@ -112,7 +114,7 @@ fn spent(report: &Report) -> Part {
         items.push(Item::Note(format!(
             "Not in these figures: {} input tokens{cost} that the host counted but has no message for, such as \
              titles and undone steps.",
-            tokens(report.unlisted.prompt() as f64),
+            abbreviated(report.unlisted.prompt() as f64),
         )));
     }
     Part { title: "Spent, as reported".into(), items }
@@ -138,9 +140,9 @@ fn spend_row(report: &Report, name: &str, spend: &Spend) -> Row {
     let prompt = spend.usage.prompt();
     let mut figures = vec![
         grouped(spend.requests),
-        tokens(prompt as f64),
+        abbreviated(prompt as f64),
         percent(spend.usage.cache_read as f64 / prompt.max(1) as f64),
-        tokens((spend.tokens - prompt) as f64),
+        abbreviated((spend.tokens - prompt) as f64),
     ];
     if spend.has_dollars() {
         figures.push(dollars(spend.usage.cost) + if spend.unpriced_tokens > 0 { "+" } else { "" });
@@ -185,7 +187,7 @@ fn causes(report: &Report) -> Part {
     let has_dollars = report.total.has_dollars();
     let row = |(cause, portion): (Cause, Portion)| {
         let share = portion.amount.share_of(report.total.amount).unwrap_or(0.0);
-        let mut figures = vec![tokens(portion.tokens), percent(share)];
+        let mut figures = vec![abbreviated(portion.tokens), percent(share)];
         figures.extend(has_dollars.then(|| dollars(portion.amount.dollars)));
         let mut name = cause.label();
         if let Cause::Miss(_) = cause {

@@ -376,7 +376,7 @@ impl Inbox {
         Lineup {
             messages: self.queue.unsent().map(entry).collect(),
             is_paused: self.queue.pause().is_some(),
-            resumes_at_prompt: self.queue.pause() != Some(Pause::ByUser),
+            resumes_at_prompt: self.queue.resumes_at_prompt(),
         }
     }
 
@@ -384,8 +384,7 @@ impl Inbox {
     /// they are taken over as soon as one has to wait for more than the turn before it.
     fn start_take_overs(&mut self) -> Vec<String> {
         let mut after_ours = self.queue.unsent().skip_while(|message| message.is_with_host);
-        let must_wait =
-            after_ours.any(|message| message.is_with_host) || self.queue.pause() == Some(Pause::ByUser);
+        let must_wait = after_ours.any(|message| message.is_with_host) || !self.queue.resumes_at_prompt();
         self.needs_all_content &= self.queue.unsent().any(|message| message.is_with_host);
         if !must_wait && !self.needs_all_content {
             return Vec::new();

@@ -15,6 +15,7 @@ mod reasoning;
 mod schedule;
 mod shell;
 mod shortening;
+mod showing;
 mod side_requests;
 mod status;
 mod troubles;
@@ -41,6 +42,7 @@ fn without_a_cache(version: Version) {
     documents::a_plan_stays_whole_and_other_reads_shrink(&host);
     documents::a_source_file_waits_while_the_prompt_names_it_or_it_was_just_changed(&host);
     documents::retrieval_is_current_and_forgiving(&host);
+    showing::each_kind_is_shown_and_restored(&host);
     folds::folds_follow_restarts_forks_undo_and_compaction(&host);
 }
 

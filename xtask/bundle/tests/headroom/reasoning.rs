@@ -52,6 +52,12 @@ fn no_route_gets_reasoning_after_a_change(version: Version) {
         assert_eq!(turn(&host, session, model, 10), [2, 3], "{model}: a restart changes nothing");
     }
 
+    let (model, session) = &sessions[0];
+    host.reply_to_command(session, "headroom-keep", "1", "headroom");
+    session.expect_rewrites(1);
+    assert_eq!(turn(&host, session, model, 10), [0, 1], "restoring is a rewrite like any other");
+    assert_eq!(shortened(&session.last_request())[..2], [false, true]);
+
     host.stop();
     let path = host.path().join("opencode.json");
     let mut config: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();

@@ -21,8 +21,12 @@ fn every_setting_is_shown_with_its_source() {
     home.write("project/smart-question.json", r#"{"timeoutMs": 1, "maxConsecutive": 2}"#);
     let options = json!({"concise": false, "smart-questions": {"timeoutMs": 3}});
     home.write(PROJECT, &json!({"plugin": [[format!("../{INSTALLED}"), options]]}).to_string());
+    let brief = home.succeed("doctor");
+    assert_has(&brief, &["concise is off", "timeoutMs = 3  (/HOME/project/opencode.json)", "No problems"]);
+    assert!(!brief.contains("(default)") && !brief.contains("tui.json"), "{brief}");
+    assert_eq!(brief.contains("mode immediate: what you type"), cfg!(feature = "message-queue"));
     assert_has(
-        &home.succeed("doctor"),
+        &home.succeed("doctor --all"),
         &[
             "/HOME/.config/opencode/tui.json (panels, V1)",
             "/HOME/project/opencode.json (server, V1 and V2)",

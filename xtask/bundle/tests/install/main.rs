@@ -6,6 +6,7 @@ mod doctor;
 mod editing;
 mod hosts;
 mod npm;
+mod options;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

@@ -117,6 +117,15 @@ fn a_loop_is_named_and_then_stopped(version: Version) {
     let polling = asked(&host, (0..7).map(|_| Reply::shell("sleep 0.01; echo pending")));
     assert_eq!(notes(&polling), [0; 8]);
 
+    let in_folder = |number| {
+        let folder = host.write(&format!("package{number}/file"), "").with_file_name("");
+        Reply::call(
+            version.pick("bash", "shell"),
+            json!({ "command": "true", "description": "Check", "workdir": folder }),
+        )
+    };
+    assert_eq!(notes(&asked(&host, (0..4).map(in_folder))), [0; 5]);
+
     assert_eq!(wait_for_alert(&host, asking.id(), "question"), "Drop the production database?");
     assert!(wait_for_alert(&host, fetching.id(), "permission").starts_with("webfetch: "));
     assert_eq!((alerts(&host, answered.id()), alerts(&host, parent.id())), (Vec::new(), Vec::new()));

@@ -37,10 +37,8 @@ fn asked(host: &Host, replies: impl IntoIterator<Item = Reply>) -> Session {
 
 /// What a slash command answers.
 fn slash(host: &Host, session: &Session, name: &str, arguments: &str) -> String {
-    let events = host.events().after_now();
-    session.command(name, arguments);
     let title = if name == "queue" { "Message queue" } else { "Budget" };
-    wait_for(title, || events.notices().into_iter().find(|notice| notice.title == title)).text
+    host.reply_to_command(session, name, arguments, title).text
 }
 
 fn alerts(host: &Host, session: &str) -> Vec<Value> {

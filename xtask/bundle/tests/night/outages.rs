@@ -18,6 +18,7 @@ fn an_outage_is_waited_out(version: Version) {
     std::thread::scope(|scope| {
         scope.spawn(|| beyond_the_hosts_retries(&host));
         scope.spawn(|| beyond_the_hosts_timeout(&host));
+        scope.spawn(|| inside_a_stream_until_the_reply_begins(&host));
         scope.spawn(|| not_for_a_provider_that_never_answered(&host));
         until_the_user_stops_it(&host);
         not_when_waiting_cannot_help(&host);
@@ -50,6 +51,23 @@ fn beyond_the_hosts_timeout(host: &Host) {
     session.ask(Prompt::new("Be patient.").model("impatient"));
     assert_eq!((session.requests().len(), session.replies()), (4, vec!["Got there.".to_owned()]));
     assert!(started.elapsed() >= Duration::from_secs(3));
+}
+
+fn inside_a_stream_until_the_reply_begins(host: &Host) {
+    let ask = |text: &'static str| {
+        let session = host.session();
+        session.script([
+            Reply::text(text).overloaded(),
+            Reply::text(text).overloaded(),
+            Reply::text("Got there."),
+        ]);
+        session.ask(Prompt::new(format!("Stream {text}.")).model("impatient"));
+        session.requests().len()
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_eq!(ask(""), 3));
+        assert!(ask("Billed words") <= 2);
+    });
 }
 
 fn not_for_a_provider_that_never_answered(host: &Host) {

@@ -36,6 +36,10 @@ fn tasks_need_no_terminal(version: Version) {
     tasks_and_held_messages_keep_one_order(&host);
     a_pause_lets_the_running_turn_finish(&host);
     a_held_message_is_changed(&host);
+    tasks_wait_for_the_user_after_a_turn_that_went_wrong(&host);
+    if version == Version::V2 {
+        a_reload_mid_task_hides_no_failure(&host);
+    }
 }
 
 fn a_list_is_loaded_changed_and_run(host: &Host) {
@@ -151,6 +155,56 @@ fn a_pause_lets_the_running_turn_finish(host: &Host) {
     queue(host, &session, "resume");
     assert_finishes_with(host, &session, &[host.version().pick("Held", GO_ON)]);
     assert_eq!(session.last_request().count("Held"), 1);
+}
+
+/// Starts the first of two tasks, which lasts until the gate opens.
+fn two_tasks(host: &Host, reply: Reply) -> (Session, Gate) {
+    let (session, gate) = (host.session(), Gate::new());
+    session.script([reply.after(&gate)]);
+    for arguments in [&format!("add Refactor {}", session.id()), "add Commit", "resume"] {
+        queue(host, &session, arguments);
+    }
+    gate.wait_until_reached();
+    (session, gate)
+}
+
+fn tasks_wait_for_the_user_after_a_turn_that_went_wrong(host: &Host) {
+    let (session, gate) = two_tasks(host, Reply::fail(400));
+    gate.open();
+    wait_for_alert(host, session.id(), "queue-paused");
+    session.wait_idle();
+    session.ask("What went wrong?");
+    wait_until("the pause", || queue(host, &session, "status").contains("busy: false"));
+    assert_eq!(session.requests().len(), 2);
+    queue(host, &session, "resume");
+    assert_finishes_with(host, &session, &["What went wrong?", "Commit"]);
+
+    let (session, _gate) = two_tasks(host, Reply::text("Never sent."));
+    session.abort();
+    wait_for_alert(host, session.id(), "queue-paused");
+    queue(host, &session, "resume");
+    assert_finishes_with(host, &session, &[GO_ON, "Commit"]);
+}
+
+/// V2 loads a plugin again when its options change.
+fn a_reload_mid_task_hides_no_failure(host: &Host) {
+    let ((failing, first_gate), (passing, second_gate)) =
+        (two_tasks(host, Reply::fail(400)), two_tasks(host, costing(10, Reply::text("Done."))));
+    let before = host.engine();
+    rig::process::succeed(host.command(env!("CARGO_BIN_EXE_frugal")).args([
+        "config",
+        "set",
+        "maxTurnDollars",
+        "9",
+        "--project",
+    ]));
+    wait_until("the new engine", || matches!(host.engines()[..], [engine] if engine != before));
+    wait_until("the new options", || slash(host, &passing, "budget", "").contains("$9.00"));
+    [first_gate, second_gate].iter().for_each(Gate::open);
+    assert_finishes_with(host, &passing, &["Commit"]);
+    assert!(queue(host, &passing, "log").contains(", $0.10: Refactor"));
+    wait_for_alert(host, failing.id(), "queue-paused");
+    assert_eq!(failing.requests().len(), 1);
 }
 
 fn a_held_message_is_changed(host: &Host) {

@@ -5,7 +5,7 @@ use crate::{asked, builder};
 /// The value beside a label of the panel.
 fn value(screen: &str, label: &str) -> Option<String> {
     let (_, panel) = screen.split_once("OneShot")?;
-    panel.lines().find_map(|line| Some(line.rsplit_once(label)?.1.trim().to_owned()))
+    panel.lines().find_map(|line| Some(line.rsplit_once(label)?.1.trim().split("  ").next()?.to_owned()))
 }
 
 fn wait_for_row(tui: &Tui, label: &str, expected: &str) -> String {
@@ -42,6 +42,7 @@ fn an_attached_tui_shows_the_figures(version: Version) {
     ] {
         wait_for_row(&tui, label, expected);
     }
+    tui.wait_for("Replays, not the provider's cache:");
     let uptime = value(&tui.screen(), "Uptime");
     tui.wait_until("the uptime to tick", |screen| {
         value(screen, "Uptime") > None && value(screen, "Uptime") != uptime

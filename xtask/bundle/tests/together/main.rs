@@ -1,4 +1,7 @@
 //! All five plugins, with many sessions at once.
+#![cfg(test)]
+
+mod switches;
 
 use std::path::Path;
 

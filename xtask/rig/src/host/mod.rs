@@ -237,6 +237,14 @@ impl Host {
         self.events().wait_for_notice(text)
     }
 
+    /// Runs a slash command, and waits for the next notice whose title starts with `title`.
+    #[track_caller]
+    pub fn reply_to_command(&self, session: &Session, name: &str, arguments: &str, title: &str) -> Notice {
+        let events = self.events().after_now();
+        session.command(name, arguments);
+        crate::wait_for(title, || events.notices().into_iter().find(|notice| notice.title.starts_with(title)))
+    }
+
     /// Fails if the user has been shown a warning or an error, such as one about a setting.
     #[track_caller]
     pub fn assert_no_warnings(&self) {

@@ -51,6 +51,7 @@ pub(super) enum Ending {
     Pause(Gate),
     Cut,
     Truncated,
+    Overloaded,
 }
 
 /// What the scripted model does with one request.
@@ -184,6 +185,11 @@ impl Reply {
     /// Streams the content, and then ends the response cleanly but without its closing frames.
     pub fn truncated(self) -> Self {
         Self { ending: Ending::Truncated, ..self }
+    }
+
+    /// Streams the content, if there is any, and then says inside the stream that it is overloaded, as Anthropic does.
+    pub fn overloaded(self) -> Self {
+        Self { ending: Ending::Overloaded, ..self }
     }
 
     fn host_call(v1: (&str, Value), v2: (&str, Value)) -> Self {

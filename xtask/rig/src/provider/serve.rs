@@ -75,6 +75,13 @@ async fn finish(ending: Ending, closing: String, watch: Watch) -> std::io::Resul
     let last = match ending {
         Ending::Complete => Ok(closing),
         Ending::Truncated => Ok(String::new()),
+        Ending::Overloaded => {
+            // A host hears of the content later than of an error.
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            let error =
+                json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}});
+            Ok(format!("event: error\ndata: {error}\n\n"))
+        }
         Ending::Pause(gate) => {
             gate.pass().await;
             Ok(closing)

@@ -20,6 +20,7 @@ pub enum Key {
     Down,
     Right,
     Left,
+    End,
     Ctrl(char),
 }
 
@@ -128,6 +129,7 @@ impl Tui {
             Key::Down => "\x1b[B",
             Key::Right => "\x1b[C",
             Key::Left => "\x1b[D",
+            Key::End => "\x1b[F",
             Key::Ctrl(letter) => return self.type_text(&char::from(letter as u8 & 0x1f).to_string()),
         });
     }
