@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::Hash;
@@ -50,6 +50,10 @@ impl TryFrom<String> for Key {
 pub(super) struct Keys(FxHashMap<Hash, u32>);
 
 impl Keys {
+    pub fn with_room(contents: usize) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(contents, FxBuildHasher))
+    }
+
     pub fn next(&mut self, digest: Hash) -> Key {
         let occurrence = *self.0.entry(digest).and_modify(|seen| *seen += 1).or_default();
         Key { digest, occurrence }

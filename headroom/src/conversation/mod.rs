@@ -6,9 +6,14 @@ mod message;
 mod result;
 mod transcript;
 
-use std::{cell::OnceCell, fmt::Write, ops::Range, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    fmt::Write,
+    ops::Range,
+    sync::Arc,
+};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
 pub(crate) use self::{
@@ -56,6 +61,8 @@ pub(crate) struct Conversation {
     pub turns: Vec<Turn>,
     words_of_request: OnceCell<FxHashSet<String>>,
     prompts: OnceCell<String>,
+    /// What has been found out about each path from those.
+    verdicts: RefCell<FxHashMap<String, bool>>,
 }
 
 impl Conversation {
@@ -75,6 +82,7 @@ impl Conversation {
         if has_lost_prompt || self.entries[known..].iter().any(is_new_turn) {
             self.words_of_request.take();
             self.prompts.take();
+            self.verdicts.take();
         }
         self.assign_keys();
     }
@@ -109,7 +117,10 @@ impl Conversation {
                         own_tokens += written + output;
                         own_written += written;
                     }
-                    self.results.extend(result);
+                    if let Some(mut result) = result {
+                        result.twin = self.results.iter().rposition(|earlier| earlier.hash == result.hash);
+                        self.results.push(result);
+                    }
                 }
             }
         }
@@ -142,7 +153,7 @@ impl Conversation {
     }
 
     fn assign_keys(&mut self) {
-        let mut keys = Keys::default();
+        let mut keys = Keys::with_room(self.results.len() + self.entries.len());
         for result in &mut self.results {
             result.key = keys.next(result.key.digest);
             result.call_key = result.call_key.map(|key| keys.next(key.digest));
@@ -222,8 +233,15 @@ impl Conversation {
         })
     }
 
+    /// What `judge` makes of the text of every prompt. It is asked once for each path, until the prompts change.
+    pub fn judge_by_prompts(&self, path: &str, judge: impl FnOnce(&str) -> bool) -> bool {
+        let mut verdicts = self.verdicts.borrow_mut();
+        let known = verdicts.get(path).copied();
+        known.unwrap_or_else(|| *verdicts.entry(path.into()).or_insert(judge(self.prompts())))
+    }
+
     /// The text of every prompt, in lower case.
-    pub fn prompts(&self) -> &str {
+    fn prompts(&self) -> &str {
         self.prompts.get_or_init(|| {
             let prompts = self.entries.iter().filter(|entry| entry.message.role == Role::User);
             let texts = prompts.flat_map(|entry| &entry.message.parts).filter_map(Part::as_text);

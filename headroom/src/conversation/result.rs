@@ -24,6 +24,8 @@ pub(crate) struct ToolResult {
     /// Names the call, arguments included, in a step that changes files.
     pub call_key: Option<Key>,
     pub hash: Hash,
+    /// The position of the last earlier result with the same text.
+    pub twin: Option<usize>,
     pub chars: usize,
     pub tokens: u64,
     pub argument_tokens: u64,
@@ -87,6 +89,7 @@ impl ToolResult {
             call_key: step_changes_files
                 .then(|| Key::of(&format!("{}\0{hash}\0{}\0{}", call.id, call.tool, call.input))),
             hash,
+            twin: None,
             chars: text.chars().count(),
             tokens: if is_cleared { PLACEHOLDER_TOKENS } else { text::tokens(text) },
             argument_tokens: argument_tokens(call),

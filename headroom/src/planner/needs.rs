@@ -50,10 +50,15 @@ struct Files<'a> {
     all: Vec<File<'a>>,
     /// By the name of a file and of its folder. Under no folder's name are all that share a file's name.
     namesakes: FxHashMap<(&'a str, Option<&'a str>), Vec<usize>>,
+    /// Each spelling that has been looked up.
+    by_path: FxHashMap<&'a str, usize>,
 }
 
 impl<'a> Files<'a> {
     fn get(&mut self, path: &'a str) -> &mut File<'a> {
+        if let Some(&at) = self.by_path.get(path) {
+            return &mut self.all[at];
+        }
         let mut parts = last_parts(path);
         let (name, folder) = (parts.next().unwrap_or_default(), parts.next());
         let find =
@@ -65,6 +70,7 @@ impl<'a> Files<'a> {
                 self.namesakes.entry((name, folder)).or_default().push(at);
             }
         }
+        self.by_path.insert(path, at);
         &mut self.all[at]
     }
 }
@@ -179,12 +185,15 @@ fn is_same_file(a: &str, b: &str) -> bool {
 /// Whether this shows a plan, or a document that any prompt names.
 pub(super) fn is_followed(used: &FileUse, conversation: &Conversation) -> bool {
     let Some(Prose::Other) = used.prose else { return used.prose.is_some() };
-    let name =
-        used.path.split_once("://").map_or(file_name(&used.path), |(_, page)| page.trim_end_matches('/'));
+    conversation.judge_by_prompts(&used.path, |prompts| names_document(prompts, &used.path))
+}
+
+fn names_document(prompts: &str, path: &str) -> bool {
+    let name = path.split_once("://").map_or(file_name(path), |(_, page)| page.trim_end_matches('/'));
     let stem = name.split('.').next().unwrap_or(name);
     // People write "the README", but "the notes" need not mean `notes.md`.
     let name = if stem.len() > 2 && !stem.contains(char::is_lowercase) { stem } else { name }.to_lowercase();
-    let prompts = conversation.prompts();
+
     let is_in_word = |next: Option<char>| next.is_some_and(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     memchr::memmem::find_iter(prompts.as_bytes(), &name).filter(|at| prompts.is_char_boundary(*at)).any(
         |at| {

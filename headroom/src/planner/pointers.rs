@@ -1,5 +1,7 @@
 //! The line that stands for a result which is identical to an earlier one.
 
+use std::iter::{once_with, successors};
+
 use super::view::Shown;
 use crate::{conversation::ToolResult, text};
 
@@ -33,25 +35,24 @@ fn true_pointers(
     shown: &[(Shown, u64)],
 ) -> impl Iterator<Item = String> {
     let earlier = move || results.iter().zip(shown).rev().filter(|(_, shown)| shown.0 != Shown::Folded);
-    let twins = earlier()
-        .filter(|(other, shown)| other.hash == result.hash && shown.0 == Shown::Whole && !other.has_failed);
-    twins.flat_map(move |(twin, _)| {
-        let is_last_of = |is_alike: &dyn Fn(&ToolResult) -> bool| {
+    let twins = successors(result.twin, |at| results[*at].twin)
+        .filter(|at| shown.get(*at).is_some_and(|shown| shown.0 == Shown::Whole) && !results[*at].has_failed);
+    twins.map(|at| &results[at]).flat_map(move |twin| {
+        let is_last_of = move |is_alike: &dyn Fn(&ToolResult) -> bool| {
             let last = earlier().find(|(other, _)| other.call.tool == twin.call.tool && is_alike(other));
             last.is_some_and(|(last, _)| last.hash == result.hash)
         };
         let (call, subject) = (&twin.call, &twin.call.subject);
         let is_repeat = (&call.tool, &call.input) == (&result.call.tool, &result.call.input);
         let by_call = is_repeat && is_last_of(&|other| other.call.input == call.input);
-        let by_subject =
-            subject.len() <= LONGEST_SUBJECT && is_last_of(&|other| other.call.subject == *subject);
-        let named = by_subject.then(|| {
-            let subject = text::cropped(subject, LONGEST_SUBJECT);
-            format!(
-                "[[Identical to the last output of `{} {subject}`, which is shown whole above]]",
-                call.tool
-            )
+        let named = once_with(move || {
+            let by_subject =
+                subject.len() <= LONGEST_SUBJECT && is_last_of(&|other| other.call.subject == *subject);
+            by_subject.then(|| {
+                let (tool, subject) = (&call.tool, text::cropped(subject, LONGEST_SUBJECT));
+                format!("[[Identical to the last output of `{tool} {subject}`, which is shown whole above]]")
+            })
         });
-        by_call.then(|| SAME_CALL.to_owned()).into_iter().chain(named)
+        by_call.then(|| SAME_CALL.to_owned()).into_iter().chain(named.flatten())
     })
 }

@@ -125,7 +125,9 @@ impl View {
         let mut anchor = None;
         for message in turn.messages.clone() {
             let entry = &conversation.entries[message];
-            let results = conversation.results_in(&(message..message + 1));
+            // Each earlier result has been shown, so this message's come next.
+            let unshown = &conversation.results[self.results.len()..];
+            let results = &unshown[..unshown.iter().take_while(|result| result.message == message).count()];
             if entry.message.role.is_foldable() && sources.folds.covers(message) {
                 self.results.extend(results.iter().map(|_| (Shown::Folded, 0)));
                 continue;

@@ -173,7 +173,7 @@ fn read_v2(
     let mut select = db.prepare_cached(&format!(
         "SELECT type, data FROM session_message WHERE session_id = ?1 {} {} ORDER BY seq",
         if copies.v1 { not_copied } else { "" },
-        if depth == Depth::Usage { "AND +type IN ('assistant', 'compaction')" } else { "" },
+        if depth == Depth::Usage { "AND type NOT IN ('user', 'synthetic', 'idle')" } else { "" },
     ))?;
     let mut messages = select.query([&listing.id])?;
     while let Some(message) = messages.next()? {

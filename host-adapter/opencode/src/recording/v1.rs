@@ -24,10 +24,16 @@ pub fn fixed_prompt(scheme: Scheme) -> FixedPrompt {
 /// Other models' are within a few percent of Claude's.
 pub const FIXED_PROMPT: FixedPrompt = FixedPrompt { tokens: 6922, spared_tokens: 2858 };
 
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Speaker {
+    User,
+    Assistant,
+}
+
 #[derive(Deserialize)]
 pub struct Info<'a> {
-    #[serde(borrow)]
-    role: Cow<'a, str>,
+    role: Speaker,
     pub time: Time,
     /// True on a compaction's summary; a user's message keeps something else here.
     summary: Option<&'a RawValue>,
@@ -80,7 +86,7 @@ impl StoredPart<'_> {
 
 pub fn add_message(scribe: &mut Scribe, info: &Info, parts: &[StoredPart]) -> Result<(), Damage> {
     let at = info.time.millis()?;
-    if info.role != "assistant" {
+    if info.role == Speaker::User {
         let is_made_up = |part: &StoredPart| part.synthetic == Some(true) || part.ignored == Some(true);
         let role = if parts.iter().all(is_made_up) { Role::Note } else { Role::User };
         scribe.add_message(role, at, draft(parts));

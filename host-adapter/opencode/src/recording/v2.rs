@@ -88,7 +88,13 @@ struct ShellOutput {
     output: String,
 }
 
-/// A kind of message that the model is not sent, or that is new, adds nothing.
+/// Any message, as far as its bill goes.
+#[derive(Deserialize)]
+struct Unfamiliar {
+    tokens: Option<IgnoredAny>,
+}
+
+/// A kind of message that the model is not sent adds nothing. Nor does a new kind, unless it was billed.
 pub fn add_message(scribe: &mut Scribe, kind: &str, json: &str, depth: Depth) -> Result<(), Damage> {
     match (kind, depth) {
         ("assistant" | "compaction", Depth::Usage) => {
@@ -99,7 +105,10 @@ pub fn add_message(scribe: &mut Scribe, kind: &str, json: &str, depth: Depth) ->
         ("synthetic" | "system" | "skill" | "shell", Depth::Content) => {
             add_said(scribe, Role::Note, parse("a message", json)?)
         }
-        _ => Ok(()),
+        _ => match parse("a message", json)? {
+            Unfamiliar { tokens: Some(_) } => Err(Damage::Unknown("a message")),
+            Unfamiliar { tokens: None } => Ok(()),
+        },
     }
 }
 

@@ -91,6 +91,11 @@ fn a_damaged_or_unknown_session_is_named_and_skipped() {
     home.write("exports/cut.gz", &gzipped(&plain)[..200]);
     home.write("exports/empty.json", "");
     home.write("exports/other.json", r#"{"messages": [{"speaker": "me", "words": "hunter2"}]}"#);
+    let billed = json!({ "type": "oracle", "time": { "created": START }, "tokens": { "input": 900 } });
+    home.write(
+        "exports/newer.json",
+        json!({ "info": { "id": "ses_newer" }, "messages": [billed] }).to_string(),
+    );
     home.write("exports/text.db", "This is not a database, though it is named like one.");
     let mut wrong = eventful();
     wrong.messages[3]["info"]["tokens"]["input"] = json!("hunter2");

@@ -14,7 +14,7 @@ use crate::conversation::progress;
 use crate::rounded;
 
 const CCUSAGE: &str = "20.0.24";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 /// Where each total is in Frugal's JSON, and in ccusage's.
 const TOTALS: [(&str, [&str; 2]); 5] = [
     ("input", ["/total/input", "/totals/inputTokens"]),
