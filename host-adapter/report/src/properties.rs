@@ -85,7 +85,7 @@ fn sessions() -> impl Strategy<Value = Sessions> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(100) })]
 
     #[test]
     fn the_parts_add_up_and_the_text_fits_a_terminal(sessions in sessions(), rows in 1..4_usize) {

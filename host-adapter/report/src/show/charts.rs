@@ -54,20 +54,18 @@ impl Plot {
         marks: Markup,
     ) -> Markup {
         html! {
-            div.scrolls {
-                svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(name) {
-                    @for level in (0..=self.steps).map(|line| f64::from(line) * self.step) {
-                        line.grid x1=(LEFT) x2=(WIDTH) y1=(self.y(level)) y2=(self.y(level)) {}
-                        text.value x=(LEFT) y=(self.y(level)) dx="-6" dy="4" { (value(level)) }
-                    }
-                    @for at in (0..self.slots).step_by(self.slots.div_ceil(MOST_LABELS)) {
-                        // A label is centred on its slot, so one at the very end would be cut.
-                        @if self.x(at as f64 + 0.5) < WIDTH - LEFT / 2.0 {
-                            text.slot x=(self.x(at as f64 + 0.5)) y=(HEIGHT) dy="-6" { (slot(at)) }
-                        }
-                    }
-                    (marks)
+            svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(name) {
+                @for level in (0..=self.steps).map(|line| f64::from(line) * self.step) {
+                    line.grid x1=(LEFT) x2=(WIDTH) y1=(self.y(level)) y2=(self.y(level)) {}
+                    text.value x=(LEFT) y=(self.y(level)) dx="-6" dy="4" { (value(level)) }
                 }
+                @for at in (0..self.slots).step_by(self.slots.div_ceil(MOST_LABELS)) {
+                    // A label is centred on its slot, so one at the very end would be cut.
+                    @if self.x(at as f64 + 0.5) < WIDTH - LEFT / 2.0 {
+                        text.slot x=(self.x(at as f64 + 0.5)) y=(HEIGHT) dy="-6" { (slot(at)) }
+                    }
+                }
+                (marks)
             }
         }
     }
