@@ -2,6 +2,7 @@
 
 use super::headline;
 use crate::advice::advise;
+use crate::amount::Amount;
 use crate::breakdown::Portion;
 use crate::cause::{Cause, Content};
 use crate::preview::Preview;
@@ -142,12 +143,19 @@ fn spend_row(report: &Report, name: &str, spend: &Spend) -> Row {
         percent(spend.usage.cache_read as f64 / prompt.max(1) as f64),
         tokens((spend.tokens - prompt) as f64),
     ];
-    if spend.has_dollars() {
-        figures.push(dollars(spend.usage.cost) + if spend.unpriced_tokens > 0 { "+" } else { "" });
-    } else if report.total.has_dollars() {
-        figures.push("no price".into());
-    }
+    figures.extend(report.total.has_dollars().then(|| cost(spend.amount)));
     Row { name: name.into(), figures, ..Row::default() }
+}
+
+/// For a column of dollars.
+fn cost(amount: Amount) -> String {
+    if amount.tokens == 0.0 {
+        dollars(amount.dollars)
+    } else if amount.dollars == 0.0 {
+        "no price".into()
+    } else {
+        dollars(amount.dollars) + "+"
+    }
 }
 
 pub(super) fn title_of(member: &Member) -> &str {
@@ -186,7 +194,7 @@ fn causes(report: &Report) -> Part {
     let row = |(cause, portion): (Cause, Portion)| {
         let share = portion.amount.share_of(report.total.amount).unwrap_or(0.0);
         let mut figures = vec![tokens(portion.tokens), percent(share)];
-        figures.extend(has_dollars.then(|| dollars(portion.amount.dollars)));
+        figures.extend(has_dollars.then(|| cost(portion.amount)));
         let mut name = cause.label();
         if let Cause::Miss(_) = cause {
             name += &format!(" ×{}", grouped(portion.requests));

@@ -21,7 +21,9 @@ try {
       troubles.push(`it is too wide for ${width} pixels`)
   }
   const sizes = (selector) =>
-    page.locator(selector).evaluateAll((shapes) => shapes.map((shape) => shape.getBoundingClientRect().toJSON()))
+    page
+      .locator(selector)
+      .evaluateAll((shapes) => shapes.map((shape) => shape.getBoundingClientRect().toJSON()))
   const openCharts = () => page.locator("details:has(svg:visible) summary").allInnerTexts()
   const found = {
     troubles,
