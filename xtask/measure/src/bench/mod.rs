@@ -44,7 +44,7 @@ enum Name {
     Calls,
     /// Start-up, resident memory, idle CPU and installed size
     Footprint,
-    /// Time and memory of `frugal report` on a large database, and of ccusage on the same
+    /// Time and memory of `frugal report` on a large database, and of ccusage on the same; needs GNU time
     Report,
     /// Draws docs/images/tui.svg from the real TUI
     Picture,

@@ -1,12 +1,11 @@
 //! `frugal report` against ccusage, on one large database.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use rig::{Value, Version, json};
-use wait4::Wait4;
+use rig::{Host, Value, Version, json, process};
 
 use super::timing::quantile;
 use super::{Bench, database};
@@ -44,7 +43,7 @@ pub fn measure(bench: &Bench, version: Version) -> Vec<Value> {
     let mut runs = [const { Vec::new() }; 3];
     for round in 1..=ROUNDS {
         for ((_, program, arguments), runs) in commands.iter().zip(&mut runs) {
-            runs.push(run(host.command(program).args(*arguments)));
+            runs.push(run(&host, program, arguments));
         }
         progress(&format!("{version} rounds"), round, ROUNDS);
     }
@@ -80,23 +79,25 @@ fn ccusage() -> PathBuf {
     let package = format!("@ccusage/ccusage-{os}-{}", if ARCH == "aarch64" { "arm64" } else { "x64" });
     let program = rig::npm_package(&package, CCUSAGE).join(format!("bin/ccusage{EXE_SUFFIX}"));
     #[cfg(unix)]
-    std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))
         .expect("make ccusage runnable");
     program
 }
 
-fn run(command: &mut Command) -> Run {
+/// A child of this large process would report its parent's memory as its own peak, so GNU time starts it.
+fn run(host: &Host, program: &Path, arguments: &[&str]) -> Run {
+    let figures = host.write("~/time.txt", "");
+    let mut command = host.command("time");
+    command.args(["--format=%U %S %M", "--output"]).args([&figures, program]).args(arguments);
     let start = Instant::now();
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("start the command");
-    let text =
-        std::io::read_to_string(child.stdout.take().expect("its output is piped")).expect("read its output");
-    let ended = child.wait4().expect("wait for the command");
+    let output = process::succeed(&mut command);
     let seconds = start.elapsed().as_secs_f64();
-    assert!(ended.status.success(), "{command:?} failed");
+    let figures = fs::read_to_string(figures).expect("read what GNU time measured");
+    let figures: Vec<f64> = figures.split_whitespace().flat_map(str::parse).collect();
     Run {
         seconds,
-        cpu_seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
-        peak_mib: ended.rusage.maxrss as f64 / f64::from(1 << 20),
-        output: serde_json::from_str(&text).expect("the command prints JSON"),
+        cpu_seconds: figures[0] + figures[1],
+        peak_mib: figures[2] / 1024.0,
+        output: serde_json::from_str(&output).expect("the command prints JSON"),
     }
 }
