@@ -12,13 +12,6 @@ use crate::CARGO;
 use crate::dist::{self, Target, Toolchain, works};
 use wine::Wine;
 
-/// Their tests drive real hosts through Unix tools, and so run only natively.
-const NATIVE_ONLY: [&str; 6] = ["frugal", "measure", "probe", "rig", "spend", "xtask"];
-
-/// They delete a file that is open. Windows 10 frees its name at once, and wine 8 does not.
-const NOT_UNDER_WINE: [&str; 2] =
-    ["a_message_has_one_owner_at_a_time", "drafts_keep_their_order_and_a_removed_one_leaves_no_file"];
-
 #[derive(Args)]
 pub struct Platforms {
     /// A platform to check; all, if none is named
@@ -59,9 +52,10 @@ impl Platforms {
         if targets.contains(&Target::LinuxX64) {
             cmd!(sh, "{CARGO} test --locked --package xtask --test bundles -- --ignored npm::").run()?;
         }
-        // insta would ask cargo for this, which it cannot run from under wine.
-        sh.set_var("INSTA_WORKSPACE_ROOT", sh.current_dir());
-        targets.into_iter().try_for_each(|target| test_libraries(&toolchain, target))
+        if targets.contains(&Target::Win32X64) {
+            wine::test_libraries(sh, &toolchain)?;
+        }
+        Ok(())
     }
 }
 
@@ -76,22 +70,6 @@ fn fetch(sh: &Shell, folder: &Path, platform: &str, package: &str) -> Result<Pat
         sh.write_file(done, "")?;
     }
     Ok(prefix)
-}
-
-/// Runs the libraries' own tests, built for `target`.
-fn test_libraries(toolchain: &Toolchain, target: Target) -> Result<()> {
-    let runner = match target {
-        Target::LinuxX64 => "env",
-        Target::LinuxArm64 => "qemu-aarch64",
-        Target::Win32X64 => "wine",
-        Target::DarwinArm64 | Target::DarwinX64 => return Ok(()),
-    };
-    let test = toolchain.cargo("test", target)?.args(["--workspace", "--tests", "--no-fail-fast"]);
-    let mut test = test.args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]));
-    if target == Target::Win32X64 {
-        test = test.arg("--").args(NOT_UNDER_WINE.iter().flat_map(|name| ["--skip", name]));
-    }
-    Ok(test.env(target.cargo_variable("RUNNER"), runner).env("INSTA_UPDATE", "no").run()?)
 }
 
 fn require_programs(sh: &Shell, targets: &[Target]) -> Result<()> {

@@ -5,6 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::dist::{Target, Toolchain};
+
+/// Their tests drive real hosts through Unix tools, and so run only natively.
+const NATIVE_ONLY: [&str; 6] = ["frugal", "measure", "probe", "rig", "spend", "xtask"];
+
+/// They delete a file that is open. Windows 10 frees its name at once, and wine 8 does not.
+const NOT_UNDER_WINE: [&str; 2] =
+    ["a_message_has_one_owner_at_a_time", "drafts_keep_their_order_and_a_removed_one_leaves_no_file"];
+
 /// While this lives, `wine` in the shell runs in our Windows. Dropping it ends what still runs there.
 pub struct Wine<'a>(&'a Shell);
 
@@ -30,4 +39,20 @@ impl Drop for Wine<'_> {
     fn drop(&mut self) {
         cmd!(self.0, "wineserver --kill").quiet().run().ok();
     }
+}
+
+/// Runs the libraries' own tests, built for Windows.
+pub fn test_libraries(sh: &Shell, toolchain: &Toolchain) -> Result<()> {
+    let target = Target::Win32X64;
+    let test = toolchain
+        .cargo("test", target)?
+        .args(["--workspace", "--tests", "--no-fail-fast"])
+        .args(NATIVE_ONLY.iter().flat_map(|name| ["--exclude", name]))
+        .arg("--")
+        .args(NOT_UNDER_WINE.iter().flat_map(|name| ["--skip", name]))
+        .env(target.cargo_variable("RUNNER"), "wine")
+        .env("INSTA_UPDATE", "no")
+        // insta would ask cargo for this, which it cannot run from under wine.
+        .env("INSTA_WORKSPACE_ROOT", sh.current_dir());
+    Ok(test.run()?)
 }

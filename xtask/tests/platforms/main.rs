@@ -85,7 +85,10 @@ fn using_registry(version: Version) -> Builder {
     Host::builder(version)
         .env("npm_config_registry", REGISTRY.url())
         .env("npm_config_update_notifier", "false")
-        // Whatever a host of another platform might want to download ends at our own server.
+        // V1 downloads ripgrep at its start, unless it finds a file of that name.
+        .file("~/.cache/opencode/bin/rg", "")
+        .file("~/.cache/opencode/bin/rg.exe", "")
+        // Whatever else a host of another platform might want to download ends at our own server.
         .env("HTTPS_PROXY", REGISTRY.url())
         .env("NO_PROXY", "127.0.0.1")
 }

@@ -27,14 +27,12 @@ fn shell(host: &Host, line: &str) -> Command {
         format!(r"set LOCALAPPDATA={home}\local"),
         format!(r"set TEMP={home}\tmp"),
         format!(r"set TMP={home}\tmp"),
-        format!(r"set PATH={node};{home}\tools;%PATH%"),
+        format!("set PATH={node};%PATH%"),
         format!("set NODE_OPTIONS=--import={NO_KEEP_ALIVE}"),
         "set PWD=".into(),
         "set TMPDIR=".into(),
         line.into(),
     ];
-    // V1 for Windows downloads ripgrep at its start, unless it finds a file of that name.
-    host.write("~/tools/rg.exe", "");
     let script = host.write("~/line.cmd", script.join("\r\n"));
     let mut wine = host.command("wine");
     wine.env("WINEPREFIX", prepared("WINEPREFIX")).env("WINEDEBUG", "-all");
