@@ -41,7 +41,7 @@ impl Platforms {
         let mut _wine = None;
         if targets.contains(&Target::Win32X64) {
             sh.set_var("FRUGAL_WINDOWS_NODE", fetch(sh, &folder, "win-64", "nodejs=20")?);
-            _wine = Some(Wine::start(sh, &folder.join("wine"))?);
+            _wine = Some(Wine::start(sh)?);
         }
 
         let mut filters: Vec<_> = targets.iter().map(|target| target.to_string().replace('-', "_")).collect();

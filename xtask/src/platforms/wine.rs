@@ -1,9 +1,7 @@
 //! A Windows of our own under wine.
 
-use std::path::Path;
-
 use anyhow::Result;
-use xshell::{Shell, cmd};
+use xshell::{Shell, TempDir, cmd};
 
 use crate::dist::{Target, Toolchain};
 
@@ -15,17 +13,20 @@ const NOT_UNDER_WINE: [&str; 2] =
     ["a_message_has_one_owner_at_a_time", "drafts_keep_their_order_and_a_removed_one_leaves_no_file"];
 
 /// While this lives, `wine` in the shell runs in our Windows. Dropping it ends what still runs there.
-pub struct Wine<'a>(&'a Shell);
+pub struct Wine<'a> {
+    sh: &'a Shell,
+    /// Outside the workspace, because its drive `Z:` is a link to `/`, which linters would follow.
+    prefix: TempDir,
+}
 
 impl<'a> Wine<'a> {
-    /// Sets it up in `prefix`, the first time.
-    pub fn start(sh: &'a Shell, prefix: &Path) -> Result<Self> {
-        sh.set_var("WINEPREFIX", prefix);
+    pub fn start(sh: &'a Shell) -> Result<Self> {
+        let wine = Self { sh, prefix: sh.create_temp_dir()? };
+        sh.set_var("WINEPREFIX", wine.prefix.path());
         sh.set_var("WINEDEBUG", "-all");
-        let wine = Self(sh);
         // Node.js refuses the Windows 7 that wine 8 starts as.
         cmd!(sh, "wine winecfg -v win10").ignore_stdout().ignore_stderr().run()?;
-        let random = prefix.join("drive_c/windows/system32/bcryptprimitives.dll");
+        let random = wine.prefix.path().join("drive_c/windows/system32/bcryptprimitives.dll");
         if !random.exists() {
             let source = "xtask/src/platforms/bcryptprimitives.c";
             cmd!(sh, "cargo-zigbuild zig cc -- -target x86_64-windows-gnu -shared {source} -o {random}")
@@ -37,7 +38,8 @@ impl<'a> Wine<'a> {
 
 impl Drop for Wine<'_> {
     fn drop(&mut self) {
-        cmd!(self.0, "wineserver --kill").quiet().run().ok();
+        cmd!(self.sh, "wineserver --kill").quiet().run().ok();
+        cmd!(self.sh, "wineserver --wait").quiet().run().ok();
     }
 }
 
