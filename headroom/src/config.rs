@@ -1,13 +1,13 @@
 //! What a [`Headroom`](crate::Headroom) is set up with.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, SystemTime},
-};
+use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dialect, Limits, NoDialect, Owner, PathPatterns, ProjectIdentity};
+use crate::{Dialect, Limits, NoDialect, PathPatterns, ProjectIdentity};
+
+/// The model is still working from the results of its last few steps.
+const DEFAULT_KEEP_RECENT: usize = 10;
 
 /// When results that could be shortened are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,7 +98,7 @@ impl Default for Policy {
             protected_paths: PathPatterns::default(),
             schedule: Schedule::default(),
             current_turn: CurrentTurn::default(),
-            keep_recent: 10,
+            keep_recent: DEFAULT_KEEP_RECENT,
             cache_lifetime: None,
             old_edits: OldEdits::default(),
             old_reasoning: OldReasoning::default(),
@@ -138,10 +138,6 @@ impl Config {
     /// What the store knows the project by.
     pub(crate) fn project_key(&self) -> &str {
         self.identity.as_ref().map_or(&self.project, |identity| &identity.key)
-    }
-
-    pub(crate) fn owner<'a>(&'a self, session: &'a str, now: SystemTime) -> Owner<'a> {
-        Owner { project: self.project_key(), session, now }
     }
 
     /// The defaults, with everything kept inside `folder`.

@@ -1,24 +1,21 @@
-//! Files that only their owner can read.
+//! Making, reading, replacing and recognising files.
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
 };
 
-pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
+use host_adapter_files::{create_private_folder, private_file_options};
+
+/// A large file is searched in pieces, so that it is never all in memory.
+const CHUNK_BYTES: u64 = 1 << 20;
+/// Ends the search for a free name in a folder where damage keeps recurring.
+const ASIDE_NAMES: u32 = 1000;
 
 /// Creates an empty file unless one exists. An existing one is not opened, since closing any handle to a
 /// database would release this process's locks on it.
 pub(crate) fn create_private_file(path: &Path) -> io::Result<()> {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
+    match private_file_options().write(true).create_new(true).open(path) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }
@@ -38,7 +35,7 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// Renames `path` to a name that is still free, and returns that.
 pub(crate) fn move_aside(path: &Path) -> io::Result<PathBuf> {
-    let mut names = (1..1000).map(|number| with_suffix(path, &format!(".aside-{number}")));
+    let mut names = (1..ASIDE_NAMES).map(|number| with_suffix(path, &format!(".aside-{number}")));
     let aside = names.find(|name| !name.exists()).ok_or(io::ErrorKind::AlreadyExists)?;
     fs::rename(path, &aside)?;
     Ok(aside)
@@ -59,7 +56,7 @@ pub(crate) fn contains(path: &Path, wanted: &[u8]) -> bool {
     use io::Read;
 
     let (Ok(file), mut window) = (fs::File::open(path), Vec::new()) else { return false };
-    while (&file).take(1 << 20).read_to_end(&mut window).is_ok_and(|read| read > 0) {
+    while (&file).take(CHUNK_BYTES).read_to_end(&mut window).is_ok_and(|read| read > 0) {
         if memchr::memmem::find(&window, wanted).is_some() {
             return true;
         }
@@ -71,7 +68,7 @@ pub(crate) fn contains(path: &Path, wanted: &[u8]) -> bool {
 /// Puts `bytes` in a private file's place in one step. Another thread waits for the disk.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    create_private_dir(folder)?;
+    create_private_folder(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     io::Write::write_all(&mut draft, bytes)?;
     // Not `persist`, which on Windows fails while the last call's thread has the old file open.
@@ -92,12 +89,12 @@ pub(crate) fn is_absent(error: &io::Error) -> bool {
 
 /// What a rename keeps of a file or folder, and another in its place does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Birthmark {
+pub(crate) struct FileIdentity {
     pub number: u64,
-    pub born: Option<std::time::Duration>,
+    pub created: Option<std::time::Duration>,
 }
 
-pub(crate) fn birthmark(path: &Path) -> Option<Birthmark> {
+pub(crate) fn identity_of(path: &Path) -> Option<FileIdentity> {
     let facts = fs::metadata(path).ok()?;
     #[cfg(unix)]
     let number = std::os::unix::fs::MetadataExt::ino(&facts);
@@ -108,20 +105,20 @@ pub(crate) fn birthmark(path: &Path) -> Option<Birthmark> {
     let number = 0;
     // Windows hands a deleted file's creation time on to the next of its name, and wine changes it at each write.
     if cfg!(windows) && facts.is_file() {
-        return Some(Birthmark { number, born: None });
+        return Some(FileIdentity { number, created: None });
     }
-    let born = facts.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let created = facts.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     #[cfg(target_env = "musl")]
-    let born = born.or_else(|| born_according_to_linux(path));
-    Some(Birthmark { number, born: born.filter(|born| !born.is_zero()) })
+    let created = created.or_else(|| created_according_to_linux(path));
+    Some(FileIdentity { number, created: created.filter(|created| !created.is_zero()) })
 }
 
 /// With musl, the standard library does not ask for a file's creation time.
 #[cfg(target_env = "musl")]
-fn born_according_to_linux(path: &Path) -> Option<std::time::Duration> {
+fn created_according_to_linux(path: &Path) -> Option<std::time::Duration> {
     use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
 
     let facts = statx(CWD, path, AtFlags::empty(), StatxFlags::BTIME).ok()?;
-    let born = std::time::Duration::new(facts.stx_btime.tv_sec.try_into().ok()?, facts.stx_btime.tv_nsec);
-    (facts.stx_mask & StatxFlags::BTIME.bits() != 0).then_some(born)
+    let created = std::time::Duration::new(facts.stx_btime.tv_sec.try_into().ok()?, facts.stx_btime.tv_nsec);
+    (facts.stx_mask & StatxFlags::BTIME.bits() != 0).then_some(created)
 }

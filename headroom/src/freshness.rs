@@ -6,6 +6,10 @@ use crate::{Config, FileView, Output, ToolKind, files, text};
 
 /// Hosts crop a longer line, and add words of their own.
 const LONGEST_LINE: usize = 2000;
+/// Lines up to this long, such as a closing brace, are in any file.
+const COMMON_LINE_BYTES: usize = 8;
+/// Each line is looked for in the whole file, so their number is bounded.
+const MOST_COMPARED_LINES: usize = 200;
 
 /// Consecutive lines of a file on this machine, as a result shows them.
 struct Stretch<'a> {
@@ -65,7 +69,7 @@ impl<'a> Stretch<'a> {
         let path = Path::new(folder).join(file);
         let is_cut = !output.frame.notices.is_empty();
         let (mut start, mut reaches_end, mut is_numbered) =
-            (Some(0_usize).filter(|_| !is_cut), !is_cut, false);
+            (if is_cut { None } else { Some(0_usize) }, !is_cut, false);
         for stage in pipeline.split('|') {
             let words: Vec<_> = stage.split_whitespace().collect();
             let has_option =
@@ -104,9 +108,13 @@ impl<'a> Stretch<'a> {
                 && then.iter().zip(rest).all(|(then, now)| is_same(then, now))
         };
         let is_in_place = self.start.map_or_else(|| (0..now.len()).any(is_at), is_at);
-        // A file with none of the telling lines may only share the name.
-        let is_related =
-            || then.iter().filter(|line| line.len() > 8).take(200).any(|line| now.contains(line));
+        // A file with none of the distinctive lines may only share the name.
+        let is_related = || {
+            then.iter()
+                .filter(|line| line.len() > COMMON_LINE_BYTES)
+                .take(MOST_COMPARED_LINES)
+                .any(|line| now.contains(line))
+        };
         !then.is_empty() && !is_in_place && (self.is_certain || is_related())
     }
 }

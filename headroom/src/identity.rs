@@ -18,8 +18,8 @@ impl ProjectIdentity {
         let root = if anchor.ends_with(".git") { anchor.parent().unwrap_or(&anchor) } else { &anchor };
         let place = root.to_string_lossy().into_owned();
         // A folder's number alone may be given out again.
-        let key = files::birthmark(&anchor)
-            .and_then(|mark| Some(format!("folder {} of {}", mark.number, mark.born?.as_nanos())));
+        let key = files::identity_of(&anchor)
+            .and_then(|mark| Some(format!("folder {} of {}", mark.number, mark.created?.as_nanos())));
         Self { key: key.unwrap_or_else(|| place.clone()), place }
     }
 }

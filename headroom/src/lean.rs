@@ -85,8 +85,9 @@ fn with_folder_once(output: Output<'_>) -> Option<String> {
 }
 
 fn only_lists_paths(command: &str) -> bool {
-    let runs_another =
-        ["exec", "xargs", " -x", " -X", "printf", ";", "&", "\n"].iter().any(|sign| command.contains(sign));
+    let runs_another = ["exec", "xargs", " -x", " -X", "printf", ";", "&", "\n"]
+        .iter()
+        .any(|fragment| command.contains(fragment));
     (command.starts_with("find ") || command.starts_with("fd ")) && !runs_another
 }
 

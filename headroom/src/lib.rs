@@ -55,14 +55,17 @@ pub use self::{
     folds::{FoldError, FoldRange},
     identity::ProjectIdentity,
     lean::lay_out,
+    limits::Limits,
     model::{Model, Prices, Usage},
+    original::Original,
+    path_patterns::{BadPattern, PathPatterns},
     project::Headroom,
-    protect::{BadPattern, PathPatterns},
     request::{BuiltIn, Edit, Plan, Request, Shortened, Shortener},
     retrieval::{Miss, Reference},
     session::{RestoreError, Shortening},
     status::{Counts, Hold, Saving, Status, TurnSize},
-    store::{Contents, Hit, Limits, Original, Owner, Store, StoreError, past_savings},
+    store::{Contents, Hit, Owner, Store, past_savings},
+    store_error::StoreError,
 };
 
 #[cfg(feature = "store")]
@@ -82,19 +85,23 @@ mod identity;
 #[cfg(feature = "store")]
 mod lean;
 #[cfg(feature = "store")]
+mod limits;
+#[cfg(feature = "store")]
 mod model;
 #[cfg(feature = "store")]
 mod names;
 #[cfg(feature = "store")]
+mod original;
+#[cfg(feature = "store")]
 mod own_tools;
+#[cfg(feature = "store")]
+mod path_patterns;
 #[cfg(feature = "store")]
 mod planner;
 #[cfg(feature = "plugin")]
 mod plugin;
 #[cfg(feature = "store")]
 mod project;
-#[cfg(feature = "store")]
-mod protect;
 #[cfg(feature = "store")]
 mod request;
 #[cfg(feature = "store")]
@@ -105,5 +112,7 @@ mod session;
 mod status;
 #[cfg(feature = "store")]
 mod store;
+#[cfg(feature = "store")]
+mod store_error;
 #[cfg(feature = "store")]
 mod text;

@@ -73,15 +73,18 @@ impl Rates {
     }
 }
 
+/// Where a price is unknown, Anthropic's stand in, as multiples of the price of input.
 const TYPICAL_READ: f64 = 0.1;
 const TYPICAL_WRITE: f64 = 1.25;
 /// Anthropic's price for a write to the one-hour cache.
 const LONG_LIVED_WRITE: f64 = 2.0;
+/// Anthropic's price for output.
 const TYPICAL_OUTPUT: f64 = 5.0;
 const FIRST_TO_BIND_REASONING: (u32, u32) = (5, 1);
 const CLAUDE_NAMES: [&str; 6] = ["claude", "opus", "sonnet", "haiku", "fable", "mythos"];
 /// Families whose signatures cover only their own step.
 const OTHER_FAMILIES: [&str; 9] = ["gpt", "codex", "/o1", "/o3", "/o4", "gemini", "grok", "qwen", "nova"];
+/// Anthropic's default.
 const CLAUDE_CACHE_LIFETIME: Duration = Duration::from_mins(5);
 /// DeepSeek states "hours to days".
 const DEEPSEEK_CACHE_LIFETIME: Duration = Duration::from_hours(12);
@@ -179,7 +182,8 @@ fn version_in(name: &str) -> Option<(u32, u32)> {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric());
     let number = |word: &str| {
         let digits = CLAUDE_NAMES.iter().find_map(|family| word.strip_prefix(family)).unwrap_or(word);
-        digits.parse::<u32>().ok().filter(|_| digits.len() <= 2)
+        // A longer number is a date.
+        if digits.len() <= 2 { digits.parse::<u32>().ok() } else { None }
     };
     let mut numbers = words.map(number).skip_while(Option::is_none);
     Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))

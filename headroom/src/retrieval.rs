@@ -4,6 +4,9 @@ use std::{fmt, fs, path::Path, str::FromStr, sync::Arc};
 
 use crate::{Hash, StoreError, text::one_line};
 
+/// Covers our own hashes, the proxy's and those of the plugin that this replaces.
+const HASH_DIGITS: std::ops::RangeInclusive<usize> = 12..=24;
+
 /// A hash from a marker: ours, the Headroom proxy's or the replaced plugin's. It is safe in a path or URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reference(String);
@@ -36,7 +39,7 @@ impl FromStr for Reference {
 
     fn from_str(text: &str) -> Result<Self, Miss> {
         let digits = text.trim().trim_start_matches("hash=");
-        match (12..=24).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        match HASH_DIGITS.contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             true => Ok(Self(digits.to_ascii_lowercase())),
             false => Err(Miss::Malformed(one_line(text))),
         }

@@ -89,7 +89,7 @@ pub struct TurnSize {
 impl Status {
     /// How full the window is, in percent.
     pub fn fill(&self) -> Option<u64> {
-        self.context.saturating_mul(100).checked_div(self.window).filter(|_| self.context > 0)
+        if self.context == 0 { None } else { self.context.saturating_mul(100).checked_div(self.window) }
     }
 }
 

@@ -2,6 +2,11 @@
 
 use crate::Hash;
 
+/// Leaves room on a terminal's line for a hash or a number.
+const LIST_ITEM_CHARS: usize = 60;
+/// Any usual path fits, and a script does not.
+const PATH_CHARS: usize = 300;
+
 /// About how many tokens `text` takes. The ledger scales this by what the provider reports.
 pub(crate) fn tokens(text: &str) -> u64 {
     host_adapter_common::estimate_tokens(text) as u64
@@ -16,12 +21,12 @@ pub(crate) fn cropped(text: &str, most_chars: usize) -> String {
 
 /// The start of `text`, short enough for a list.
 pub(crate) fn one_line(text: &str) -> String {
-    cropped(text, 60)
+    cropped(text, LIST_ITEM_CHARS)
 }
 
 /// A path or a command, as a note names it.
 pub(crate) fn path(text: &str) -> String {
-    cropped(text, 300)
+    cropped(text, PATH_CHARS)
 }
 
 /// A note that says `what` has become of an original, and how to get it back.

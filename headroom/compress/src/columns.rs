@@ -6,7 +6,7 @@ use crate::{
     budget::estimate,
     crop,
     quantity::{self, Dimension},
-    tally::{Turns, tally, with_count},
+    tally::{Occurrences, tally, with_count},
     text::{is_share, starts_with_digit},
 };
 
@@ -40,6 +40,12 @@ const NEARLY_FULL_PERCENT: f64 = 90.0;
 const MAX_VALUE_BYTES: usize = 60;
 /// So many cells say what kind of column it is.
 const NAME_SAMPLE: usize = 60;
+/// The bulk of a column is all but a tenth at each end, where outliers would be.
+const TAIL_DIVISOR: usize = 10;
+/// Nearly equal values must not make every other one an outlier, so their spread counts as a tenth of their size.
+const MIN_SPREAD_DIVISOR: f64 = 10.0;
+/// The same for values near zero.
+const MIN_SPREAD: f64 = 0.1;
 
 /// How much a row stands out, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +80,7 @@ struct ValueRange<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn study(cells: &[&'a str]) -> Self {
+    pub fn analysis(cells: &[&'a str]) -> Self {
         let mut column = Self::default();
         if cells.len() >= MIN_ROWS
             && !cells.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| is_time(cell))
@@ -87,13 +93,13 @@ impl<'a> Column<'a> {
 
     /// Also counts values that differ only in their numbers, such as `Up 2 hours` and `Up 3 days`.
     pub fn study_with_openings(cells: &[&'a str]) -> Self {
-        let column = Self::study(cells);
+        let column = Self::analysis(cells);
         let is_plain = column.range.is_some() || (1..=FEW_VALUES).contains(&column.counts.len());
         if is_plain || cells.iter().take(NAME_SAMPLE).all(|cell| opening(cell) == *cell) {
             return column;
         }
         let openings: Vec<_> = cells.iter().map(|cell| opening(cell)).collect();
-        let by_opening = Self { counts_openings: true, ..Self::study(&openings) };
+        let by_opening = Self { counts_openings: true, ..Self::analysis(&openings) };
         if by_opening.counts.len() > 1 { by_opening } else { column }
     }
 
@@ -144,7 +150,7 @@ impl<'a> Column<'a> {
         self.counts = tally(cells.iter().copied());
         let rare_values = self.counts.iter().filter(|count| count.1 <= rare_limit).count();
         let is_varied = rare_values > 2 * FEW_VALUES || self.counts.len() - rare_values > FEW_VALUES;
-        let mut examples = Turns::new();
+        let mut examples = Occurrences::new();
         for (row, cell) in
             cells.iter().enumerate().filter(|(_, cell)| rare_values > 0 && seen[*cell] <= rare_limit)
         {
@@ -192,11 +198,9 @@ impl<'a> Column<'a> {
             tiny: tiny.map(|below| (below, cells[values[below - 1].1])),
             others: cells.len() - count,
         });
-        // The bulk is all but a tenth at each end.
-        let (low, high) = (values[count / 10].0, values[count - 1 - count / 10].0);
+        let (low, high) = (values[count / TAIL_DIVISOR].0, values[count - 1 - count / TAIL_DIVISOR].0);
         self.greatest = (!is_serial && values[0].0 < values[count - 1].0).then_some(values[count - 1].1);
-        // Nearly equal values must not make every other one an outlier.
-        let spread = (high - low).max(high.abs() / 10.0).max(0.1);
+        let spread = (high - low).max(high.abs() / MIN_SPREAD_DIVISOR).max(MIN_SPREAD);
         let is_nearly_full = |value: f64| {
             dimension == Dimension::Percent && value >= NEARLY_FULL_PERCENT && high < NEARLY_FULL_PERCENT
         };
@@ -238,7 +242,10 @@ fn has_other_ends_as_versions<'a>(
     let version = |cell: &str| {
         let (major, minor) = cell.split_once('.').unwrap_or((cell, "0"));
         let is_padded = minor.len() > 1 && minor.starts_with('0');
-        Some((major.parse::<u32>().ok()?, minor.parse::<u8>().ok().filter(|_| !is_padded)?))
+        if is_padded {
+            return None;
+        }
+        Some((major.parse::<u32>().ok()?, minor.parse::<u8>().ok()?))
     };
     let Some((least, greatest)) = version(least).zip(version(greatest)) else { return false };
     let differs = |differs, cell| Some(differs | !(least..=greatest).contains(&version(cell)?));
@@ -296,7 +303,7 @@ pub(crate) fn outliers_by_field<'a>(mut rows: Vec<impl Iterator<Item = &'a str>>
         if cells.iter().all(|cell| cell.is_empty()) {
             break;
         }
-        found.extend(Column::study(&cells).outliers);
+        found.extend(Column::analysis(&cells).outliers);
     }
     merge_outliers(found)
 }

@@ -20,6 +20,8 @@ const WINDOW: usize = 200;
 const MAX_PARTS: usize = 100;
 /// Enough of a bad range to recognise it in the error.
 const MAX_QUOTED_CHARS: usize = 40;
+/// Windows around the matches of a shorter line would save little.
+const MAX_WHOLE_LINE_BYTES: usize = 5 * WINDOW;
 
 /// Which part of an original to return.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +65,16 @@ pub fn is_excerpt(text: &str) -> bool {
     text.trim_start().starts_with(OPENING)
 }
 
-pub(crate) fn select(original: Output<'_>, selection: &Selection) -> Result<String, Error> {
+impl Output<'_> {
+    /// The selected lines, numbered and without colour codes, in at most about 40 kB.
+    ///
+    /// An answer that had to stop early says where.
+    pub fn excerpt(self, selection: &Selection) -> Result<String, Error> {
+        select(self, selection)
+    }
+}
+
+fn select(original: Output<'_>, selection: &Selection) -> Result<String, Error> {
     match selection {
         Selection::Lines { from, to } => by_ranges(original, &[*from..=*to]),
         Selection::Ranges(ranges) => by_ranges(original, ranges),
@@ -183,7 +194,7 @@ fn fold_case(text: &str) -> String {
 }
 
 fn around_matches(text: &str, folded: &str, needles: &[&str]) -> String {
-    if text.len() <= 5 * WINDOW {
+    if text.len() <= MAX_WHOLE_LINE_BYTES {
         return text.to_owned();
     }
     let (mut shown, mut end, mut unseen) = (String::new(), 0, 0);

@@ -7,7 +7,10 @@ use sha2::{Digest, Sha256};
 
 use crate::Error;
 
+/// Enough that a project's originals do not collide, and few tokens in a marker.
 const BYTES: usize = 8;
+/// Enough of a bad hash to recognise it in the error.
+const MAX_QUOTED_CHARS: usize = 40;
 
 /// The first 64 bits of a text's SHA-256, written as 16 hex digits.
 ///
@@ -38,7 +41,7 @@ impl FromStr for Hash {
         let digits = text.trim().trim_start_matches("hash=");
         let mut bytes = [0; BYTES];
         hex::decode_to_slice(digits, &mut bytes)
-            .map_err(|_| Error::BadHash(text.chars().take(40).collect()))?;
+            .map_err(|_| Error::BadHash(text.chars().take(MAX_QUOTED_CHARS).collect()))?;
         Ok(Self(bytes))
     }
 }

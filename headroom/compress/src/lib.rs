@@ -32,6 +32,7 @@ mod quantity;
 mod recognise;
 mod regions;
 mod select;
+mod shorten;
 mod stamp;
 mod steps;
 mod tally;

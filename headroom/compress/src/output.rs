@@ -2,14 +2,7 @@
 
 use host_adapter_common::{Frame, ToolKind};
 
-use crate::{
-    Error, Hash, MAX_INPUT_BYTES, Selection, ShortForm, budget, colour, command::Command, document::Document,
-    excerpt, is_excerpt, is_short_form, marker, origin::Origin, regions, select::select, text::counted, trim,
-    view::View,
-};
-
-/// A result larger than this share of the original, in percent, is not worth a retrieval.
-const MAX_REMAINING_PERCENT: usize = 75;
+use crate::{Hash, command::Command, marker, text::counted};
 
 static NO_FRAME: Frame = Frame { file: None, notices: Vec::new(), wrapping: Vec::new() };
 
@@ -64,25 +57,6 @@ impl<'a> Output<'a> {
         Self { text, kind: ToolKind::Other, subject: "", frame }
     }
 
-    /// Shortens it to about a tenth of its tokens.
-    ///
-    /// Returns `None` when the gain would be small, and for a short form or an excerpt.
-    pub fn compress(self) -> Result<Option<ShortForm>, Error> {
-        self.shorten(|document, origin| Some(select(document, &regions::split(document, origin))))
-    }
-
-    /// Cuts only plain noise: passing tests, progress bars and repeated log lines.
-    ///
-    /// Source, diffs, data and failure details stay whole, as does all that a command which prints a file or
-    /// runs `frugal headroom` gave. Returns `None` when there is little noise.
-    pub fn trim_noise(self) -> Result<Option<ShortForm>, Error> {
-        // Most results are no run's, and are not worth reading to find that out.
-        if self.text.len() <= MAX_INPUT_BYTES && !matches!(self.kind, ToolKind::Shell | ToolKind::Other) {
-            return Ok(None);
-        }
-        self.shorten(trim::trim)
-    }
-
     /// Whether it is a file's content: a view of a file, or the output of a command that only prints files.
     pub fn shows_file(self) -> bool {
         let command = self.command();
@@ -97,13 +71,6 @@ impl<'a> Output<'a> {
             Some(file) => vec![file.path.clone()],
             None => self.command().printed,
         }
-    }
-
-    /// The selected lines, numbered and without colour codes, in at most about 40 kB.
-    ///
-    /// An answer that had to stop early says where.
-    pub fn excerpt(self, selection: &Selection) -> Result<String, Error> {
-        excerpt::select(self, selection)
     }
 
     /// Its lines under the numbers that short forms and excerpts use.
@@ -127,32 +94,5 @@ impl<'a> Output<'a> {
             ToolKind::Shell | ToolKind::Other => Command::read(self.subject),
             _ => Command::default(),
         }
-    }
-
-    fn shorten(
-        self,
-        choose: impl for<'d> FnOnce(&'d Document<'d>, &Origin) -> Option<View<'d>>,
-    ) -> Result<Option<ShortForm>, Error> {
-        let text = self.text;
-        if text.len() > MAX_INPUT_BYTES {
-            return Err(Error::TooLarge);
-        }
-        if is_short_form(text) || is_excerpt(text) {
-            return Ok(None);
-        }
-        let plain = match &self.frame.file {
-            Some(file) => colour::without_colour(&text[file.span.clone()]),
-            None => colour::without_any_colour(text),
-        };
-        let document = Document::new(self, &plain);
-        if document.lines.is_empty() {
-            return Ok(None);
-        }
-        let Some(view) = choose(&document, &Origin::new(&document, self)) else { return Ok(None) };
-        let hash = Hash::of(text);
-        let short = view.render(hash);
-        let gains = short.len() < text.len()
-            && budget::estimate(&short) * 100 <= document.tokens * MAX_REMAINING_PERCENT;
-        Ok(gains.then_some(ShortForm { text: short, hash }))
     }
 }

@@ -29,7 +29,10 @@ pub(crate) fn read(cell: &str) -> Option<Quantity> {
         return Some(Quantity { value: number * scale, dimension });
     }
     // A duration may go on in smaller units.
-    let (smaller, unit) = split_number(rest).filter(|_| dimension == Dimension::Time)?;
+    if dimension != Dimension::Time {
+        return None;
+    }
+    let (smaller, unit) = split_number(rest)?;
     let (_, smaller_scale) = unit_of(unit).filter(|unit| unit.0 == Dimension::Time)?;
     Some(Quantity { value: number * scale + smaller * smaller_scale, dimension })
 }

@@ -7,9 +7,9 @@ use crate::{
     crop::Crop,
     document::{Document, Line, Lines},
     origin::Origin,
-    recognise::{self, Recogniser, Search, log},
+    recognise::{self, Recogniser, Region, Search, log},
     steps::{self, FailedStep},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 

@@ -6,10 +6,10 @@ use crate::{
     budget::{self, Outcome},
     document::Document,
     line,
-    recognise::log,
-    tally::listed,
+    recognise::{Region, log},
+    tally::{List, listed},
     text::{counted, first_bytes, is_number, starts_with_digit},
-    unit::{Class, List, Note, Region, Unit},
+    unit::{Class, Note, Unit},
     view::{Pick, Style, View},
 };
 
@@ -86,11 +86,11 @@ impl<'a> Selector<'a> {
         let is_spare = self.is_file && class >= Class::Context;
         let budget = if is_spare { self.budget * FILE_SPARE_PERCENT / 100 } else { self.budget };
         let limit = budget * class.limit_percent() / 100;
-        let turns = regions.iter().map(|region| region.units[class as usize].len()).max().unwrap_or(0);
+        let rounds = regions.iter().map(|region| region.units[class as usize].len()).max().unwrap_or(0);
         let mut misfits = 0;
-        for turn in 0..turns {
+        for round in 0..rounds {
             for region in regions.iter().rev() {
-                let Some(unit) = region.units[class as usize].get(turn) else { continue };
+                let Some(unit) = region.units[class as usize].get(round) else { continue };
                 if self.spent >= limit || misfits > MAX_MISFITS {
                     return;
                 }

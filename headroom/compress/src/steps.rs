@@ -7,7 +7,8 @@ use crate::{
     crop::Crop,
     document::{Document, Lines},
     line::{self, JobMark},
-    unit::{Class, Region, Unit},
+    recognise::Region,
+    unit::{Class, Unit},
     view::Style,
 };
 

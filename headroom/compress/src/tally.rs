@@ -4,7 +4,7 @@ use std::{cmp::Reverse, hash::Hash, ops::Range};
 
 use rustc_hash::FxHashMap;
 
-use crate::{budget::estimate, crop, line, text::is_most, unit::List};
+use crate::{budget::estimate, crop, line, text::is_most};
 
 /// No list has room for more items.
 pub(crate) const MAX_ITEMS: usize = 300;
@@ -33,9 +33,9 @@ pub(crate) fn tally<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> 
 }
 
 /// Counts how often each kind has come up.
-pub(crate) struct Turns<K>(FxHashMap<K, usize>);
+pub(crate) struct Occurrences<K>(FxHashMap<K, usize>);
 
-impl<K: Eq + Hash> Turns<K> {
+impl<K: Eq + Hash> Occurrences<K> {
     pub fn new() -> Self {
         Self(FxHashMap::default())
     }
@@ -48,15 +48,15 @@ impl<K: Eq + Hash> Turns<K> {
     }
 }
 
-/// Reorders items so that each kind has its first before any has its second. Gives each its turn, from 0.
-pub(crate) fn in_turns<T, K: Eq + Hash>(
+/// Reorders items so that each kind has its first before any has its second. Gives each its round, from 0.
+pub(crate) fn round_robin<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     kind: impl Fn(&T) -> K,
 ) -> Vec<(usize, T)> {
-    let mut seen = Turns::new();
-    let mut turns: Vec<_> = items.into_iter().map(|item| (seen.take(kind(&item)), item)).collect();
-    turns.sort_by_key(|turn| turn.0);
-    turns
+    let mut seen = Occurrences::new();
+    let mut rounds: Vec<_> = items.into_iter().map(|item| (seen.take(kind(&item)), item)).collect();
+    rounds.sort_by_key(|round| round.0);
+    rounds
 }
 
 /// Where each run of equal items lies.
@@ -88,6 +88,15 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>, total: usize, toke
 pub(crate) fn with_count(&(name, count): &(&str, usize)) -> String {
     let name = if name.is_empty() { "(empty)".to_owned() } else { crop::quoted(name, MAX_NAME_BYTES) };
     format!("{name} ×{count}")
+}
+
+/// A footer's items, of which as many are named as fit.
+pub(crate) struct List {
+    pub opening: String,
+    /// The first items; there may be more.
+    pub items: Vec<String>,
+    pub total: usize,
+    pub max_tokens: usize,
 }
 
 impl List {

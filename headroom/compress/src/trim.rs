@@ -20,6 +20,8 @@ use crate::{
 const MIN_RUN: usize = 3;
 /// A runner's next result may be indented this much more than a failure.
 const RESULT_INDENT: u16 = 4;
+/// Pino and Bunyan number their levels, from 10 for trace to 30 for info.
+const CALM_LEVEL_NUMBERS: std::ops::RangeInclusive<u64> = 10..=30;
 
 pub(crate) fn trim<'a>(document: &'a Document<'a>, origin: &Origin) -> Option<View<'a>> {
     let lines = document.all();
@@ -74,8 +76,7 @@ fn calm_record(text: &str) -> Option<String> {
         error: Value,
     }
     let Record { level, mut msg, error } = serde_json::from_str(text).ok()?;
-    // Pino and Bunyan number their levels, with 30 for info.
-    let is_calm = level.as_u64().is_some_and(|level| (10..=30).contains(&level))
+    let is_calm = level.as_u64().is_some_and(|level| CALM_LEVEL_NUMBERS.contains(&level))
         || level.as_str().is_some_and(|level| matches!(&*level.to_lowercase(), "info" | "debug" | "trace"));
     let is_fine = error.is_null() && line::trouble_at(text).is_none();
     msg.retain(|c| !c.is_ascii_digit());

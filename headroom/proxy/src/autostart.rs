@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::tether::Tethered;
+use crate::owned_process::OwnedProcess;
 
 /// A proxy that ended is started again at most this often.
 const RESTART_INTERVAL: Duration = Duration::from_secs(60);
@@ -24,7 +24,7 @@ const NO_TELEMETRY: [(&str, &str); 7] = [
 pub struct Autostart {
     search_path: OsString,
     variables: Vec<(OsString, OsString)>,
-    started: Mutex<Option<(Tethered, Instant)>>,
+    started: Mutex<Option<(OwnedProcess, Instant)>>,
 }
 
 impl Autostart {
@@ -64,13 +64,14 @@ impl Autostart {
             }
         }
 
-        let mut command = Tethered::command(&program);
+        let mut command = OwnedProcess::command(&program);
         command.args(arguments).args(["proxy", "--port", &port.to_string()]);
         command.args(["--host", "127.0.0.1", "--no-subscription-tracking"]);
         command.envs(self.variables.iter().cloned()).envs(NO_TELEMETRY);
         // The proxy serves all projects, and must not pick up one project's `.env`.
         command.current_dir(program.parent().unwrap_or(&program));
-        let process = Tethered::spawn(command).map_err(|error| format!("{}: {error}", program.display()))?;
+        let process =
+            OwnedProcess::spawn(command).map_err(|error| format!("{}: {error}", program.display()))?;
         *started = Some((process, Instant::now()));
         Ok(())
     }

@@ -22,7 +22,7 @@
 
 mod autostart;
 mod client;
-mod tether;
+mod owned_process;
 mod url;
 
 pub use autostart::Autostart;

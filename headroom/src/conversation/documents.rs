@@ -1,6 +1,5 @@
 //! Which files and pages a result shows, and whether they are prose that the model may have to follow.
 
-use super::FileUse;
 use crate::{Output, ToolKind};
 
 const PROSE_EXTENSIONS: [&str; 7] = ["md", "markdown", "mdx", "mdc", "rst", "adoc", "org"];
@@ -21,12 +20,31 @@ const PLAN_WORDS: [&str; 12] = [
     "handoff",
 ];
 const STEP_HEADINGS: [&str; 5] = ["step", "phase", "task", "stage", "milestone"];
+/// So many check boxes or step headings make a plan, where one or two may be an example.
 const FEWEST_BOXES: usize = 3;
+/// Any document may have a shorter numbered list.
 const FEWEST_STEPS: usize = 4;
 /// A manual has a numbered list somewhere, but in a plan at least one line in this many is a step.
 const LINES_PER_STEP: usize = 6;
 /// How much of a text is judged.
 const MOST_LINES: usize = 400;
+/// Prose is mostly plain words, which code and logs are not.
+const PLAIN_WORDS_PERCENT: usize = 60;
+/// A list of names has only a word or two on each line.
+const PLAIN_BYTES_PER_LINE: usize = 15;
+/// A longer number is a year or an id.
+const MOST_STEP_DIGITS: usize = 3;
+/// A first line this long is a sentence, and no title.
+const TITLE_BYTES: usize = 100;
+
+/// A file that a call shows or changes.
+pub(crate) struct FileUse {
+    pub path: String,
+    /// Whether this makes needless all that earlier calls showed of the file.
+    pub is_complete: bool,
+    /// Present if it shows a document that is written for people.
+    pub prose: Option<Prose>,
+}
 
 /// A kind of document that is written for people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,8 +142,7 @@ fn is_mostly_words(output: Output) -> bool {
             };
         }
     }
-    // A list of names has a word or two on each line.
-    plain * 5 >= all * 3 && plain >= lines * 15
+    plain * 100 >= all * PLAIN_WORDS_PERCENT && plain >= lines * PLAIN_BYTES_PER_LINE
 }
 
 fn is_box(line: &str) -> bool {
@@ -135,7 +152,8 @@ fn is_box(line: &str) -> bool {
 
 fn is_numbered(line: &str) -> bool {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    (1..=3).contains(&(line.len() - rest.len())) && [". ", ") ", "、"].iter().any(|end| rest.starts_with(end))
+    (1..=MOST_STEP_DIGITS).contains(&(line.len() - rest.len()))
+        && [". ", ") ", "、"].iter().any(|end| rest.starts_with(end))
 }
 
 fn is_step_heading(line: &str) -> bool {
@@ -148,7 +166,7 @@ fn reads_as_plan(output: Output) -> bool {
     let lines: Vec<_> = sentences(output).collect();
     let count = |is_one: fn(&str) -> bool| lines.iter().filter(|line| is_one(line)).count();
     let steps = count(|line| is_numbered(line.trim_start_matches(['#', '*', ' '])));
-    lines.first().is_some_and(|title| title.len() < 100 && has_plan_word(title))
+    lines.first().is_some_and(|title| title.len() < TITLE_BYTES && has_plan_word(title))
         || count(is_box).max(count(is_step_heading)) >= FEWEST_BOXES
         || steps >= FEWEST_STEPS && steps * LINES_PER_STEP >= lines.len()
 }

@@ -3,6 +3,7 @@
 mod documents;
 mod key;
 mod message;
+mod protection;
 mod result;
 mod transcript;
 
@@ -17,15 +18,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::message::{Call, Message, Outcome, Part, Role, ToMessage};
 pub(crate) use self::{
-    documents::Prose,
+    documents::{FileUse, Prose},
     key::Key,
-    result::{FileUse, ToolResult},
+    protection::Protection,
+    result::ToolResult,
 };
 use self::{key::Keys, result::FRAMING_TOKENS};
 use crate::{Config, Hash, ToolKind, own_tools, text};
 
 /// Hosts pass on only the length of reasoning, which is mostly prose.
 const CHARS_PER_REASONING_TOKEN: u64 = 4;
+/// Close enough for deciding which sessions stay in memory.
+const BYTES_PER_TOKEN: u64 = 4;
 
 /// A message with its measurements.
 pub(crate) struct Entry {
@@ -44,7 +48,7 @@ pub(crate) struct Entry {
     /// For a reply, names the reasoning of its turn up to here.
     pub reasoning_key: Option<Key>,
     /// Covers the whole history up to this message, so it names the request that ends here.
-    pub trail: Key,
+    pub history_key: Key,
 }
 
 /// A prompt and everything up to the next one.
@@ -89,7 +93,7 @@ impl Conversation {
 
     fn push(&mut self, message: Message, config: &Config) {
         let earlier_digest =
-            self.entries.last().filter(|_| message.role != Role::User).map(|entry| entry.digest);
+            if message.role == Role::User { None } else { self.entries.last().map(|entry| entry.digest) };
         // Outputs, reasoning and notes stay out of a turn's identity, since hosts prune, drop and renew them.
         let mut identity = earlier_digest.map(|digest| digest.to_string()).unwrap_or_default();
         let (mut tokens, mut own_tokens, mut own_written, mut reasoning_tokens) = (FRAMING_TOKENS, 0, 0, 0);
@@ -128,10 +132,10 @@ impl Conversation {
             Some(digest) if message.role == Role::Note => digest,
             _ => Hash::of(&identity),
         };
-        let earlier_trail = self.entries.last().map_or_else(|| Key::of(""), |entry| entry.trail);
-        let trail = match message.role {
-            Role::Note => earlier_trail,
-            _ => Key::of(&format!("{earlier_trail}{digest}")),
+        let earlier_history_key = self.entries.last().map_or_else(|| Key::of(""), |entry| entry.history_key);
+        let history_key = match message.role {
+            Role::Note => earlier_history_key,
+            _ => Key::of(&format!("{earlier_history_key}{digest}")),
         };
         let takes_reminders = matches!(message.role, Role::User | Role::Note);
         self.entries.push(Entry {
@@ -147,7 +151,7 @@ impl Conversation {
             reminder_key: takes_reminders.then(|| Key::of(&format!("reminder\0{identity}"))),
             digest,
             reasoning_key: (!takes_reminders).then(|| Key::of(&format!("reasoning\0{digest}"))),
-            trail,
+            history_key,
             message,
         });
     }
@@ -277,7 +281,7 @@ impl Conversation {
 
     /// Roughly the memory that its texts take.
     pub fn bytes(&self) -> u64 {
-        self.entries.iter().map(|entry| entry.tokens * 4).sum()
+        self.entries.iter().map(|entry| entry.tokens * BYTES_PER_TOKEN).sum()
     }
 
     /// The content blocks that a provider sees in `messages`: a call and its result are two.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Call, Key, Outcome, Prose, documents};
-use crate::{ChangeKind, Config, Frame, Hash, Output, ToolKind, protect::Protection, text};
+use super::{Call, FileUse, Key, Outcome, Protection, documents};
+use crate::{ChangeKind, Config, Frame, Hash, Output, ToolKind, text};
 
 /// What a provider adds around each message and call.
 pub(super) const FRAMING_TOKENS: u64 = 4;
+/// The one short line that a host sends for a result which it has cleared.
 const PLACEHOLDER_TOKENS: u64 = 8;
 
 pub(crate) struct ToolResult {
@@ -34,14 +35,6 @@ pub(crate) struct ToolResult {
     pub protection: Protection,
     /// The files that it shows or changes.
     pub files: Vec<FileUse>,
-}
-
-pub(crate) struct FileUse {
-    pub path: String,
-    /// Whether this makes needless all that earlier calls showed of the file.
-    pub is_complete: bool,
-    /// Present if it shows a document that is written for people.
-    pub prose: Option<Prose>,
 }
 
 impl ToolResult {

@@ -11,6 +11,8 @@ use super::Folds;
 use crate::{Hash, files};
 
 const VERSION: u64 = 1;
+/// Well within the 255 bytes that file systems allow a name.
+const LONGEST_PLAIN_NAME: usize = 128;
 
 #[derive(Serialize, Deserialize)]
 struct Contents<List> {
@@ -28,7 +30,7 @@ pub(crate) struct FoldFile {
 impl FoldFile {
     pub fn of(folder: &Path, session: &str) -> Self {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        let name = match (1..=128).contains(&session.len()) && session.bytes().all(is_plain) {
+        let name = match (1..=LONGEST_PLAIN_NAME).contains(&session.len()) && session.bytes().all(is_plain) {
             true => format!("{session}.json"),
             false => format!("{}.hashed.json", Hash::of(session)),
         };

@@ -20,6 +20,7 @@ use crate::{
 
 /// Folds that no longer apply are kept for undo and forks, up to this many.
 const MOST_DORMANT: usize = 64;
+/// The newest summaries are never shrunk, since the work goes on from them.
 const SUMMARIES_SPARED: usize = 2;
 const SHRUNK_SUMMARY: &str = "[[Left out.]]";
 
@@ -183,13 +184,13 @@ impl Folds {
     /// These folds and `new`.
     pub fn with(&self, new: Vec<Fold>, conversation: &Conversation) -> Self {
         let mut surplus = (self.all.len() - self.placed.len()).saturating_sub(MOST_DORMANT);
-        let kept = self.all.iter().enumerate().filter(|(index, _)| {
+        let remaining = self.all.iter().enumerate().filter(|(index, _)| {
             let is_dropped = surplus > 0 && self.placed.iter().all(|placed| placed.index != *index);
             surplus -= usize::from(is_dropped);
             !is_dropped
         });
         let mut folds =
-            Self { all: kept.map(|(_, fold)| fold.clone()).chain(new).collect(), ..Self::default() };
+            Self { all: remaining.map(|(_, fold)| fold.clone()).chain(new).collect(), ..Self::default() };
         folds.place(conversation);
         folds
     }

@@ -10,12 +10,14 @@ use crate::{Model, Usage};
 /// that shows a provider that caches every prefix.
 const BEYOND_BREAKPOINTS: usize = 40;
 /// A prefix smaller than this is lost in the error of our estimates.
-const TELLING_PREFIX: f64 = 2000.0;
-const TELLING_MISSES: u32 = 3;
+const LEAST_MEASURABLE_PREFIX: f64 = 2000.0;
+/// Any cache misses now and then, so it takes several in a row.
+const MISSES_THAT_SHOW_NO_CACHE: u32 = 3;
 /// One pause in four loses a cache that mostly outlasts it, so a single miss does not show its lifetime.
-const TELLING_EXPIRIES: u32 = 2;
+const EXPIRIES_THAT_SHOW_LIFETIME: u32 = 2;
 /// No provider is known to keep a cache for less.
 const SHORTEST_LIFETIME: Duration = Duration::from_mins(5);
+/// Bounds the lifetime that one late hit can suggest.
 const LONGEST_LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,10 +35,10 @@ pub(crate) struct Cache {
 }
 
 /// What one request offered the cache, in provider tokens.
-pub(crate) struct Offer {
+pub(crate) struct CacheablePrompt {
     pub idle: Duration,
     /// The history that was sent before unchanged, and the rest of it.
-    pub kept: f64,
+    pub unchanged: f64,
     pub changed: f64,
     /// For a rewrite, how many blocks from the end its first edit was.
     pub depth: Option<usize>,
@@ -47,7 +49,7 @@ impl Cache {
     /// And a local server may have a cache without saying so, where a rewrite costs time in place of money.
     pub fn is_in_use(&self, model: &Model) -> bool {
         match self.has_hit {
-            true => self.misses < TELLING_MISSES,
+            true => self.misses < MISSES_THAT_SHOW_NO_CACHE,
             false => self.misses == 0 || !model.has_prices(),
         }
     }
@@ -63,30 +65,38 @@ impl Cache {
     }
 
     /// Learns from a request; `offer` is absent if it did not follow on from another.
-    pub fn observe(&mut self, model: &Model, usage: &Usage, offer: Option<&Offer>, assumed: Duration) {
+    pub fn observe(
+        &mut self,
+        model: &Model,
+        usage: &Usage,
+        cacheable: Option<&CacheablePrompt>,
+        assumed: Duration,
+    ) {
         self.reports_writes |= usage.cache_write > 0;
         self.has_hit |= usage.cache_read > 0;
         if usage.cache_read > 0 {
             self.misses = 0;
         }
-        let Some(offer) = offer else { return };
-        let expired = self.has_expired(offer.idle, assumed);
-        let follows_pause = offer.idle > SHORTEST_LIFETIME.min(assumed);
-        if usage.cache_read == 0 && !expired && !follows_pause && offer.depth.is_none() {
+        let Some(cacheable) = cacheable else { return };
+        let expired = self.has_expired(cacheable.idle, assumed);
+        let follows_pause = cacheable.idle > SHORTEST_LIFETIME.min(assumed);
+        if usage.cache_read == 0 && !expired && !follows_pause && cacheable.depth.is_none() {
             self.misses = self.misses.saturating_add(1);
         }
-        if offer.kept < TELLING_PREFIX || !self.has_hit {
+        if cacheable.unchanged < LEAST_MEASURABLE_PREFIX || !self.has_hit {
             return;
         }
         let uncached = (usage.prompt() - usage.cache_read) as f64;
-        let was_kept = usage.cache_read > 0 && uncached < offer.changed + offer.kept / 2.0;
-        match (was_kept, offer.depth) {
-            (true, _) if expired => self.lifetime = Some(offer.idle.saturating_mul(2).min(LONGEST_LIFETIME)),
+        let was_hit = usage.cache_read > 0 && uncached < cacheable.changed + cacheable.unchanged / 2.0;
+        match (was_hit, cacheable.depth) {
+            (true, _) if expired => {
+                self.lifetime = Some(cacheable.idle.saturating_mul(2).min(LONGEST_LIFETIME))
+            }
             (true, None) if follows_pause => self.early_expiries = 0,
             (false, None) if !expired && follows_pause => {
                 self.early_expiries += 1;
-                if self.early_expiries >= TELLING_EXPIRIES {
-                    self.lifetime = Some(SHORTEST_LIFETIME.min(assumed).max(offer.idle / 2));
+                if self.early_expiries >= EXPIRIES_THAT_SHOW_LIFETIME {
+                    self.lifetime = Some(SHORTEST_LIFETIME.min(assumed).max(cacheable.idle / 2));
                 }
             }
             (true, Some(depth)) if depth > BEYOND_BREAKPOINTS => self.reach = Some(usize::MAX),

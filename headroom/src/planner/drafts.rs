@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use super::{
     forms::{Form, FormKind},
     originals::Originals,
+    planning::{Planning, is_large, is_storable},
     records,
-    scene::{Scene, is_large, is_storable},
-    view::{Shown, View},
+    shown::Shown,
+    view::View,
 };
 use crate::{
     BuiltIn, OldEdits, Shortened, Shortener, ToolKind,
@@ -36,22 +37,23 @@ pub(crate) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub(super) fn make(
-        scene: &Scene<'a>,
+        planning: &Planning<'a>,
         view: &View,
         known: &Drafts,
         shortener: &mut dyn Shortener,
     ) -> Self {
         let mut batch = Self::default();
-        let (older, stale) = (scene.first_recent_result(view), scene.first_fresh_result());
+        let (older, stale) = (planning.first_recent_result(view), planning.first_fresh_result());
         for (at, (result, (shown, _))) in
-            scene.conversation.results[..older].iter().zip(&view.results).enumerate()
+            planning.conversation.results[..older].iter().zip(&view.results).enumerate()
         {
-            let is_open = |kind| is_large(result, scene.config) && !known.contains_key(&(result.key, kind));
+            let is_open =
+                |kind| is_large(result, planning.config) && !known.contains_key(&(result.key, kind));
             let needs_stub = at < stale && may_become_stub(result, *shown) && is_open(FormKind::Stub);
             let needs_short_form = matches!(shown, Shown::Whole | Shown::Trimmed)
                 && is_open(FormKind::Short)
                 && is_open(FormKind::Stub);
-            let records_calls = scene.config.policy.old_edits == OldEdits::Record && !shown.is_gone();
+            let records_calls = planning.config.policy.old_edits == OldEdits::Record && !shown.is_gone();
             let record_key =
                 result.call_key.filter(|key| records_calls && !known.contains_key(&(*key, FormKind::Record)));
             if batch.bytes >= BYTES_PER_BATCH && (needs_stub || needs_short_form || record_key.is_some()) {
@@ -64,7 +66,7 @@ impl<'a> Batch<'a> {
                 batch.add_short_form(result, shortener);
             }
             if let Some(key) = record_key {
-                batch.add_record(scene, result, key);
+                batch.add_record(planning, result, key);
             }
         }
         batch
@@ -90,11 +92,11 @@ impl<'a> Batch<'a> {
         self.drafts.insert((result.key, FormKind::Short), form);
     }
 
-    fn add_record(&mut self, scene: &Scene<'a>, result: &'a ToolResult, key: Key) {
-        let transcript = scene.conversation.call_transcript(result);
+    fn add_record(&mut self, planning: &Planning<'a>, result: &'a ToolResult, key: Key) {
+        let transcript = planning.conversation.call_transcript(result);
         self.bytes += transcript.len();
-        let form = match is_storable(&transcript, scene.config) {
-            true => records::describe(result, &transcript, scene.config),
+        let form = match is_storable(&transcript, planning.config) {
+            true => records::describe(result, &transcript, planning.config),
             false => None,
         };
         if form.is_some() {

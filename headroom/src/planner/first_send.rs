@@ -3,11 +3,17 @@
 use super::{
     drafts,
     forms::{Form, FormKind},
-    needs, pointers,
-    scene::{Scene, is_large},
-    view::{Shown, View},
+    needs,
+    planning::{Planning, is_large},
+    pointers,
+    shown::Shown,
+    view::View,
 };
-use crate::{CurrentTurn, Part, Role, ToolKind, conversation::ToolResult, lean, protect::Protection};
+use crate::{
+    CurrentTurn, Part, Role, ToolKind,
+    conversation::{Protection, ToolResult},
+    lean,
+};
 
 /// A smaller gain is not worth a layout that the model is less used to.
 const LEAST_GAIN: u64 = 12;
@@ -17,20 +23,21 @@ const LEAST_POINTED_TOKENS: u64 = 80;
 const SHORT_AT_ONCE_TOKENS: u64 = 2000;
 
 /// Gives the new results their forms, and returns the positions of those whose originals must be stored.
-pub(super) fn shape_new_results(scene: &mut Scene) -> Vec<usize> {
-    let results = &scene.conversation.results;
-    let new = results.partition_point(|result| result.message < scene.continuity.first_unsent)..results.len();
+pub(super) fn shape_new_results(planning: &mut Planning) -> Vec<usize> {
+    let results = &planning.conversation.results;
+    let new =
+        results.partition_point(|result| result.message < planning.continuity.first_unsent)..results.len();
     if new.is_empty() {
         return Vec::new();
     }
     // After an undo, a provider may repeat a call with its id and output. That one has not been read yet.
     for result in &results[new.clone()] {
-        result.call_key.into_iter().chain([result.key]).for_each(|key| scene.forms.withdraw(key));
+        result.call_key.into_iter().chain([result.key]).for_each(|key| planning.forms.withdraw(key));
     }
-    let mut view = scene.view();
+    let mut view = planning.view();
     let mut cut = Vec::new();
     for at in new {
-        let (shown, form) = match choose(scene, &view, at) {
+        let (shown, form) = match choose(planning, &view, at) {
             Some(form) if form.kind == FormKind::Lean => (Shown::Whole, form),
             Some(form) if form.kind == FormKind::Pointer => (Shown::Pointer, form),
             Some(form) => {
@@ -40,57 +47,61 @@ pub(super) fn shape_new_results(scene: &mut Scene) -> Vec<usize> {
             None => continue,
         };
         view.results[at] = (shown, form.tokens);
-        scene.forms.set(results[at].key, form);
+        planning.forms.set(results[at].key, form);
     }
     cut
 }
 
 /// Notes the host's reminder on the newest prompt, so that it can stay there when the host takes it off. Returns
 /// the first earlier prompt that loses its reminder.
-pub(super) fn pin_reminder(scene: &mut Scene) -> Option<usize> {
-    let conversation = scene.conversation;
-    let keeps_reminders = scene.config.policy.keep_reminders && !scene.is_paused;
-    if let Some((key, text)) = conversation.reminded().filter(|_| keeps_reminders) {
-        if scene.forms.get(key).is_none_or(|form| form.text != *text) {
-            scene.forms.set(key, Form::new(FormKind::Reminder, text));
+pub(super) fn pin_reminder(planning: &mut Planning) -> Option<usize> {
+    let conversation = planning.conversation;
+    let keeps_reminders = planning.config.policy.keep_reminders && !planning.is_paused;
+    if keeps_reminders && let Some((key, text)) = conversation.reminded() {
+        if planning.forms.get(key).is_none_or(|form| form.text != *text) {
+            planning.forms.set(key, Form::new(FormKind::Reminder, text));
         }
         return None;
     }
     // The same prompt may have had one before it was undone.
     let (earlier, running) = conversation.entries.split_at(conversation.current_start());
-    running.iter().filter_map(|entry| entry.reminder_key).for_each(|key| scene.forms.withdraw(key));
+    running.iter().filter_map(|entry| entry.reminder_key).for_each(|key| planning.forms.withdraw(key));
 
     // With no later reminder to lift it, an old "read only" would stand for good.
     let mut first = None;
     for (message, entry) in
         earlier.iter().enumerate().rev().filter(|(_, entry)| entry.message.role != Role::Assistant)
     {
-        let Some((key, form)) = entry.reminder_key.and_then(|key| Some((key, scene.forms.get(key)?))) else {
+        let Some((key, form)) = entry.reminder_key.and_then(|key| Some((key, planning.forms.get(key)?)))
+        else {
             continue;
         };
-        if !scene.config.dialect.is_restriction(&form.text) {
+        if !planning.config.dialect.is_restriction(&form.text) {
             break;
         }
-        scene.forms.withdraw(key);
+        planning.forms.withdraw(key);
         first = Some(message);
     }
     first
 }
 
-fn choose(scene: &Scene, view: &View, at: usize) -> Option<Form> {
-    let (result, policy) = (&scene.conversation.results[at], &scene.config.policy);
-    if scene.is_paused || result.has_failed || result.is_cleared || result.protection == Protection::Verbatim
+fn choose(planning: &Planning, view: &View, at: usize) -> Option<Form> {
+    let (result, policy) = (&planning.conversation.results[at], &planning.config.policy);
+    if planning.is_paused
+        || result.has_failed
+        || result.is_cleared
+        || result.protection == Protection::Verbatim
     {
         return None;
     }
     if policy.point_to_repeats
-        && let Some(pointer) = pointer(scene, view, at)
+        && let Some(pointer) = pointer(planning, view, at)
     {
         return Some(pointer);
     }
     if policy.current_turn == CurrentTurn::Trim
-        && is_large(result, scene.config)
-        && !result.files.iter().any(|used| needs::is_followed(used, scene.conversation))
+        && is_large(result, planning.config)
+        && !result.files.iter().any(|used| needs::is_followed(used, planning.conversation))
         && let Some(cut) = cut_at_once(result)
     {
         return Some(cut);
@@ -111,8 +122,8 @@ fn cut_at_once(result: &ToolResult) -> Option<Form> {
     trimmed
 }
 
-fn pointer(scene: &Scene, view: &View, at: usize) -> Option<Form> {
-    let (conversation, result) = (scene.conversation, &scene.conversation.results[at]);
+fn pointer(planning: &Planning, view: &View, at: usize) -> Option<Form> {
+    let (conversation, result) = (planning.conversation, &planning.conversation.results[at]);
     let parts = &conversation.entries[result.message].message.parts;
     if result.tokens < LEAST_POINTED_TOKENS || parts.iter().any(|part| matches!(part, Part::Attachment(_))) {
         return None;

@@ -7,10 +7,9 @@ use crate::{
     FoldError, FoldRange, Hash, Part, Policy, TurnSize,
     conversation::Conversation,
     folds::{self, Fold, Folds, Span},
+    original::FOLD_LABEL,
     text::one_line,
 };
-
-pub(crate) const FOLD_LABEL: &str = "folded turns";
 
 /// A session's folds with some new ones, which may be used once they and their originals are stored.
 pub(crate) struct Folding {
@@ -53,7 +52,7 @@ impl Planner {
             new.push(fold);
             originals.add_text(FOLD_LABEL, text);
         }
-        if reasoning::is_bound(&self.state, conversation) {
+        if self.state.has_bound_reasoning(conversation) {
             report.push("This takes effect at the user's next prompt.".into());
         }
         Ok(Folding { folds: self.folds.with(new, conversation), originals, report: report.join("\n") })

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::Offer;
+use super::cache::CacheablePrompt;
 use crate::{Bill, Compaction, Model, Usage, model::Rates};
 
 /// Growth smaller than this says more about framing than about the tokenizer.
-const TELLING_GROWTH: f64 = 300.0;
+const LEAST_MEASURABLE_GROWTH: f64 = 300.0;
 const PLAUSIBLE_SCALE: std::ops::RangeInclusive<f64> = 0.5..=2.0;
 /// The size of a host's summary. Real ones run a little longer, which makes the saving an understatement.
 const SUMMARY_TOKENS: f64 = 600.0;
@@ -42,7 +42,7 @@ pub(crate) struct Sent {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rewrite {
     /// The tokens before the first edit, and the blocks after it.
-    pub kept: f64,
+    pub unchanged: f64,
     pub depth: usize,
 }
 
@@ -96,7 +96,7 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// Provider tokens for each estimated one.
     pub fn scale(&self) -> f64 {
-        (self.reported_growth + TELLING_GROWTH) / (self.estimated_growth + TELLING_GROWTH)
+        (self.reported_growth + LEAST_MEASURABLE_GROWTH) / (self.estimated_growth + LEAST_MEASURABLE_GROWTH)
     }
 
     /// An empty ledger for a fork, which shares the tokenizer but not the bill.
@@ -152,17 +152,24 @@ impl Ledger {
         }
     }
 
-    pub fn offer(&self, sent: &Sent) -> Option<Offer> {
+    pub fn cacheable(&self, sent: &Sent) -> Option<CacheablePrompt> {
         let (idle, previous) = sent.idle.zip(self.previous)?;
-        let kept = sent.rewrite.map_or(previous.estimated, |rewrite| rewrite.kept).min(sent.tokens);
+        let unchanged = sent.rewrite.map_or(previous.estimated, |rewrite| rewrite.unchanged).min(sent.tokens);
         let depth = sent.rewrite.map(|rewrite| rewrite.depth);
-        Some(Offer { idle, kept: kept * self.scale(), changed: (sent.tokens - kept) * self.scale(), depth })
+        Some(CacheablePrompt {
+            idle,
+            unchanged: unchanged * self.scale(),
+            changed: (sent.tokens - unchanged) * self.scale(),
+            depth,
+        })
     }
 
     pub fn record(&mut self, sent: &Sent, usage: &Usage, model: &Model, reports_writes: bool) {
         let (prompt, cached) = (usage.prompt() as f64, usage.cache_read as f64);
-        let previous = self.previous.filter(|_| sent.idle.is_some());
-        if let Some(previous) = previous.filter(|_| sent.rewrite.is_none()) {
+        let previous = if sent.idle.is_some() { self.previous } else { None };
+        if sent.rewrite.is_none()
+            && let Some(previous) = previous
+        {
             self.calibrate(prompt - previous.prompt, sent.tokens - previous.estimated);
         }
 
@@ -188,7 +195,7 @@ impl Ledger {
         reports_writes: bool,
     ) -> BareRequest {
         let (prompt, cached, scale) = (usage.prompt() as f64, usage.cache_read as f64, self.scale());
-        let previous = self.previous.filter(|_| sent.idle.is_some());
+        let previous = if sent.idle.is_some() { self.previous } else { None };
         if sent.is_extra
             && let Some(previous) = previous
         {
@@ -262,7 +269,7 @@ impl Ledger {
 
     /// Images and hidden reasoning grow a prompt without any text; such steps fall outside the range.
     fn calibrate(&mut self, reported: f64, estimated: f64) {
-        if estimated >= TELLING_GROWTH && PLAUSIBLE_SCALE.contains(&(reported / estimated)) {
+        if estimated >= LEAST_MEASURABLE_GROWTH && PLAUSIBLE_SCALE.contains(&(reported / estimated)) {
             self.reported_growth += reported;
             self.estimated_growth += estimated;
         }

@@ -7,14 +7,18 @@
 mod cache;
 mod decision;
 mod drafts;
+mod fingerprint;
 mod first_send;
 mod folding;
 mod forecast;
 mod forms;
+mod item;
 mod ledger;
 mod needs;
 mod originals;
 mod pending;
+mod pending_change;
+mod planning;
 mod pointers;
 mod pressure;
 mod reasoning;
@@ -22,8 +26,8 @@ mod records;
 mod remake;
 mod reminder;
 mod restoring;
-mod scene;
 mod schedule;
+mod shown;
 mod state;
 mod view;
 
@@ -32,15 +36,14 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::{
     decision::{Decision, Outcome},
     drafts::{BYTES_PER_BATCH, Batch, Drafts},
-    folding::FOLD_LABEL,
     forms::{Form, FormChanges, FormKind, FormsByKey},
+    item::Item,
     originals::Originals,
-    restoring::Item,
-    scene::is_large,
+    planning::is_large,
     state::State,
     view::View,
 };
-use self::{forms::Forms, ledger::Sent, scene::Scene, view::Sources};
+use self::{forms::Forms, ledger::Sent, planning::Planning, view::Sources};
 use crate::{Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds};
 
 /// Usage can arrive after the next request has left, but no later.
@@ -80,8 +83,8 @@ impl Planner {
         config: &'a Config,
         shortener: &mut dyn Shortener,
     ) -> Batch<'a> {
-        let scene = self.scene(request, conversation, config);
-        Batch::make(&scene, &scene.view(), &self.drafts, shortener)
+        let planning = self.planning(request, conversation, config);
+        Batch::make(&planning, &planning.view(), &self.drafts, shortener)
     }
 
     /// What a turn's request is sent with. With `can_store` off, the decision has nothing that must be stored.
@@ -92,7 +95,7 @@ impl Planner {
         config: &'a Config,
         can_store: bool,
     ) -> Decision<'a> {
-        decision::decide(self.scene(request, conversation, config), &self.drafts, can_store)
+        decision::decide(self.planning(request, conversation, config), &self.drafts, can_store)
     }
 
     /// Puts a decision in force, and returns its edits.
@@ -120,13 +123,13 @@ impl Planner {
 
     /// The edits for a request beside the turns that extends the last of them.
     pub fn repeat(&self, request: &Request, conversation: &Conversation, config: &Config) -> Vec<Edit> {
-        let mut scene = self.scene(request, conversation, config);
-        scene.folds.hold_back_unsent(conversation, request.is_compaction);
-        let view = scene.view();
-        let is_stale = || scene.state.has_stale_reasoning || reasoning::has_drifted(&scene, &view);
-        if reasoning::is_bound(&scene.state, conversation) && is_stale() {
-            reasoning::leave_out(&mut scene);
-            return scene.view().edits;
+        let mut planning = self.planning(request, conversation, config);
+        planning.folds.hold_back_unsent(conversation, request.is_compaction);
+        let view = planning.view();
+        let is_stale = || planning.state.has_stale_reasoning || reasoning::has_drifted(&planning, &view);
+        if planning.state.has_bound_reasoning(conversation) && is_stale() {
+            reasoning::leave_out(&mut planning);
+            return planning.view().edits;
         }
         view.edits
     }
@@ -144,10 +147,10 @@ impl Planner {
             return false;
         }
         let lifetime = state.assumed_lifetime(&config.policy);
-        state.cache.observe(&state.model, usage, state.ledger.offer(&sent).as_ref(), lifetime);
+        state.cache.observe(&state.model, usage, state.ledger.cacheable(&sent).as_ref(), lifetime);
         state.ledger.record(&sent, usage, &state.model, state.cache.reports_writes);
         state.context = usage.prompt();
-        state.reminder_latch.rearm(state.pressure());
+        state.reminded_tier.lower_to(state.pressure());
         true
     }
 
@@ -164,7 +167,9 @@ impl Planner {
 
     /// Notes a request beside the turns that has read the cache, and so kept it alive.
     pub fn mark_cache_read(&mut self, request: &Request) {
-        if let Some(last) = self.state.last.as_mut().filter(|_| self.state.model.id == request.model.id) {
+        if self.state.model.id == request.model.id
+            && let Some(last) = self.state.last.as_mut()
+        {
             last.time = request.now;
         }
     }
@@ -181,18 +186,18 @@ impl Planner {
         self.drafts.retain(|(key, _), _| present.contains(key));
     }
 
-    fn scene<'a>(
+    fn planning<'a>(
         &'a self,
         request: &Request,
         conversation: &'a Conversation,
         config: &'a Config,
-    ) -> Scene<'a> {
+    ) -> Planning<'a> {
         let mut state = self.state.clone();
         let continuity = state.follow_on(request, conversation, &config.policy);
         let forms = Forms { before: &self.forms, changes: FormChanges::default() };
         let preamble = self.preamble.unwrap_or_else(|| Hash::of(""));
         let (folds, is_paused) = (self.folds.clone(), self.is_paused);
-        Scene { conversation, config, preamble, is_paused, continuity, state, folds, forms }
+        Planning { conversation, config, preamble, is_paused, continuity, state, folds, forms }
     }
 
     fn await_usage(&mut self, sent: Sent) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::view::{Shown, View};
+use super::{shown::Shown, view::View};
 use crate::{
     ToolKind,
     conversation::{Conversation, FileUse, Prose},
@@ -14,6 +14,8 @@ use crate::{
 const CHANCE_IF_CHANGED_LAST_TURN: f64 = 0.17;
 const CHANCE_IF_CHANGED_TURN_BEFORE: f64 = 0.11;
 const CHANCE_IF_HINTED_AT: f64 = 0.12;
+/// All that is this many turns old or older is treated alike.
+const TURNS_TOLD_APART: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Need {
@@ -98,7 +100,13 @@ pub(super) fn assess(conversation: &Conversation, view: &View, first_recent: usi
     let (words, read_again) = (conversation.words_of_request(), read_again(conversation, view));
     let turns_ago = |at: usize| {
         let message = conversation.results[at].message;
-        conversation.turns.iter().rev().take_while(|turn| turn.messages.start > message).take(3).count()
+        conversation
+            .turns
+            .iter()
+            .rev()
+            .take_while(|turn| turn.messages.start > message)
+            .take(TURNS_TOLD_APART)
+            .count()
     };
     let need_of = |at: usize| {
         let result = &conversation.results[at];
@@ -106,7 +114,8 @@ pub(super) fn assess(conversation: &Conversation, view: &View, first_recent: usi
             return Need::ReadAgain;
         }
         let mut need = UNLIKELY;
-        for used in result.files.iter().filter(|_| !result.has_failed) {
+        let used_files = if result.has_failed { &[][..] } else { &result.files };
+        for used in used_files {
             let file = files.get(&used.path);
             if at < file.last_complete {
                 continue;
@@ -145,7 +154,7 @@ fn read_again(conversation: &Conversation, view: &View) -> Vec<bool> {
     let mut pointed_to = FxHashSet::default();
     let mut flags = vec![false; conversation.results.len()];
     for (at, (result, (shown, _))) in conversation.results.iter().zip(&view.results).enumerate().rev() {
-        let Some(file) = result.frame.file.as_ref().filter(|_| result.kind == ToolKind::Read) else {
+        let (ToolKind::Read, Some(file)) = (result.kind, &result.frame.file) else {
             continue;
         };
         if *shown == Shown::Pointer {

@@ -6,10 +6,12 @@ use super::{
     drafts::{Drafts, bare_stub},
     forms::{Form, FormKind},
     needs::{self, Need},
+    pending_change::PendingChange,
+    planning::{Planning, is_storable},
     reasoning, records, restoring,
-    scene::{Scene, is_storable},
-    schedule::Outlook,
-    view::{Anchor, Shown, View},
+    schedule::CostModel,
+    shown::Shown,
+    view::{Anchor, View},
 };
 use crate::{
     Hash, OldEdits, OldReasoning, Part, ToolKind,
@@ -22,19 +24,8 @@ const LONGEST_NARRATION: usize = 600;
 /// A smaller saving does not make up for the chance that the model has to fetch what it replaces.
 const LEAST_GAIN: u64 = 40;
 
-/// One thing that a rewrite would do.
-pub(super) struct Pending {
-    /// The first message that it changes.
-    pub message: usize,
-    pub gain: u64,
-    pub forms: Vec<(Key, Form)>,
-    /// The positions of the results whose output, and of those whose whole call, its markers point to.
-    pub outputs: Vec<usize>,
-    pub calls: Vec<usize>,
-}
-
-struct Survey<'a> {
-    scene: &'a Scene<'a>,
+struct Candidates<'a> {
+    planning: &'a Planning<'a>,
     view: &'a View,
     drafts: &'a Drafts,
     needs: Vec<Need>,
@@ -44,20 +35,27 @@ struct Survey<'a> {
 }
 
 /// Everything that could go now, in the order of the history.
-pub(super) fn collect(scene: &Scene, view: &View, drafts: &Drafts, outlook: &Outlook) -> Vec<Pending> {
-    let (results, first_recent) = (&scene.conversation.results, scene.first_recent_result(view));
-    let mut pending = if scene.is_paused { Vec::new() } else { old_reasoning(scene, view) };
+pub(super) fn collect(
+    planning: &Planning,
+    view: &View,
+    drafts: &Drafts,
+    cost_model: &CostModel,
+) -> Vec<PendingChange> {
+    let (results, first_recent) = (&planning.conversation.results, planning.first_recent_result(view));
+    let mut pending = if planning.is_paused { Vec::new() } else { old_reasoning(planning, view) };
     if first_recent == 0 {
         return pending;
     }
-    let needs = needs::assess(scene.conversation, view, first_recent);
+    let needs = needs::assess(planning.conversation, view, first_recent);
     let may_go = |(at, need): (usize, &Need)| {
-        at < first_recent && !outlook.should_keep(*need) && !restoring::is_wanted_whole(scene, &results[at])
+        at < first_recent
+            && !cost_model.should_keep(*need)
+            && !restoring::is_wanted_whole(planning, &results[at])
     };
     let may_go = needs.iter().enumerate().map(may_go).collect();
-    let mut survey = Survey { scene, view, drafts, needs, may_go, pointers: FxHashMap::default() };
+    let mut candidates = Candidates { planning, view, drafts, needs, may_go, pointers: FxHashMap::default() };
     for (at, result) in results.iter().enumerate().filter(|(at, _)| view.results[*at].0 == Shown::Pointer) {
-        survey.pointers.entry(result.hash).or_default().push(at);
+        candidates.pointers.entry(result.hash).or_default().push(at);
     }
 
     let (mut start, mut anchor) = (0, None);
@@ -70,10 +68,10 @@ pub(super) fn collect(scene: &Scene, view: &View, drafts: &Drafts, outlook: &Out
         if !present.is_some_and(|present| moved.contains(&present.message())) {
             anchor = present;
         }
-        let record = anchor.and_then(|anchor| survey.record(positions.clone().collect(), anchor));
+        let record = anchor.and_then(|anchor| candidates.record(positions.clone().collect(), anchor));
         let is_recorded = |at: &usize| record.as_ref().is_some_and(|record| record.calls.contains(at));
         let staying: Vec<_> = positions.filter(|at| !is_recorded(at)).collect();
-        pending.extend(staying.iter().filter_map(|at| survey.short_form(*at)));
+        pending.extend(staying.iter().filter_map(|at| candidates.short_form(*at)));
         if record.is_some() {
             moved.insert(step[0].message);
             let shown = staying.iter().filter(|at| !view.results[**at].0.is_gone());
@@ -85,28 +83,30 @@ pub(super) fn collect(scene: &Scene, view: &View, drafts: &Drafts, outlook: &Out
     pending
 }
 
-fn old_reasoning(scene: &Scene, view: &View) -> Vec<Pending> {
-    if scene.config.policy.old_reasoning == OldReasoning::Keep || scene.state.model.needs_reasoning_back() {
+fn old_reasoning(planning: &Planning, view: &View) -> Vec<PendingChange> {
+    if planning.config.policy.old_reasoning == OldReasoning::Keep
+        || planning.state.model.needs_reasoning_back()
+    {
         return Vec::new();
     }
     let of_turn = |turn: &Turn| {
-        let reasoned: Vec<_> = reasoning::still_sent(scene, turn.messages.clone())
+        let reasoned: Vec<_> = reasoning::still_sent(planning, turn.messages.clone())
             .filter(|(at, _)| view.sizes[*at] > 0)
             .collect();
-        Some(Pending {
+        Some(PendingChange {
             message: reasoned.first()?.0,
-            gain: reasoned.iter().map(|(at, _)| scene.conversation.entries[*at].reasoning_tokens).sum(),
+            gain: reasoned.iter().map(|(at, _)| planning.conversation.entries[*at].reasoning_tokens).sum(),
             forms: reasoned.iter().map(|(_, key)| (*key, Form::new(FormKind::NoReasoning, ""))).collect(),
             outputs: Vec::new(),
             calls: Vec::new(),
         })
     };
-    scene.conversation.finished_turns().iter().filter_map(of_turn).collect()
+    planning.conversation.finished_turns().iter().filter_map(of_turn).collect()
 }
 
-impl Survey<'_> {
+impl Candidates<'_> {
     fn result(&self, at: usize) -> &ToolResult {
-        &self.scene.conversation.results[at]
+        &self.planning.conversation.results[at]
     }
 
     fn draft(&self, key: Key, kind: FormKind) -> Option<&Form> {
@@ -118,7 +118,7 @@ impl Survey<'_> {
     }
 
     /// A result's short form, together with those of the pointers to it.
-    fn short_form(&self, at: usize) -> Option<Pending> {
+    fn short_form(&self, at: usize) -> Option<PendingChange> {
         let (result, (shown, tokens)) = (self.result(at), self.view.results[at]);
         let pointers = self.pointers.get(&result.hash).map_or(&[][..], Vec::as_slice);
         let all_may_go = pointers.iter().chain([&at]).all(|at| self.may_go[*at]);
@@ -128,7 +128,7 @@ impl Survey<'_> {
         {
             return None;
         }
-        let config = self.scene.config;
+        let config = self.planning.config;
         let is_large_enough = config.policy.min_chars.is_none_or(|least| result.chars >= least);
         let form = match self.needs[at] {
             Need::ReadAgain if is_large_enough && is_storable(&result.text, config) => stub(result),
@@ -137,14 +137,17 @@ impl Survey<'_> {
         let gain = tokens.checked_sub(form.tokens).filter(|gain| *gain >= LEAST_GAIN)?;
         let pointer = |at: &usize| (self.result(*at).key, stub(result));
         let forms = pointers.iter().map(pointer).chain([(result.key, form)]).collect();
-        Some(Pending { message: result.message, gain, forms, outputs: vec![at], calls: Vec::new() })
+        Some(PendingChange { message: result.message, gain, forms, outputs: vec![at], calls: Vec::new() })
     }
 
     /// The records for a step's changes. `anchor` is where they would be attached.
-    fn record(&self, mut step: Vec<usize>, anchor: Anchor) -> Option<Pending> {
-        let (conversation, policy) = (self.scene.conversation, &self.scene.config.policy);
+    fn record(&self, mut step: Vec<usize>, anchor: Anchor) -> Option<PendingChange> {
+        let (conversation, policy) = (self.planning.conversation, &self.planning.config.policy);
         let message = self.result(step[0]).message;
-        self.result(step[0]).call_key.filter(|_| policy.old_edits == OldEdits::Record)?;
+        if policy.old_edits != OldEdits::Record || self.result(step[0]).call_key.is_none() {
+            return None;
+        }
+
         step.retain(|at| !self.view.results[*at].0.is_gone());
         let parts = &conversation.entries[message].message.parts;
         if matches!(anchor, Anchor::Prompt(_)) && self.view.quoting.contains(&message) {
@@ -156,13 +159,13 @@ impl Survey<'_> {
                 |part: &Part| matches!(part, Part::MoreOutput { call, .. } if *call == result.call.id);
             self.may_go[*at]
                 && result.call_key.is_some_and(|key| {
-                    self.draft(key, FormKind::Record).is_some() && self.scene.forms.get(key).is_none()
+                    self.draft(key, FormKind::Record).is_some() && self.planning.forms.get(key).is_none()
                 })
                 && anchor.takes(result)
                 && !(result.is_cleared && records::quotes(result))
                 && !parts.iter().any(has_more)
                 && !self.pointers.contains_key(&result.hash)
-                && self.scene.forms.get(result.key).is_none_or(|form| form.kind != FormKind::Pointer)
+                && self.planning.forms.get(result.key).is_none_or(|form| form.kind != FormKind::Pointer)
                 && !own_tools::includes(&result.call.tool)
         };
         let is_old_change = |at: &usize| {
@@ -185,7 +188,7 @@ impl Survey<'_> {
             let key = result.call_key?;
             let mut form = self.draft(key, FormKind::Record)?.clone();
             if records::quotes(result) {
-                let shown = self.shortest_draft(result).or(self.scene.forms.get(result.key));
+                let shown = self.shortest_draft(result).or(self.planning.forms.get(result.key));
                 outputs.extend(shown.filter(|form| form.kind.is_cut()).map(|_| at));
                 form = records::with_result(&form, result, shown);
             }
@@ -197,11 +200,11 @@ impl Survey<'_> {
         }
         let after: u64 = forms.iter().map(|(_, form)| form.tokens).sum();
         let gain = before.checked_sub(after).filter(|gain| *gain >= LEAST_GAIN)?;
-        Some(Pending { message: anchor.message(), gain, forms, outputs, calls })
+        Some(PendingChange { message: anchor.message(), gain, forms, outputs, calls })
     }
 
     fn may_lose_step(&self, message: usize) -> bool {
-        let conversation = self.scene.conversation;
+        let conversation = self.planning.conversation;
         let is_running = message >= conversation.current_start();
         conversation.entries[message].message.parts.iter().all(|part| match part {
             Part::Text(text) => text.len() <= LONGEST_NARRATION,

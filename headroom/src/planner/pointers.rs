@@ -2,7 +2,7 @@
 
 use std::iter::{once_with, successors};
 
-use super::view::Shown;
+use super::shown::Shown;
 use crate::{conversation::ToolResult, text};
 
 /// A pointer names its target's subject in full, so a longer one is not pointed to.

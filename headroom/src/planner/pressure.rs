@@ -2,6 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Early enough for the model to fold at a moment that suits its work.
+pub(super) const RAISED_PERCENT: u64 = 45;
+/// From here, avoiding a compaction matters more than keeping reasoning.
+pub(super) const HIGH_PERCENT: u64 = 75;
+/// The next large result may not fit.
+const CRITICAL_PERCENT: u64 = 95;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Pressure {
@@ -19,20 +26,20 @@ pub(crate) enum Pressure {
 impl Pressure {
     pub fn of(context: u64, window: u64) -> Self {
         match context.saturating_mul(100).checked_div(window) {
-            Some(95..) => Self::Critical,
-            Some(75..) => Self::High,
-            Some(45..) => Self::Raised,
+            Some(CRITICAL_PERCENT..) => Self::Critical,
+            Some(HIGH_PERCENT..) => Self::High,
+            Some(RAISED_PERCENT..) => Self::Raised,
             _ => Self::Low,
         }
     }
 }
 
-/// Fires once for each of the 45% and 75% tiers, and again after the fill has been below it.
+/// The highest tier that the model was reminded at. A tier is due again after the fill has been below it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Latch(Pressure);
+pub(crate) struct RemindedTier(Pressure);
 
-impl Latch {
-    pub fn rearm(&mut self, pressure: Pressure) {
+impl RemindedTier {
+    pub fn lower_to(&mut self, pressure: Pressure) {
         self.0 = self.0.min(pressure);
     }
 
@@ -40,7 +47,7 @@ impl Latch {
         pressure.min(Pressure::High) > self.0
     }
 
-    pub fn fire(&mut self, pressure: Pressure) {
+    pub fn raise_to(&mut self, pressure: Pressure) {
         self.0 = pressure.min(Pressure::High);
     }
 }

@@ -5,15 +5,15 @@
 use super::forms::{Form, FormKind};
 use crate::{
     Change, ChangeKind, Config, Hash, ToolKind,
-    conversation::ToolResult,
+    conversation::{Protection, ToolResult},
     names,
-    protect::Protection,
     text::{self, counted},
 };
 
 /// The share of a change's tokens that its record may spend on names, the least and the most.
 const NAMES_SHARE: f64 = 0.06;
 const NAME_TOKENS: (f64, f64) = (16.0, 200.0);
+/// What the two markers around a quoted result take.
 const QUOTING_TOKENS: u64 = 14;
 
 /// `transcript` is the original that the record points to.

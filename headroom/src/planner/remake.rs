@@ -3,8 +3,8 @@
 use super::{
     drafts,
     forms::{Form, FormKind, FormsByKey},
+    planning::is_large,
     records,
-    scene::is_large,
 };
 use crate::{
     Config,
@@ -32,7 +32,7 @@ pub(super) fn missing_texts(forms: &mut FormsByKey, conversation: &Conversation,
                         return record;
                     }
                     let short =
-                        is_large(result, config).then(|| drafts::built_in_short_form(result)).flatten();
+                        if is_large(result, config) { drafts::built_in_short_form(result) } else { None };
                     records::with_result(&record, result, short.as_ref().or(forms.get(&result.key)))
                 });
             put(forms, key, record);

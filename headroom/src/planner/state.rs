@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cache::Cache,
+    fingerprint::Fingerprint,
+    item::Item,
     ledger::Ledger,
-    pressure::{Latch, Pressure},
-    reasoning::Trace,
-    restoring::Item,
+    pressure::{Pressure, RemindedTier},
 };
 use crate::{
     Bill, Counts, Model, Policy, Request, Saving, Status,
@@ -30,11 +30,14 @@ pub(crate) struct State {
     pub(super) cache: Cache,
     pub(super) ledger: Ledger,
     /// What waiting has cost since the last rewrite.
-    pub(super) forgone: f64,
-    pub(super) reminder_latch: Latch,
+    #[serde(rename = "forgone")]
+    pub(super) cost_of_waiting: f64,
+    #[serde(rename = "reminder_latch")]
+    pub(super) reminded_tier: RemindedTier,
     /// Our own additions to prompts, exactly as they were sent.
     pub(super) reminders: Vec<(Key, Arc<str>)>,
-    pub(super) trace: Option<Trace>,
+    #[serde(rename = "trace")]
+    pub(super) fingerprint: Option<Fingerprint>,
     /// Whether the history holds signed reasoning that follows a change, which only another model has accepted.
     pub(super) has_stale_reasoning: bool,
     pub counts: Counts,
@@ -94,6 +97,11 @@ impl State {
     /// Whether the prompt could grow by `tokens` without a compaction.
     pub fn has_room_for(&self, tokens: u64) -> bool {
         self.model.largest_prompt().is_none_or(|limit| (self.context.saturating_add(tokens) as f64) < limit)
+    }
+
+    /// Whether the provider ties the reasoning in this history to all that comes before it.
+    pub(super) fn has_bound_reasoning(&self, conversation: &Conversation) -> bool {
+        conversation.has_signed_reasoning() && self.model.binds_reasoning()
     }
 
     pub(super) fn pressure(&self) -> Pressure {

@@ -7,35 +7,14 @@ use rustc_hash::FxHashSet;
 use super::{
     forms::{Form, FormKind, Forms},
     pointers, records,
+    shown::Shown,
 };
 use crate::{
     Edit, Model, Part, Role,
-    conversation::{Conversation, Key, ToolResult, Turn},
+    conversation::{Conversation, Key, Protection, ToolResult, Turn},
     folds::Folds,
-    protect::Protection,
     text,
 };
-
-/// How a result reaches the model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shown {
-    Whole,
-    Pointer,
-    Trimmed,
-    Short,
-    Stub,
-    /// The host has put a placeholder in its place.
-    Cleared,
-    /// Its call is left out.
-    Recorded,
-    Folded,
-}
-
-impl Shown {
-    pub fn is_gone(self) -> bool {
-        matches!(self, Self::Recorded | Self::Folded)
-    }
-}
 
 pub(crate) struct View {
     pub edits: Vec<Edit>,
@@ -121,7 +100,7 @@ impl View {
             conversation.entries[*message].reasoning_key.is_some_and(|key| sources.forms.get(key).is_some())
         };
         let last_without_reasoning =
-            turn.messages.clone().rfind(is_marked).filter(|_| !sources.model.needs_reasoning_back());
+            if sources.model.needs_reasoning_back() { None } else { turn.messages.clone().rfind(is_marked) };
         let mut anchor = None;
         for message in turn.messages.clone() {
             let entry = &conversation.entries[message];
@@ -146,14 +125,16 @@ impl View {
                 && results.iter().filter(|result| record_of(result).is_some()).all(may_go);
             let mut omitted = Vec::new();
             for result in results {
-                match record_of(result).zip(anchor).filter(|_| has_records) {
-                    Some((record, anchor)) => {
+                match record_of(result).zip(anchor) {
+                    Some((record, anchor)) if has_records => {
                         self.show_record(result, record, anchor);
                         omitted.push(result.part);
                     }
-                    None => {
+                    _ => {
                         self.show_result(sources, result);
-                        anchor = Anchor::after(result).filter(|_| !sources.crops_results).or(anchor);
+                        if !sources.crops_results {
+                            anchor = Anchor::after(result).or(anchor);
+                        }
                     }
                 }
             }

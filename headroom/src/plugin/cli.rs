@@ -160,7 +160,9 @@ fn shorten(core: &mut Headroom, config: &Config, hints: Hints, out: &mut dyn Wri
     let text = String::from_utf8_lossy(&input);
     let (kind, frame) = (config.dialect.kind(hints.tool), config.dialect.frame(&text));
     let short = Output { text: &text, kind, subject: hints.command, frame: &frame }.compress()?;
-    if let Some(short) = short.filter(|_| !hints.is_retrieval()) {
+    if !hints.is_retrieval()
+        && let Some(short) = short
+    {
         let label = one_line(&format!("{} {}", hints.tool, hints.command));
         match core.keep(SESSION, if label.is_empty() { "stdin" } else { &label }, &text, SystemTime::now()) {
             Ok(()) => return Ok(writeln!(out, "{}", short.text.trim_end_matches('\n'))?),

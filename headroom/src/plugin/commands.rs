@@ -4,8 +4,8 @@ use host_adapter::{CommandCall, CommandOutput, CommandSpec, Context, Level, Noti
 
 use super::{
     HeadroomPlugin, NAME,
-    census::Screen,
     convert::now,
+    deletion_checks::HolderCheck,
     overview, showing,
     tools::{no_match, selection},
 };
@@ -43,12 +43,12 @@ fn hand_over(tool: &str, arguments: &str, output: &str) -> CommandOutput {
 }
 
 impl HeadroomPlugin {
-    /// The output counts only if `screen` is left with no doubt.
+    /// The output counts only if `holder_check` is left with no session to look up.
     pub(super) fn run_command(
         &mut self,
         cx: &Context,
         call: &CommandCall,
-        screen: &mut Screen,
+        holder_check: &mut HolderCheck,
     ) -> Option<CommandOutput> {
         let (session, arguments) = (&call.session.id, call.arguments.trim());
         let asks_for_help = matches!(arguments, "--help" | "-h");
@@ -59,11 +59,11 @@ impl HeadroomPlugin {
             KEEP => showing::keep(&mut self.core, session.as_str(), arguments, now(cx)).map(info),
             SEARCH if asks_for_help => Ok(report(Level::Info, SEARCH_USAGE)),
             RETRIEVE if asks_for_help => Ok(report(Level::Info, RETRIEVE_USAGE)),
-            SEARCH => self.search(arguments, screen).map(|hits| match hits {
+            SEARCH => self.search(arguments, holder_check).map(|hits| match hits {
                 Some(hits) => hand_over(own_tools::SEARCH, arguments, &hits),
                 None => report(Level::Info, &no_match()),
             }),
-            RETRIEVE => self.retrieve_command(cx, session, arguments, screen).transpose()?,
+            RETRIEVE => self.retrieve_command(cx, session, arguments, holder_check).transpose()?,
             _ => return None,
         };
         Some(output.unwrap_or_else(|problem| report(Level::Warning, &format!("/{}: {problem}.", call.name))))
@@ -80,13 +80,13 @@ impl HeadroomPlugin {
         cx: &Context,
         session: &SessionId,
         arguments: &str,
-        screen: &mut Screen,
+        holder_check: &mut HolderCheck,
     ) -> Result<Option<CommandOutput>, String> {
         let (hash, part) = arguments.split_once(char::is_whitespace).unwrap_or((arguments, ""));
         let reference = hash.parse::<Reference>().map_err(|miss| miss.to_string())?;
         let selection =
             if Selection::lines(part).is_ok() { selection(part, "") } else { selection("", part.trim()) }?;
-        if !screen.admits(&mut self.core, reference.hash()) {
+        if !holder_check.admits(&mut self.core, reference.hash()) {
             return Ok(None);
         }
         let output = match self.core.retrieve(session.as_str(), &reference, now(cx)) {

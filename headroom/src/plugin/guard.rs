@@ -40,5 +40,5 @@ fn marked_hashes(text: &str) -> impl Iterator<Item = Hash> {
 
 fn is_there(change: &Change, hash: Hash, directory: &Path) -> bool {
     files::read_text(&directory.join(&change.path))
-        .is_some_and(|text| marked_hashes(&text).any(|held| held == hash))
+        .is_some_and(|text| marked_hashes(&text).any(|marked| marked == hash))
 }

@@ -1,38 +1,36 @@
 //! headroom as a plugin.
 
-mod census;
 mod checks;
 mod cli;
 mod commands;
 mod convert;
-mod errand;
+mod definition;
+mod deletion_checks;
 mod guard;
 mod overview;
 mod panel;
 mod prompt;
+mod proxy_call;
 mod remote;
 mod settings;
 mod showing;
 mod tools;
+mod waiting;
 
-use std::{collections::HashMap, io::Write, path::PathBuf};
-
-use clap::{ArgMatches, FromArgMatches, Subcommand};
-use headroom_proxy::Autostart;
 use host_adapter::{
-    Answer, Check, CommandCall, CommandOutput, CommandSpec, Context, Definition, Environment, Event, History,
-    HistoryRequest, Hook, Instruction, Level, Loaded, Millis, Panel, PastSaving, Plugin, Purpose, Result,
-    Rewrite, Role, Session, SessionId, SystemRequest, Ticket, ToolCall, ToolOutput, ToolSpec, Variant,
-    settings::Sources,
+    Answer, CommandCall, CommandOutput, CommandSpec, Context, Environment, Event, History, HistoryRequest,
+    Hook, Instruction, Level, Millis, Panel, Plugin, Purpose, Result, Rewrite, Role, Session, SessionId,
+    SystemRequest, ToolCall, ToolOutput, ToolSpec,
 };
 
 pub use self::settings::{Address, Backend, Settings};
 use self::{
-    census::{Census, Screen},
     convert::now,
+    deletion_checks::{DeletionChecks, HolderCheck},
     remote::Remote,
+    waiting::WaitingRequests,
 };
-use crate::{BuiltIn, Config, Headroom, Plan, Request, Shortener, past_savings};
+use crate::{BuiltIn, Headroom, Plan, Request, Shortener};
 
 const NAME: &str = "headroom";
 /// The forecast for `trim` can take a tenth of a second, so it waits until no queued prompt is likely to follow.
@@ -42,21 +40,13 @@ const FORECAST_DELAY: Millis = 1000;
 pub struct HeadroomPlugin {
     core: Headroom,
     remote: Option<Remote>,
-    timeout: Millis,
     env: Environment,
     instruction: String,
     shortens_descriptions: bool,
-    /// Requests that have had to wait, until they are sent.
-    held: HashMap<SessionId, Held>,
-    census: Census,
+    waiting: WaitingRequests,
+    deletion_checks: DeletionChecks,
     /// The session that has just ended a turn, and when to store its forecast for the shell's status.
     forecast_due: Option<(SessionId, Millis)>,
-}
-
-struct Held {
-    ticket: Option<Ticket<()>>,
-    /// When it stops waiting for the proxy.
-    until: Millis,
 }
 
 impl HeadroomPlugin {
@@ -64,18 +54,6 @@ impl HeadroomPlugin {
         for warning in self.core.take_warnings() {
             cx.notify_once(&warning, Level::Warning, &warning);
         }
-    }
-
-    /// Lets the request be asked for again: at once, unless the proxy has yet to answer.
-    fn hold(&mut self, cx: &mut Context, session: &SessionId) -> Rewrite {
-        let ticket = cx.ticket();
-        let held =
-            self.held.entry(session.clone()).or_insert(Held { ticket: None, until: cx.now() + self.timeout });
-        if let Some(earlier) = held.ticket.replace(ticket) {
-            cx.resolve(earlier, ());
-        }
-        cx.waker().wake();
-        Rewrite::Wait(ticket)
     }
 }
 
@@ -119,8 +97,8 @@ impl Plugin for HeadroomPlugin {
             Some(remote) => {
                 let last = history.messages.iter().rfind(|message| message.role != Role::Note);
                 let is_prompt = last.is_some_and(|message| message.role == Role::User);
-                match self.held.get(session) {
-                    Some(held) => remote.is_resting |= held.until <= cx.now(),
+                match self.waiting.until(session) {
+                    Some(until) => remote.is_resting |= until <= cx.now(),
                     None => remote.is_resting &= !is_prompt,
                 }
                 remote
@@ -143,21 +121,19 @@ impl Plugin for HeadroomPlugin {
             Purpose::Turn | Purpose::Compaction => self.core.plan(&request, &history.messages, shortener),
         };
         self.pass_on_warnings(cx);
-        let Plan::Send(edits) = plan else { return Ok(self.hold(cx, session)) };
-        if let Some(ticket) = self.held.remove(session).and_then(|held| held.ticket) {
-            cx.resolve(ticket, ());
-        }
+        let Plan::Send(edits) = plan else { return Ok(self.waiting.add(cx, session)) };
+        self.waiting.remove(cx, session);
         Ok(Rewrite::Edits(edits.into_iter().map(convert::edit).collect()))
     }
 
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
-        let answer = self.answer_tool(cx, call, Screen::of(&call.session.id), None);
+        let answer = self.answer_tool(cx, call, HolderCheck::of(&call.session.id), None);
         self.pass_on_warnings(cx);
         Ok(answer)
     }
 
     fn command(&mut self, cx: &mut Context, call: &CommandCall) -> Result<Answer<CommandOutput>> {
-        let answer = self.answer_command(cx, call, Screen::of(&call.session.id), None);
+        let answer = self.answer_command(cx, call, HolderCheck::of(&call.session.id), None);
         self.pass_on_warnings(cx);
         Ok(answer)
     }
@@ -178,12 +154,12 @@ impl Plugin for HeadroomPlugin {
                 self.forecast_due.take_if(|(due, _)| due == session);
                 self.core.delete(id, now(cx));
             }
-            Event::LookedUp { exists } => self.take_answer(cx, session, *exists),
+            Event::LookedUp { exists } => self.note_look_up(cx, session, *exists),
             Event::Forked { sources } => {
                 self.core.note_fork(id, &Vec::from_iter(sources.iter().map(SessionId::as_str)), now(cx))
             }
             Event::Busy | Event::Idle(_) => {
-                self.census.note_work(cx.now());
+                self.deletion_checks.note_work(cx.now());
                 let is_idle = matches!(event, Event::Idle(_));
                 self.forecast_due = is_idle.then(|| (session.clone(), cx.now() + FORECAST_DELAY));
             }
@@ -209,113 +185,29 @@ impl Plugin for HeadroomPlugin {
     }
 
     fn deadline(&self) -> Option<Millis> {
-        self.held
-            .values()
-            .filter(|held| held.ticket.is_some())
-            .map(|held| held.until)
-            .chain(self.census.deadline())
+        self.waiting
+            .deadline()
+            .into_iter()
+            .chain(self.deletion_checks.deadline())
             .chain(self.forecast_due.as_ref().map(|(_, due)| *due))
             .min()
     }
 
     fn wake(&mut self, cx: &mut Context) -> Result<()> {
-        self.wake_census(cx);
+        self.check_for_deletions(cx);
         if let Some((session, _)) = self.forecast_due.take_if(|(_, due)| *due <= cx.now()) {
             self.core.status(session.as_str(), now(cx));
         }
-        let news = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
-        for (errand, answer) in news.errands {
-            self.finish_errand(cx, errand, answer);
+        let arrivals = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
+        for (call, answer) in arrivals.answered_calls {
+            self.finish_proxy_call(cx, call, answer);
         }
-        if let Some(error) = news.failure {
+        if let Some(error) = arrivals.failure {
             let text =
                 format!("{}. New results are sent whole meanwhile.", error.to_string().trim_end_matches('.'));
             cx.notify_once(&format!("{:?}", std::mem::discriminant(&error)), Level::Warning, &text);
         }
-        let (is_busy, time, timeout) =
-            (self.remote.as_ref().is_some_and(Remote::is_busy), cx.now(), self.timeout);
-        // A request that was aborted while it waited never comes back.
-        self.held.retain(|_, held| held.ticket.is_some() || time < held.until + timeout);
-        for held in self.held.values_mut().filter(|held| !is_busy || held.until <= time) {
-            held.ticket.take().into_iter().for_each(|ticket| cx.resolve(ticket, ()));
-        }
+        self.waiting.release(cx, self.remote.as_ref().is_some_and(Remote::is_busy));
         Ok(())
-    }
-}
-
-impl Definition for HeadroomPlugin {
-    const NAME: &str = NAME;
-    const SUMMARY: &str = "shortens old tool output, and keeps the originals retrievable";
-    const REPLACES: &[&str] = &["acp-headroom-opencode"];
-    const CONFLICTS: &[(&str, &str)] = &[
-        ("@tarquinen/opencode-dcp", "also rewrites history"),
-        ("opencode-acp", "also rewrites history"),
-        ("opencode-headroom-plugin", "also rewrites history"),
-    ];
-    const VARIANTS: &[Variant] = &[Variant {
-        name: "trim",
-        key: "currentTurn",
-        value: r#""trim""#,
-        drawback: "It also shortens results of the running turn, so the model has more to look up.",
-    }];
-
-    type Settings = Settings;
-
-    fn sources(_: &Environment) -> Sources {
-        Sources { variables: settings::VARIABLES, ..Sources::default() }
-    }
-
-    fn load(cx: &mut Context, env: &Environment, settings: Loaded<Settings>) -> Result<Self> {
-        let config = Config { host: Some(cx.host().database.clone()), ..settings.value.config(env) };
-        let instruction = prompt::instruction(&config.policy);
-        let mut core = if env.is_rehearsal { Headroom::rehearsing(config) } else { Headroom::new(config) };
-        core.count_prompt(&instruction);
-        prompt::tools().iter().for_each(|tool| core.count_prompt(&tool.to_json()));
-        let proxy = settings::proxy(&settings, env).unwrap_or_else(|problem| {
-            cx.notify_once("proxy", Level::Warning, &format!("{problem}. The built-in compressor is used."));
-            None
-        });
-        let proxy = proxy.filter(|_| !env.is_rehearsal).map(|proxy| match settings.value.autostart {
-            true => proxy.with_autostart(Autostart::new(env.variable("PATH").unwrap_or_default())),
-            false => proxy,
-        });
-        let remote = proxy.map(|proxy| Remote::start(proxy, cx.waker()));
-        Ok(Self {
-            core,
-            remote,
-            timeout: settings.value.timeout_ms.into(),
-            env: env.clone(),
-            instruction,
-            shortens_descriptions: settings.value.short_descriptions,
-            held: HashMap::new(),
-            forecast_due: None,
-            census: Census::starting(!env.is_rehearsal),
-        })
-    }
-
-    fn subcommands() -> Vec<clap::Command> {
-        cli::Command::augment_subcommands(clap::Command::new(NAME)).get_subcommands().cloned().collect()
-    }
-
-    fn run(
-        matches: &ArgMatches,
-        env: &Environment,
-        settings: Loaded<Settings>,
-        out: &mut dyn Write,
-    ) -> Result<()> {
-        cli::run(cli::Command::from_arg_matches(matches)?, env, &settings, out)
-    }
-
-    fn files_elsewhere(env: &Environment, settings: &Settings) -> Vec<PathBuf> {
-        crate::folds::own_files(&settings.config(env).folds_dir)
-    }
-
-    fn past_savings(env: &Environment, settings: &Settings) -> Result<Vec<PastSaving>> {
-        let savings = past_savings(&settings.config(env).store_dir)?.into_iter();
-        Ok(savings.map(|(session, saving)| convert::saving(&session, saving)).collect())
-    }
-
-    fn checks(env: &Environment, settings: &Loaded<Settings>) -> Vec<Check> {
-        checks::all(env, settings)
     }
 }

@@ -11,12 +11,13 @@ use std::{
 };
 
 use headroom_proxy::{Error, Proxy};
-use host_adapter::Waker;
+use host_adapter::{Answer, Context, SessionId, Ticket, ToolOutput, Waker};
 use lru::LruCache;
 
-use super::errand::Errand;
+use super::proxy_call::{ProxyCall, ProxyTask};
 use crate::{Frame, Hash, Output, Shortened, Shortener, is_excerpt, is_short_form};
 
+/// An answer is needed only until its form is stored.
 const MOST_ANSWERS: NonZeroUsize = NonZeroUsize::new(1024).expect("not zero");
 
 struct Job {
@@ -29,14 +30,14 @@ struct Job {
 enum Reply {
     Shortened(Hash, Option<String>),
     Failed(Vec<Hash>, Error),
-    Errand(Errand, Result<Option<String>, Error>),
+    ProxyCall(ProxyCall, Result<Option<String>, Error>),
 }
 
 /// What has come back since the last look.
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct Arrivals {
     pub failure: Option<Error>,
-    pub errands: Vec<(Errand, Result<Option<String>, Error>)>,
+    pub answered_calls: Vec<(ProxyCall, Result<Option<String>, Error>)>,
 }
 
 pub(super) struct Remote {
@@ -64,17 +65,29 @@ impl Remote {
     }
 
     /// Serves a tool call apart from the queue, which may be long.
-    pub fn send(&self, errand: Errand, ask: fn(&Proxy, &Errand) -> Result<Option<String>, Error>) {
+    pub fn start_call(
+        &self,
+        cx: &mut Context,
+        session: &SessionId,
+        task: ProxyTask,
+        ticket: Option<Ticket<ToolOutput>>,
+    ) -> Answer<ToolOutput> {
+        let ticket = ticket.unwrap_or_else(|| cx.ticket());
+        let call = ProxyCall { ticket, session: session.clone(), task };
         let (proxy, replies, waker) = (Arc::clone(&self.proxy), self.replies.0.clone(), self.waker.clone());
         thread::spawn(move || {
-            let answer = ask(&proxy, &errand);
-            let _ = replies.send(Reply::Errand(errand, answer));
+            let answer = match &call.task {
+                ProxyTask::Retrieve(reference, ..) => proxy.retrieve(reference.as_str()),
+                ProxyTask::Compress(text) => compress(&proxy, "bash", Output::plain(text)),
+            };
+            let _ = replies.send(Reply::ProxyCall(call, answer));
             waker.wake();
         });
+        Answer::Later(ticket)
     }
 
-    pub fn collect(&mut self) -> News {
-        let mut news = News::default();
+    pub fn collect(&mut self) -> Arrivals {
+        let mut arrivals = Arrivals::default();
         for reply in self.replies.1.try_iter() {
             match reply {
                 Reply::Shortened(hash, short) => {
@@ -83,12 +96,12 @@ impl Remote {
                 }
                 Reply::Failed(hashes, error) => {
                     self.asked.retain(|hash| !hashes.contains(hash));
-                    (self.is_resting, news.failure) = (true, Some(error));
+                    (self.is_resting, arrivals.failure) = (true, Some(error));
                 }
-                Reply::Errand(errand, answer) => news.errands.push((errand, answer)),
+                Reply::ProxyCall(call, answer) => arrivals.answered_calls.push((call, answer)),
             }
         }
-        news
+        arrivals
     }
 }
 
@@ -113,7 +126,7 @@ impl Shortener for Remote {
 }
 
 /// The proxy's short form under our marker, since the proxy's own hashes expire or are missing.
-pub(super) fn compress(proxy: &Proxy, tool: &str, output: Output) -> Result<Option<String>, Error> {
+fn compress(proxy: &Proxy, tool: &str, output: Output) -> Result<Option<String>, Error> {
     let text = output.text;
     if is_short_form(text) || is_excerpt(text) {
         return Ok(None);

@@ -19,6 +19,8 @@ pub(super) const VARIABLES: &[(&str, &str)] = &[
     ("autostart", "HEADROOM_AUTOSTART"),
     ("timeoutMs", "HEADROOM_TIMEOUT_MS"),
 ];
+/// Time for a proxy to shorten a large result, and the longest that a request is held up.
+const DEFAULT_TIMEOUT_MS: u32 = 10_000;
 
 /// The options of headroom.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -128,7 +130,7 @@ impl Default for Settings {
             backend: None,
             proxy_url: None,
             autostart: true,
-            timeout_ms: 10_000,
+            timeout_ms: DEFAULT_TIMEOUT_MS,
         }
     }
 }

@@ -6,9 +6,15 @@ use host_adapter::{Answer, Context, SessionId, Ticket, ToolCall, ToolOutput};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{HeadroomPlugin, census::Screen, convert::now, errand::Task};
+use super::{
+    HeadroomPlugin,
+    convert::now,
+    deletion_checks::HolderCheck,
+    proxy_call::{ProxyCall, ProxyTask},
+};
 use crate::{FoldRange, Hints, Reference, Selection, Store, compress, own_tools, text};
 
+/// Every hit stays in the prompt, so a search gives only the best.
 pub(super) const MOST_HITS: usize = 10;
 
 #[derive(Deserialize)]
@@ -53,22 +59,24 @@ pub(super) fn selection(lines: &str, pattern: &str) -> Result<Option<Selection>,
 }
 
 impl HeadroomPlugin {
-    /// The answer counts only if `screen` is left with no doubt.
+    /// The answer counts only if `holder_check` is left with no session to look up.
     pub(super) fn run_tool(
         &mut self,
         cx: &mut Context,
         call: &ToolCall,
-        screen: &mut Screen,
+        holder_check: &mut HolderCheck,
         ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let session = &call.session.id;
         let text = match call.name.as_str() {
-            own_tools::RETRIEVE => return self.retrieve_tool(cx, session, call.arguments()?, screen, ticket),
+            own_tools::RETRIEVE => {
+                return self.retrieve_tool(cx, session, call.arguments()?, holder_check, ticket);
+            }
             own_tools::COMPRESS => {
                 return self.compress_tool(cx, session, call.arguments::<Compress>()?.text);
             }
             own_tools::SEARCH => self
-                .search(&call.arguments::<Search>()?.query, screen)
+                .search(&call.arguments::<Search>()?.query, holder_check)
                 .map_err(refusal)?
                 .unwrap_or_else(no_match),
             own_tools::STATUS => self.status_with_turns(cx, session),
@@ -81,7 +89,11 @@ impl HeadroomPlugin {
         Ok(Answer::Now(ToolOutput::Text(text)))
     }
 
-    pub(super) fn search(&mut self, query: &str, screen: &mut Screen) -> Result<Option<String>, String> {
+    pub(super) fn search(
+        &mut self,
+        query: &str,
+        holder_check: &mut HolderCheck,
+    ) -> Result<Option<String>, String> {
         if query.trim().is_empty() {
             return Err("the query is empty: give the text to look for".into());
         }
@@ -89,7 +101,7 @@ impl HeadroomPlugin {
             .core
             .search(query, MOST_HITS)
             .map_err(|error| format!("the store cannot be read: {error}"))?;
-        if !screen.admits(&mut self.core, hits.iter().map(|hit| hit.hash)) {
+        if !holder_check.admits(&mut self.core, hits.iter().map(|hit| hit.hash)) {
             return Ok(None);
         }
         let lines: Vec<_> = hits.iter().map(ToString::to_string).collect();
@@ -108,7 +120,7 @@ impl HeadroomPlugin {
         cx: &mut Context,
         session: &SessionId,
         Retrieve { hash, lines, pattern }: Retrieve,
-        screen: &mut Screen,
+        holder_check: &mut HolderCheck,
         ticket: Option<Ticket<ToolOutput>>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         let lines = match lines {
@@ -121,15 +133,15 @@ impl HeadroomPlugin {
         };
         let selection = selection(&lines, &pattern.unwrap_or_default()).map_err(refusal)?;
         let reference: Reference = hash.parse().map_err(refusal)?;
-        if !screen.admits(&mut self.core, reference.hash()) {
+        if !holder_check.admits(&mut self.core, reference.hash()) {
             return Ok(Answer::Pass);
         }
         let found = match (self.core.retrieve(session.as_str(), &reference, now(cx)), &self.remote) {
             (Err(miss), Some(remote)) => {
-                return Ok(remote.start_errand(
+                return Ok(remote.start_call(
                     cx,
                     session,
-                    Task::Retrieve(reference, selection, miss),
+                    ProxyTask::Retrieve(reference, selection, miss),
                     ticket,
                 ));
             }
@@ -171,13 +183,13 @@ impl HeadroomPlugin {
         text: Arc<str>,
     ) -> Result<Answer<ToolOutput>, ToolOutput> {
         if let Some(remote) = &self.remote {
-            return Ok(remote.start_errand(cx, session, Task::Compress(text), None));
+            return Ok(remote.start_call(cx, session, ProxyTask::Compress(text), None));
         }
         let short = compress(&text, Hints::default()).map_err(refusal)?.map(|short| short.text);
         Ok(Answer::Now(self.keep_compressed(cx, session, &text, short)))
     }
 
-    pub(super) fn keep_compressed(
+    fn keep_compressed(
         &mut self,
         cx: &Context,
         session: &SessionId,
@@ -191,5 +203,39 @@ impl HeadroomPlugin {
             Ok(()) => ToolOutput::Text(short),
             Err(error) => refusal(format!("Not shortened, since the original cannot be stored: {error}.")),
         }
+    }
+
+    /// The original of the result that quotes a hash which the proxy itself no longer knows.
+    fn own_copy(&mut self, cx: &Context, session: &SessionId, foreign: &Reference) -> Option<Arc<str>> {
+        let hash = self.core.original_quoting(session.as_str(), foreign)?;
+        self.core.retrieve(session.as_str(), &hash.into(), now(cx)).ok()
+    }
+
+    pub(super) fn finish_proxy_call(
+        &mut self,
+        cx: &mut Context,
+        call: ProxyCall,
+        answer: Result<Option<String>, headroom_proxy::Error>,
+    ) {
+        let ProxyCall { ticket, session, task } = call;
+        let output = match (task, answer) {
+            (ProxyTask::Compress(text), Ok(short)) => self.keep_compressed(cx, &session, &text, short),
+            (ProxyTask::Compress(_), Err(error)) => refusal(format!("Not shortened: {error}")),
+            (ProxyTask::Retrieve(reference, selection, miss), answer) => {
+                let found = match answer {
+                    Ok(Some(text)) => {
+                        self.core.count_retrieval(session.as_str());
+                        Ok(text.into())
+                    }
+                    Ok(None) => self.own_copy(cx, &session, &reference).ok_or(miss.to_string()),
+                    Err(error) => {
+                        self.own_copy(cx, &session, &reference).ok_or(format!("{miss}. Also, {error}"))
+                    }
+                };
+                let selected = found.and_then(|found| self.select(cx, &session, &found, selection.as_ref()));
+                selected.map_or_else(ToolOutput::Refusal, ToolOutput::Text)
+            }
+        };
+        cx.resolve(ticket, output);
     }
 }

@@ -45,7 +45,7 @@ impl Session {
         // A session that has made no request in this process has its forms only in the store.
         let mut stored = None;
         if self.synced.is_none() {
-            stored = shared.keeper.attempt(now, |store| store.record(&self.id)).flatten();
+            stored = shared.store_handle.attempt(now, |store| store.record(&self.id)).flatten();
         }
         let forms = stored.as_ref().map_or(&self.planner.forms, |record| &record.forms);
         let state = &self.planner.state;
@@ -106,7 +106,7 @@ impl Session {
                 let in_history = self.conversation.results.iter().find(|result| result.key == key);
                 let label = match in_history {
                     Some(result) => Some(result.label.clone()),
-                    None => shared.keeper.attempt(now, |store| store.label(hash)).flatten(),
+                    None => shared.store_handle.attempt(now, |store| store.label(hash)).flatten(),
                 };
                 let form = forms.get(&key)?;
                 Some((one_line(label.as_deref().unwrap_or("a result")), Arc::clone(&form.text), form.tokens))

@@ -9,19 +9,18 @@ use std::time::SystemTime;
 use rustc_hash::FxHashSet;
 
 pub use self::listing::{RestoreError, Shortening};
-pub(crate) use self::originals::COMPACTED_LABEL;
 use crate::{
     Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
     conversation::{Conversation, Key},
     folds::FoldFile,
     planner::{Decision, Item, Planner, State},
-    store::{Owner, keeper::Keeper},
+    store::{Owner, handle::StoreHandle},
 };
 
 /// What every session works with.
 pub(crate) struct Shared {
     pub config: Config,
-    pub keeper: Keeper,
+    pub store_handle: StoreHandle,
     /// Estimated tokens of our instruction and tool definitions.
     pub prompt_tokens: u64,
 }
@@ -50,24 +49,24 @@ pub(crate) struct Session {
 fn write(
     session: &str,
     config: &Config,
-    keeper: &mut Keeper,
+    store_handle: &mut StoreHandle,
     now: SystemTime,
     mut work: impl FnMut(&mut Store, Owner) -> Result<(), StoreError>,
 ) -> bool {
-    let owner = config.owner(session, now);
-    keeper.is_absent() || keeper.attempt(now, |store| work(store, owner)).is_some()
+    let owner = Owner::new(config, session, now);
+    store_handle.is_absent() || store_handle.attempt(now, |store| work(store, owner)).is_some()
 }
 
 impl Session {
     pub fn new(id: &str, shared: &mut Shared, now: SystemTime) -> Self {
         let (mut planner, mut fold_file) = (Planner::default(), FoldFile::of(&shared.config.folds_dir, id));
-        if !shared.keeper.is_absent() {
+        if !shared.store_handle.is_absent() {
             match fold_file.read() {
                 Ok(folds) => planner.folds = folds,
-                Err(warning) => shared.keeper.warnings.push(warning),
+                Err(warning) => shared.store_handle.warnings.push(warning),
             }
         }
-        if let Some(state) = shared.keeper.attempt(now, |store| store.state(id)).flatten() {
+        if let Some(state) = shared.store_handle.attempt(now, |store| store.state(id)).flatten() {
             planner.state = State::parse(&state);
         }
         Self {
@@ -103,12 +102,12 @@ impl Session {
             return Plan::Unfinished;
         }
 
-        let Shared { config, keeper, prompt_tokens } = shared;
+        let Shared { config, store_handle, prompt_tokens } = shared;
         let Decision { originals, mut outcome } =
             self.planner.decide(request, &self.conversation, config, true);
         let save =
             |store: &mut Store, owner: Owner| store.save_forms(owner, &originals.as_list(), &outcome.forms);
-        if !outcome.forms.is_empty() && !write(&self.id, config, keeper, request.now, save) {
+        if !outcome.forms.is_empty() && !write(&self.id, config, store_handle, request.now, save) {
             outcome = self.planner.decide(request, &self.conversation, config, false).outcome;
         }
         let must_save_state = outcome.must_save_state;
@@ -119,7 +118,7 @@ impl Session {
         if std::mem::take(&mut self.planner.folds.is_changed)
             && let Err(error) = self.fold_file.write(&self.planner.folds)
         {
-            keeper.warnings.push(format!("A fold cannot be saved: {error}."));
+            store_handle.warnings.push(format!("A fold cannot be saved: {error}."));
         }
         if must_save_state {
             self.save(shared, request.now);
@@ -148,13 +147,13 @@ impl Session {
             return false;
         }
         if request.is_compaction || self.conversation.is_at_prompt() {
-            shared.keeper.wake();
+            shared.store_handle.wake();
         }
         let has_synced = self.sync(request, shared);
         self.planner.observe(&self.conversation, request.is_compaction, &shared.config);
         if has_synced {
             shared
-                .keeper
+                .store_handle
                 .attempt(request.now, |store| self.restore_originals(store, &shared.config, request.now));
         }
         true
@@ -166,9 +165,9 @@ impl Session {
         }
         self.archived.clear();
         self.is_compacting = true;
-        write(&self.id, &shared.config, &mut shared.keeper, request.now, Store::mark_compacted);
+        write(&self.id, &shared.config, &mut shared.store_handle, request.now, Store::mark_compacted);
         self.save(shared, request.now);
-        shared.keeper.call_janitor();
+        shared.store_handle.request_maintenance();
         let extends_turn = request.model.compaction.is_some_and(|compaction| compaction.is_cached);
         Plan::Send(match extends_turn {
             true => self.planner.repeat(request, &self.conversation, &shared.config),
@@ -178,13 +177,13 @@ impl Session {
 
     /// Makes a batch of drafts and stores their originals. Returns whether the request need wait no longer.
     fn draft(&mut self, request: &Request, shortener: &mut dyn Shortener, shared: &mut Shared) -> bool {
-        let Shared { config, keeper, .. } = shared;
-        if keeper.is_resting(request.now) {
+        let Shared { config, store_handle, .. } = shared;
+        if store_handle.is_resting(request.now) {
             return true;
         }
         let batch = self.planner.draft(request, &self.conversation, config, shortener);
         let save = |store: &mut Store, owner: Owner| store.save(owner, &batch.originals.as_list());
-        if !batch.originals.is_empty() && !write(&self.id, config, keeper, request.now, save) {
+        if !batch.originals.is_empty() && !write(&self.id, config, store_handle, request.now, save) {
             return true;
         }
         let (drafts, is_unfinished) = (batch.drafts, batch.is_unfinished);
@@ -201,7 +200,7 @@ impl Session {
     ) -> Result<String, FoldError> {
         let folding = self.planner.fold(ranges, &self.conversation, &shared.config.policy)?;
         let owner = self.owner(&shared.config, now);
-        shared.keeper.run(|store| store.save(owner, &folding.originals.as_list()))?;
+        shared.store_handle.run(|store| store.save(owner, &folding.originals.as_list()))?;
         self.fold_file.write(&folding.folds)?;
         self.planner.folds = folding.folds;
         Ok(folding.report)
@@ -224,6 +223,6 @@ impl Session {
     }
 
     fn owner<'a>(&'a self, config: &'a Config, now: SystemTime) -> Owner<'a> {
-        config.owner(&self.id, now)
+        Owner::new(config, &self.id, now)
     }
 }

@@ -8,12 +8,12 @@ use super::{Session, Shared, write};
 use crate::{
     Config, Hash, Part, Store, StoreError,
     conversation::ToolResult,
+    original::{COMPACTED_LABEL, FOLD_LABEL},
     own_tools,
-    planner::{BYTES_PER_BATCH, FOLD_LABEL, FormKind, Originals, is_large},
+    planner::{BYTES_PER_BATCH, FormKind, Originals, is_large},
     text::quoted_hashes,
 };
 
-pub(crate) const COMPACTED_LABEL: &str = "compacted turn";
 /// The most bytes that one request restores ahead of need. A retrieval restores the rest.
 const MOST_RESTORED: usize = 4 << 20;
 
@@ -102,7 +102,7 @@ impl Session {
     /// Stores the text of every turn, so that search finds whatever the summary leaves out. Returns whether
     /// it got through them.
     pub(super) fn archive(&mut self, shared: &mut Shared, now: SystemTime) -> bool {
-        let (conversation, Shared { config, keeper, .. }) = (&self.conversation, shared);
+        let (conversation, Shared { config, store_handle, .. }) = (&self.conversation, shared);
         let is_apart = |result: &ToolResult| is_large(result, config);
         let (mut originals, mut keys) = (Originals::default(), Vec::new());
         let mut turns =
@@ -114,7 +114,7 @@ impl Session {
             keys.push(turn.key);
         }
         let is_finished = turns.peek().is_none();
-        let is_stored = write(&self.id, config, keeper, now, |store, owner| {
+        let is_stored = write(&self.id, config, store_handle, now, |store, owner| {
             store.save(owner, &originals.within(config.limits))
         });
         self.archived.extend(keys);

@@ -27,10 +27,10 @@ impl Session {
             (self.planner.forms, self.planner.preamble) = (planner.forms, planner.preamble);
             self.planner.is_paused = planner.is_paused;
         }
-        let Shared { config, keeper, .. } = shared;
-        keeper.check_file();
+        let Shared { config, store_handle, .. } = shared;
+        store_handle.check_file();
         let is_current = |synced: Synced| {
-            (synced.generation, synced.root) == (keeper.generation, root)
+            (synced.generation, synced.root) == (store_handle.generation, root)
                 && now.duration_since(synced.time).unwrap_or_default() < RENEWAL
         };
         if self.synced.is_some_and(is_current) {
@@ -38,13 +38,13 @@ impl Session {
         }
         let exchange =
             |store: &mut Store| self.exchange(store, config, now).and_then(|()| store.has_deletions());
-        match keeper.attempt(now, exchange) {
+        match store_handle.attempt(now, exchange) {
             None => return false,
             // A deleted source may have waited for this fork alone.
-            Some(true) => keeper.call_janitor(),
+            Some(true) => store_handle.request_maintenance(),
             Some(false) => {}
         }
-        self.synced = Some(Synced { generation: keeper.generation, root, time: now });
+        self.synced = Some(Synced { generation: store_handle.generation, root, time: now });
         // A summariser may be given only part of the history.
         if !request.is_compaction {
             self.planner.forget_absent(&self.conversation);
@@ -55,8 +55,12 @@ impl Session {
     /// Two replies to our one request mean that another process has had the session.
     fn went_on_elsewhere(&self) -> bool {
         let messages = self.conversation.entries.len();
-        let last = self.planner.state.last.filter(|_| self.has_requested);
-        last.is_some_and(|last| self.conversation.steps(last.messages.min(messages)..messages) > 1)
+        self.has_requested
+            && self
+                .planner
+                .state
+                .last
+                .is_some_and(|last| self.conversation.steps(last.messages.min(messages)..messages) > 1)
     }
 
     /// Reads the session's record, or for a fork its source's, and writes the forms that are not on record.
@@ -87,7 +91,7 @@ impl Session {
         let turns = conversation.finished_turns().iter().map(|turn| turn.key);
         let keys: Vec<_> = turns.chain(conversation.results.iter().map(|result| result.key)).collect();
         let finished = &conversation.entries[..conversation.current_start()];
-        let requests: Vec<_> = finished.iter().map(|entry| entry.trail).collect();
+        let requests: Vec<_> = finished.iter().map(|entry| entry.history_key).collect();
         let Some(source) = store.find_source(config.project_key(), &keys, &requests)? else {
             return Ok(None);
         };
@@ -95,8 +99,8 @@ impl Session {
         self.planner.forms.extend(conversation.form_keys().filter_map(|key| record.forms.remove_entry(&key)));
         self.planner.state = State::parse(&record.state).for_fork();
         let file = FoldFile::of(&config.folds_dir, &source).text().or(store.folds_left_by(&source)?);
-        if let Some(folds) =
-            file.and_then(|json| FoldFile::parse(json.as_bytes())).filter(|_| self.planner.folds.is_empty())
+        if self.planner.folds.is_empty()
+            && let Some(folds) = file.and_then(|json| FoldFile::parse(json.as_bytes()))
         {
             self.planner.folds = folds.for_fork(conversation);
             self.fold_file.write(&self.planner.folds)?;
@@ -107,7 +111,7 @@ impl Session {
     pub fn save(&mut self, shared: &mut Shared, now: SystemTime) {
         // Writing before reading would hide a fork from its source, or overwrite figures that were not read.
         let is_read = match self.synced {
-            Some(synced) => synced.generation == shared.keeper.generation,
+            Some(synced) => synced.generation == shared.store_handle.generation,
             None => !self.has_requested && !self.planner.state.model.id.is_empty(),
         };
         if !is_read {
@@ -116,10 +120,11 @@ impl Session {
         let Ok(state) = serde_json::to_string(&self.planner.state) else { return };
         let finished = self.conversation.finished_turns();
         let turns = finished.iter().skip(self.turns_on_record).map(|turn| turn.key);
-        let request = self.conversation.entries.last().filter(|_| !self.is_compacting);
-        let landmarks: Vec<_> = turns.chain(request.map(|entry| entry.trail)).collect();
+        let request = if self.is_compacting { None } else { self.conversation.entries.last() };
+        let history_keys: Vec<_> = turns.chain(request.map(|entry| entry.history_key)).collect();
         let owner = self.owner(&shared.config, now);
-        if shared.keeper.attempt(now, |store| store.save_state(owner, &state, &landmarks)).is_some() {
+        if shared.store_handle.attempt(now, |store| store.save_state(owner, &state, &history_keys)).is_some()
+        {
             self.turns_on_record = finished.len();
         }
     }

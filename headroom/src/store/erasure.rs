@@ -12,13 +12,14 @@ use rusqlite::{OptionalExtension, Transaction, config::DbConfig, params};
 use super::{Store, StoreError, Tombstone, version};
 use crate::{
     files,
-    planner::{FOLD_LABEL, FormKind},
-    session::COMPACTED_LABEL,
+    original::{COMPACTED_LABEL, FOLD_LABEL},
+    planner::FormKind,
 };
 
 /// How long one step holds the write lock, and how long others then have to take it.
 const STEP: Duration = Duration::from_millis(50);
 const PAUSE: Duration = Duration::from_millis(60);
+/// The index is merged in pieces, so that a step can end on time.
 const PAGES_PER_MERGE: i64 = 64;
 /// Rebuilding the file cannot be done in steps, so only one that takes a moment is rebuilt unasked.
 const LARGEST_REBUILT: u64 = 32 << 20;
@@ -91,7 +92,7 @@ impl Store {
     fn remove_asides(&self, wanted: impl Fn(&Path) -> bool) -> io::Result<()> {
         let asides = files::asides_of(&Self::path_in(&self.folder));
         let is_wanted = asides.iter().any(|file| wanted(file));
-        asides.iter().filter(|_| is_wanted).try_for_each(|file| files::remove(file))
+        if is_wanted { asides.iter().try_for_each(|file| files::remove(file)) } else { Ok(()) }
     }
 
     /// Takes deleted text out of the index and the unused parts of pages.

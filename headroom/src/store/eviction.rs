@@ -6,6 +6,7 @@ use rusqlite::{Transaction, params};
 use serde::Serialize;
 
 use super::{Store, StoreError, seconds};
+use crate::Limits;
 
 /// Short forms are small and cannot be made again after an upgrade, so they outlast their originals.
 const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
@@ -13,27 +14,6 @@ const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
 const FORK_GRACE: Duration = Duration::from_hours(7 * 24);
 /// Rows dropped by one write; a backlog is worked off over several.
 const BATCH: i64 = 256;
-
-/// How much the store keeps, and for how long.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The most that originals and their index may take. The least recently used go first.
-    pub bytes: u64,
-    /// How long an unused original is kept.
-    pub unused: Duration,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { bytes: 1 << 30, unused: Duration::from_hours(30 * 24) }
-    }
-}
-
-impl Limits {
-    pub(crate) fn admits(&self, text: &str) -> bool {
-        weight(text) <= self.bytes
-    }
-}
 
 /// What a store holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,11 +24,6 @@ pub struct Contents {
     pub sessions: u64,
     /// The size of the database.
     pub bytes: u64,
-}
-
-/// The index takes up to about half as much as the text.
-pub(super) fn weight(text: &str) -> u64 {
-    text.len() as u64 * 3 / 2
 }
 
 pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> rusqlite::Result<()> {

@@ -2,9 +2,9 @@
 
 mod erasure;
 mod eviction;
+pub(crate) mod handle;
 mod hosts;
-mod janitor;
-pub(crate) mod keeper;
+mod maintenance;
 mod projects;
 mod savings;
 mod search;
@@ -14,77 +14,30 @@ mod words;
 
 use std::{
     fs::TryLockError,
-    io,
     path::{Path, PathBuf},
     time::{Duration, Instant, SystemTime},
 };
 
-use rusqlite::{
-    Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, config::DbConfig, params,
-};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, config::DbConfig, params};
 
 pub(crate) use self::tombstones::Tombstone;
-pub use self::{
-    eviction::{Contents, Limits},
-    savings::past_savings,
-    search::Hit,
-};
-use crate::{Hash, files};
+pub use self::{eviction::Contents, savings::past_savings, search::Hit};
+use crate::{Config, Hash, Limits, Original, StoreError, files, limits, store_error::STORE_VERSION};
 
 /// What takes a store from each format to the next. An empty file has format 0.
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; STORE_VERSION as usize] = [
     include_str!("schema/1.sql"),
     include_str!("schema/2.sql"),
     include_str!("schema/3.sql"),
     include_str!("schema/4.sql"),
 ];
-const VERSION: i64 = MIGRATIONS.len() as i64;
 const FILE_NAME: &str = "originals.db";
 /// Long enough for another process's write, and short enough not to hold up a request.
 const LOCK_WAIT: Duration = Duration::from_millis(400);
-
-/// Why the store could not be used.
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    /// A later release wrote the file, which is left as it is.
-    #[error("it has format {0}, and this version reads up to {VERSION}; upgrade Frugal")]
-    Newer(i64),
-    /// The file is not a usable database.
-    #[error("it is damaged ({0})")]
-    Damaged(rusqlite::Error),
-    /// One text is larger than the cap on the whole store.
-    #[error("a text of {0} bytes does not fit under its size cap")]
-    TooLarge(usize),
-    /// The database is locked, full or read-only.
-    #[error("{0}")]
-    Database(rusqlite::Error),
-    /// Another process kept reading or writing.
-    #[error("another program has it locked")]
-    InUse,
-    /// The folder or the file could not be made.
-    #[error("{0}")]
-    Io(#[from] io::Error),
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error),
-            _ => Self::Database(error),
-        }
-    }
-}
-
-/// A text to keep.
-#[derive(Clone, Copy, Debug)]
-pub struct Original<'a> {
-    /// [`Hash::of`] the text.
-    pub hash: Hash,
-    /// Where it came from, as search results show it.
-    pub label: &'a str,
-    /// The text.
-    pub text: &'a str,
-}
+/// Room for the statements that each request uses, so that they are prepared once.
+const CACHED_STATEMENTS: usize = 32;
+/// A file lock has no timeout, so it is tried this often.
+const LOCK_POLL: Duration = Duration::from_millis(5);
 
 /// On whose behalf, and when, the store is used.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +48,12 @@ pub struct Owner<'a> {
     pub session: &'a str,
     /// The time of use.
     pub now: SystemTime,
+}
+
+impl<'a> Owner<'a> {
+    pub(crate) fn new(config: &'a Config, session: &'a str, now: SystemTime) -> Self {
+        Self { project: config.project_key(), session, now }
+    }
 }
 
 /// An open store.
@@ -111,7 +70,7 @@ pub struct Store {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum User {
     Patient,
-    /// One that must never wait for the disk. It leaves that to a [`janitor`].
+    /// One that must never wait for the disk. It leaves that to the [`maintenance`] thread.
     Request,
 }
 
@@ -128,13 +87,13 @@ impl Store {
 
     fn open_for(user: User, folder: &Path, limits: Limits) -> Result<Self, StoreError> {
         let path = Self::path_in(folder);
-        files::create_private_dir(folder)?;
+        host_adapter_files::create_private_folder(folder)?;
         files::create_private_file(&path)?;
         let mut db = Connection::open(&path)?;
         db.busy_timeout(LOCK_WAIT)?;
         db.set_transaction_behavior(TransactionBehavior::Immediate);
-        db.set_prepared_statement_cache_capacity(32);
-        let is_outdated = version(&db)? < VERSION;
+        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        let is_outdated = version(&db)? < STORE_VERSION;
         // A power cut may lose the last writes, which the host's history restores.
         db.execute_batch(match user {
             User::Patient => "PRAGMA synchronous = NORMAL",
@@ -264,7 +223,7 @@ impl Reach {
 
 fn version(db: &Connection) -> Result<i64, StoreError> {
     match db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))? {
-        newer if newer > VERSION => Err(StoreError::Newer(newer)),
+        newer if newer > STORE_VERSION => Err(StoreError::Newer(newer)),
         version => Ok(version),
     }
 }
@@ -279,7 +238,7 @@ fn migrate(db: &mut Connection, folder: &Path, user: User) -> Result<(), StoreEr
         if start.elapsed() > LOCK_WAIT {
             return Err(StoreError::InUse);
         }
-        std::thread::sleep(Duration::from_millis(5));
+        std::thread::sleep(LOCK_POLL);
     }
     if user == User::Patient {
         turn.lock()?;
@@ -291,7 +250,7 @@ fn migrate(db: &mut Connection, folder: &Path, user: User) -> Result<(), StoreEr
     for migration in MIGRATIONS.iter().skip(usize::try_from(version(&write)?).unwrap_or(0)) {
         write.execute_batch(migration)?;
     }
-    write.pragma_update(None, "user_version", VERSION)?;
+    write.pragma_update(None, "user_version", STORE_VERSION)?;
     Ok(write.commit()?)
 }
 
@@ -302,7 +261,7 @@ fn insert(write: &Transaction, owner: Owner, original: &Original) -> rusqlite::R
     if write.prepare_cached(touch)?.execute(params![now, hash, owner.project])? > 0 {
         return Ok(());
     }
-    let weight = eviction::weight(original.text) as i64;
+    let weight = limits::weight(original.text) as i64;
     let id = write
         .prepare_cached("INSERT INTO originals (hash, project, label, labelled_by, weight, used) VALUES (?, ?, ?, ?, ?, ?)")?
         .insert(params![hash, owner.project, original.label, owner.session, weight, now])?;

@@ -8,14 +8,19 @@ use serde::Serialize;
 use super::{Reach, Store, StoreError, words};
 use crate::{Dialect, Hash, NoDialect, Output};
 
+/// Bounds the work for a query that is a pasted paragraph.
 const MOST_TERMS: usize = 16;
 /// Scoring costs more than matching, so only the newest matches of a common word compete.
 const MOST_RANKED: i64 = 1000;
 /// How much of the newest text is read for what the index cannot find: symbols, and the middle of a word.
 const MOST_SCANNED: usize = 2 << 20;
+/// A shorter term would be the start of too many words.
 const SHORTEST_PREFIX: usize = 3;
+/// A hit shows enough around its match to be recognised, in about two lines.
 const SNIPPET_BEFORE: usize = 60;
 const SNIPPET_BYTES: usize = 200;
+/// The index ignores symbols, so some of its matches turn out not to hold the text.
+const CANDIDATES_PER_HIT: usize = 4;
 
 /// The line of an original that best matches a query.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -133,8 +138,7 @@ impl Search<'_> {
                              ORDER BY rowid DESC LIMIT ?) ORDER BY score, id DESC LIMIT ?",
         )?;
         let scoped = format!("({}) AND ({expression})", self.scope);
-        // The index ignores symbols, so some of its matches turn out not to hold the text.
-        let candidates = i64::try_from(self.limit.saturating_mul(4)).unwrap_or(MOST_RANKED);
+        let candidates = i64::try_from(self.limit.saturating_mul(CANDIDATES_PER_HIT)).unwrap_or(MOST_RANKED);
         for id in ranked.query_map(params![scoped, MOST_RANKED, candidates], |row| row.get(0))? {
             self.read(id?)?;
             if self.hits.len() >= self.limit {
@@ -231,7 +235,9 @@ impl Store {
         for expression in search.query.expressions() {
             search.look_up(&expression)?;
         }
-        if let Some(expression) = search.query.any_word().filter(|_| search.hits.is_empty()) {
+        if search.hits.is_empty()
+            && let Some(expression) = search.query.any_word()
+        {
             search.look_up(&expression)?;
         }
         if search.hits.is_empty() {

@@ -51,12 +51,12 @@ impl Store {
         &mut self,
         owner: Owner,
         state: &str,
-        landmarks: &[Key],
+        history_keys: &[Key],
     ) -> Result<(), StoreError> {
         self.write(owner, &[], |write| {
             let mut update = write.prepare_cached("UPDATE sessions SET state = ? WHERE id = ?")?;
             update.execute([state, owner.session])?;
-            landmarks.iter().try_for_each(|key| add_landmark(write, owner, key))
+            history_keys.iter().try_for_each(|key| add_history_key(write, owner, key))
         })
     }
 
@@ -140,10 +140,11 @@ impl Store {
 fn insert_form(write: &Transaction, owner: Owner, key: &Key, form: &Form) -> rusqlite::Result<()> {
     let mut insert = write.prepare_cached("INSERT OR REPLACE INTO forms VALUES (?, ?, ?, ?)")?;
     insert.execute(params![owner.session, key.to_string(), form.kind as u8, form.stored_text()])?;
-    if form.kind.is_cut() { add_landmark(write, owner, key) } else { Ok(()) }
+    if form.kind.is_cut() { add_history_key(write, owner, key) } else { Ok(()) }
 }
 
-fn add_landmark(write: &Transaction, owner: Owner, key: &Key) -> rusqlite::Result<()> {
+/// The table `landmarks` has keys from each session's history, by which a fork finds its source.
+fn add_history_key(write: &Transaction, owner: Owner, key: &Key) -> rusqlite::Result<()> {
     let mut insert = write.prepare_cached("INSERT OR IGNORE INTO landmarks VALUES (?, ?)")?;
     insert.execute([&key.to_string(), owner.session]).map(drop)
 }

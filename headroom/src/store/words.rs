@@ -6,6 +6,8 @@ use crate::Hash;
 
 /// Indexing takes about 50 ms a megabyte, and a hook must not wait long.
 const MOST_INDEXED: usize = 8 << 20;
+/// Longer runs are encoded data, not names.
+const LONGEST_NAME: usize = 48;
 
 /// Scripts without spaces are indexed by character, and found as phrases.
 fn stands_alone(c: char) -> bool {
@@ -51,8 +53,9 @@ pub(super) fn to_index(project: &str, text: &str) -> String {
         push(&mut out, word);
         let pairs = word.as_bytes().windows(2).enumerate();
         let starts = pairs.filter(|(_, pair)| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        // Longer runs are encoded data, not names.
-        humps.extend(starts.filter(|_| word.len() <= 48).map(|(at, _)| &word[at + 1..]));
+        if word.len() <= LONGEST_NAME {
+            humps.extend(starts.map(|(at, _)| &word[at + 1..]));
+        }
     }
     humps.into_iter().for_each(|hump| push(&mut out, hump));
     out

@@ -94,17 +94,18 @@ impl Splitter {
         }
     }
 
-    fn read_redirection(&mut self, sign: char, rest: &mut Peekable<Chars<'_>>) {
+    fn read_redirection(&mut self, symbol: char, rest: &mut Peekable<Chars<'_>>) {
         let descriptor = self.word.take_if(|word| matches!(word.as_str(), "0" | "1" | "2"));
         self.end_word();
-        let is_doubled = rest.next_if_eq(&sign).is_some();
+        let is_doubled = rest.next_if_eq(&symbol).is_some();
         let is_to_descriptor = rest.next_if_eq(&'&').is_some();
-        self.expecting = match sign {
+        self.expecting = match symbol {
             '<' if !is_doubled => Expecting::Input,
             '<' if rest.next_if_eq(&'<').is_none() => Expecting::EndOfHereDocument,
             _ => Expecting::Ignored,
         };
-        self.current.is_redirected |= sign == '>' && !is_to_descriptor && descriptor.as_deref() != Some("2");
+        self.current.is_redirected |=
+            symbol == '>' && !is_to_descriptor && descriptor.as_deref() != Some("2");
     }
 
     fn skip_here_document(&mut self, rest: &mut Peekable<Chars<'_>>) {

@@ -23,7 +23,7 @@ pub(crate) struct Place<'a> {
 }
 
 pub(crate) fn place(text: &str) -> Option<Place<'_>> {
-    // Most lines have no number after any of the signs that could join it to a name.
+    // Most lines have no number after any of the symbols that could join it to a name.
     let is_joint = |pair: &[u8]| pair[1].is_ascii_digit() && matches!(pair[0], b':' | b'(' | b'[' | b' ');
     if !text.as_bytes().windows(2).any(is_joint) {
         return None;
@@ -50,7 +50,7 @@ pub(crate) fn place(text: &str) -> Option<Place<'_>> {
     })
 }
 
-/// Signs such as those of `c++/` and `@scope/` end a term, but not a path.
+/// Symbols such as those of `c++/` and `@scope/` end a term, but not a path.
 fn start_of_path(text: &str, term: usize) -> usize {
     let before = text[..term].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+@~/._-".contains(c));
     let has_drive = before.len() == "C:".len() && before.ends_with(':') && text[term..].starts_with('\\');

@@ -23,7 +23,7 @@ fn without_time(text: &str) -> Option<&str> {
     fn after_stamp(text: &str) -> Option<&str> {
         let length =
             text.bytes().take_while(|byte| byte.is_ascii_digit() || b"-:.,/TZ+[]".contains(byte)).count();
-        text[length..].strip_prefix(' ').filter(|_| length >= "00:00:00".len())
+        if length >= "00:00:00".len() { text[length..].strip_prefix(' ') } else { None }
     }
     let rest = after_stamp(text)?;
     // The date may stand apart from the time.
@@ -53,7 +53,7 @@ fn without_source(text: &str) -> Option<&str> {
     if is_task {
         return Some(rest.strip_prefix(' ').unwrap_or(rest));
     }
-    rest.trim_ascii_start().strip_prefix("| ").filter(|_| text.starts_with(char::is_alphabetic))
+    if text.starts_with(char::is_alphabetic) { rest.trim_ascii_start().strip_prefix("| ") } else { None }
 }
 
 /// As in `@shop/web:test:`.

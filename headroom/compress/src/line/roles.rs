@@ -10,11 +10,13 @@ use crate::text::{is_drawn, is_number, is_wordless, starts_with_any, starts_with
 
 /// Banners' styles are numbered after those of the tools' patterns.
 const FIRST_BANNER_STYLE: u16 = 1_000;
-const BANNER_SIGNS: [char; 8] = ['=', '-', '#', '*', '~', '>', '━', '═'];
-/// Two signs may be an option or a comment.
-const MIN_BANNER_SIGNS: usize = 3;
+const BANNER_SYMBOLS: [char; 8] = ['=', '-', '#', '*', '~', '>', '━', '═'];
+/// Two symbols may be an option or a comment.
+const MIN_BANNER_SYMBOLS: usize = 3;
 /// Fewer drawn characters may be the branches of a tree.
 const MIN_BAR_CELLS: usize = 8;
+/// A table's row has at least this many bars, and a margin fewer.
+const TABLE_ROW_BARS: usize = 3;
 
 /// The role, and the style if it is a heading.
 pub(super) fn role(body: &str, reading: &Reading, place: Option<Place<'_>>) -> (Role, u16) {
@@ -59,14 +61,14 @@ fn role_by_layout(body: &str, reading: &Reading, place: Option<Place<'_>>) -> Ro
     }
 }
 
-/// Words after a run of one sign, as in `===== #101` or `--- comments ---`.
+/// Words after a run of one symbol, as in `===== #101` or `--- comments ---`.
 fn banner_style(body: &str) -> Option<u16> {
-    let style = BANNER_SIGNS.iter().position(|&sign| body.starts_with(sign))?;
-    let sign = BANNER_SIGNS[style];
-    let is_open = body.chars().take_while(|&c| c == sign).count() >= MIN_BANNER_SIGNS;
+    let style = BANNER_SYMBOLS.iter().position(|&symbol| body.starts_with(symbol))?;
+    let symbol = BANNER_SYMBOLS[style];
+    let is_open = body.chars().take_while(|&c| c == symbol).count() >= MIN_BANNER_SYMBOLS;
     // Unclosed, these open a diff's header, an arrow or a crash report.
-    let needs_closing = matches!(sign, '-' | '*');
-    (is_open && (!needs_closing || body.ends_with(sign))).then_some(FIRST_BANNER_STYLE + style as u16)
+    let needs_closing = matches!(symbol, '-' | '*');
+    (is_open && (!needs_closing || body.ends_with(symbol))).then_some(FIRST_BANNER_STYLE + style as u16)
 }
 
 /// A line whose last word, apart from timings, is a test's result.
@@ -91,7 +93,10 @@ fn closing_result(body: &str, reading: &Reading) -> Option<Role> {
     };
     let last = body.rsplit(' ').find(is_word)?.trim_matches(['.', '[', ']']);
     let last = last.rsplit("...").next()?;
-    let (before, _) = body.rsplit_once(last).filter(|_| body.contains([' ', '.']))?;
+    if !body.contains([' ', '.']) {
+        return None;
+    }
+    let (before, _) = body.rsplit_once(last)?;
     // In lower case, only a word set off from the rest is a result.
     let is_set_off = ["..", ".. ", ": ", "- ", "  ", "\t", "["].iter().any(|joint| before.ends_with(joint));
     let passes = matches!(last, "OK" | "PASSED" | "PASS" | "Passed")
@@ -104,7 +109,8 @@ fn is_quote(body: &str) -> bool {
     let rest = code.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches(' ');
     // Bars also draw the indentation of numbered code, and the columns of tables.
     let has_margin = rest.starts_with(['|', '│'])
-        && (rest.matches(['|', '│']).count() < 3 || rest.len() < code.len() && rest.starts_with("│   "));
+        && (rest.matches(['|', '│']).count() < TABLE_ROW_BARS
+            || rest.len() < code.len() && rest.starts_with("│   "));
     // A compiler's suggested edit.
     let is_edit = rest.len() < code.len()
         && starts_with_any(rest, &["- ", "+ ", "~ "])

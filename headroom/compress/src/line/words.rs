@@ -198,9 +198,10 @@ impl Reading {
 
 /// Whether a word follows a number that opens an item of a list, as in `4 upgraded, 317 newly installed`.
 fn is_count_of_a_list(term: &Term<'_>) -> bool {
-    let before = is_number(term.previous)
-        .then(|| term.before.strip_suffix(' ')?.strip_suffix(term.previous))
-        .flatten();
+    if !is_number(term.previous) {
+        return false;
+    }
+    let before = term.before.strip_suffix(' ').and_then(|before| before.strip_suffix(term.previous));
     before.is_some_and(|before| {
         before.is_empty() || before.trim_end().ends_with([',', ':']) && before.ends_with(' ')
     })

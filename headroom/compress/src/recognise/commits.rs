@@ -1,11 +1,11 @@
 //! Commit logs with one line to a commit, in any layout: the first commits.
 
-use super::{Search, strays};
+use super::{Region, Search, strays};
 use crate::{
     crop::Crop,
     document::Lines,
     text::{counted, is_hash, is_number},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 

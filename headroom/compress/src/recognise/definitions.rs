@@ -47,7 +47,9 @@ pub(super) fn find(lines: &[&str]) -> Vec<Definition> {
     for (line, text) in lines.iter().enumerate() {
         let code = text.trim_start();
         if let Some(end) = closer {
-            closer = closer.filter(|_| !code.contains(end));
+            if code.contains(end) {
+                closer = None;
+            }
             continue;
         }
         closer = unclosed(code);
@@ -178,7 +180,10 @@ pub(super) fn recognise(code: &str, next: &str, top_level: bool, in_function: bo
     if keyword == "#define" {
         return Some((Kind::Value, end_of(after_name)));
     }
-    let end = call.filter(|_| !STATEMENTS.contains(&keyword))?;
+    if STATEMENTS.contains(&keyword) {
+        return None;
+    }
+    let end = call?;
     let typed = code[..end].contains([' ', '\t']);
     let has_body =
         (code.ends_with('{') || next.starts_with('{')) && !code.contains("=>") && !code.contains("function");
@@ -198,4 +203,17 @@ fn c_like_name(code: &str) -> Option<usize> {
         && !before.contains(": ")
         && !before.contains(" << "))
     .then_some(before.len())
+}
+
+pub(super) fn looks_like_code(text: &str) -> bool {
+    let code = text.trim_start();
+    let openings = [
+        "//", "--", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "const ",
+        "extern ", "return ", "if ", "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
+    ];
+    code.ends_with([';', '{', '}'])
+        || matches!(code, "end" | "fi" | "then" | "esac")
+        || starts_with_any(code, &openings)
+        || code.split(' ').nth(1).is_some_and(|word| matches!(word, "=" | ":=" | "+="))
+            && text.starts_with([' ', '\t'])
 }

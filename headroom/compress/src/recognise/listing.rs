@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::{Search, strays};
+use super::{Region, Search, strays};
 use crate::{
     crop::{self, Crop},
     document::Lines,
     line::{self, Level},
     quantity,
-    tally::{MAX_ITEMS, tally},
+    tally::{List, MAX_ITEMS, tally},
     text::{counted, is_share, starts_with_any, starts_with_digit},
-    unit::{Class, List, Note, Region, Unit},
+    unit::{Class, Note, Unit},
     view::Style,
 };
 
@@ -70,7 +70,7 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
             Some(Entry { name: "." | ".." | "./" | "../", is_folder: true, .. }) => {}
             Some(entry) => entries.push(Entry { folder: heading.unwrap_or(entry.folder), ..entry }),
             None if is_block_count(text) => {}
-            // Among bare names, a line that reports nothing is a name with odd signs in it.
+            // Among bare names, a line that reports nothing is a name with odd symbols in it.
             None if line::level(text) == Level::Plain
                 && !text.contains(": ")
                 && !line::tells_removal(text)
@@ -135,7 +135,10 @@ fn long_entry(text: &str) -> Option<(Option<f64>, &str)> {
 fn sized_entry(text: &str) -> Option<(Option<f64>, &str)> {
     let (size, path) = text.trim_start().split_once(['\t', ' '])?;
     let is_path = path.contains(['/', '.']) && !path.contains([' ', '\t']);
-    Some((Some(quantity::read(size).filter(|_| is_path)?.value), path))
+    if !is_path {
+        return None;
+    }
+    Some((Some(quantity::read(size)?.value), path))
 }
 
 fn bare_entry(text: &str) -> Option<(Option<f64>, &str)> {

@@ -1,12 +1,12 @@
 //! Documents and web pages, as their headings and then the openings of their sections.
 
-use super::{DOCUMENTS, Search, source, strays};
+use super::{DOCUMENTS, Region, Search, source, strays};
 use crate::{
     ToolKind,
     crop::{self, Crop},
     document::Lines,
     text::{first_bytes, is_share, starts_with_any},
-    unit::{Class, Region, Span, Unit},
+    unit::{Class, Span, Unit},
     view::Style,
 };
 
@@ -134,10 +134,9 @@ fn heading_depth(lines: Lines<'_>, line: usize) -> Option<usize> {
     if hashes > 0 && text[hashes..].starts_with(' ') {
         return Some(hashes);
     }
-    let underline = next
-        .bytes()
-        .next()
-        .filter(|&sign| b"=-~^".contains(&sign) && next.len() > 2 && next.bytes().all(|byte| byte == sign));
+    let underline = next.bytes().next().filter(|&symbol| {
+        b"=-~^".contains(&symbol) && next.len() > 2 && next.bytes().all(|byte| byte == symbol)
+    });
     if underline.is_some() && !lines.follows_blank(line + 1) && text.contains(char::is_alphabetic) {
         return Some(if underline == Some(b'=') { 1 } else { 2 });
     }

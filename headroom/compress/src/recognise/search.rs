@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Search, definitions, strays};
+use super::{Region, Search, definitions, strays};
 use crate::{
     ToolKind,
     budget::part,
     crop::Crop,
     document::Lines,
     line::{self, Level},
-    tally::tally,
+    tally::{List, tally},
     text::{counted, first_bytes, is_hash, is_most, is_number, leading_digits, starts_with_digit},
-    unit::{Class, List, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -184,7 +184,7 @@ fn read<'a>(lines: Lines<'a>) -> Vec<Kind<'a>> {
         } else if let Some((file, rest)) = inline_hit(text) {
             Kind::Hit {
                 file,
-                content: numbered(rest).filter(|_| starts_with_digit(rest)).unwrap_or(rest),
+                content: if starts_with_digit(rest) { numbered(rest).unwrap_or(rest) } else { rest },
                 heading: None,
             }
         } else {

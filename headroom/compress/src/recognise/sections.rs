@@ -1,12 +1,12 @@
 //! Plain text that is divided by layout alone, such as a manual or code in an unknown language.
 
-use super::{LOGS, Search, prose::is_sentence, strays};
+use super::{LOGS, Region, Search, prose::is_sentence, strays};
 use crate::{
     crop::Crop,
     document::Lines,
     line::{Level, Role, Traits},
     text::{indent, is_number},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 

@@ -1,8 +1,8 @@
 //! Source code, as an outline of its definitions.
 
 use super::{
-    Search,
-    definitions::{self, Definition, Kind},
+    Region, Search,
+    definitions::{self, Definition, Kind, looks_like_code},
     strays,
 };
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     document::Lines,
     line::{self, Level},
     text::{is_hash, is_number, starts_with_any},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -135,17 +135,4 @@ fn without_number(text: &str) -> &str {
         _ if text.starts_with(|c: char| c.is_ascii_hexdigit() || c == '^') => blamed().unwrap_or(text),
         _ => text,
     }
-}
-
-pub(super) fn looks_like_code(text: &str) -> bool {
-    let code = text.trim_start();
-    let openings = [
-        "//", "--", "/*", "* ", "#include", "#define", "#[", "def ", "class ", "import ", "const ",
-        "extern ", "return ", "if ", "for ", "else", "self.", "elif ", "try:", "func ", "\"\"\"",
-    ];
-    code.ends_with([';', '{', '}'])
-        || matches!(code, "end" | "fi" | "then" | "esac")
-        || starts_with_any(code, &openings)
-        || code.split(' ').nth(1).is_some_and(|word| matches!(word, "=" | ":=" | "+="))
-            && text.starts_with([' ', '\t'])
 }

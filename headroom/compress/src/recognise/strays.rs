@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use super::{Search, definitions, source::looks_like_code};
+use super::{
+    Region, Search,
+    definitions::{self, looks_like_code},
+};
 use crate::{
     crop::Crop,
     document::Lines,
     line::{self, Level, Role, Traits},
     text::{is_share, starts_with_any},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
 };
 
 /// Wide enough for an error message.

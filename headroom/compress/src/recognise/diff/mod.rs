@@ -4,13 +4,13 @@ mod read;
 
 use read::{Change, Diff};
 
-use super::{DOCUMENTS, Search, commits::CROP, strays};
+use super::{DOCUMENTS, Region, Search, commits::CROP, strays};
 use crate::{
     crop::Crop,
     document::Lines,
     tally::{listed, tally, with_count},
     text::{counted, is_wordless, starts_with_any},
-    unit::{Class, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -143,9 +143,9 @@ fn is_import(text: &str) -> bool {
 }
 
 fn is_spacing(change: Lines<'_>) -> bool {
-    let side = |signs: [char; 2]| {
+    let side = |symbols: [char; 2]| {
         let texts =
-            change.texts().filter_map(move |text| text.strip_prefix(signs)).filter(|rest| *rest != "--");
+            change.texts().filter_map(move |text| text.strip_prefix(symbols)).filter(|rest| *rest != "--");
         texts.flat_map(str::chars).filter(|c| !c.is_whitespace())
     };
     side(['-', '<']).eq(side(['+', '>']))

@@ -175,7 +175,10 @@ impl<'a> Diff<'a> {
     }
 
     fn read_file_header(&mut self, line: usize, text: &str) -> bool {
-        let Some(file) = self.files.last_mut().filter(|_| !starts_with_any(text, TEST_RESULTS)) else {
+        if starts_with_any(text, TEST_RESULTS) {
+            return false;
+        }
+        let Some(file) = self.files.last_mut() else {
             return false;
         };
         if starts_with_any(text, FATES) {

@@ -37,7 +37,7 @@ pub(super) fn is_error(key: &str) -> bool {
 }
 
 /// Whether a reader of a record looks at this key first.
-pub(super) fn is_telling(key: &str) -> bool {
+pub(super) fn is_informative(key: &str) -> bool {
     IDENTITIES.contains(&key) || MESSAGES.contains(&key)
 }
 

@@ -9,9 +9,8 @@ use super::{
 use crate::{
     columns::{self, Column, Contrast},
     crop,
-    tally::MAX_ITEMS,
+    tally::{self, MAX_ITEMS},
     text::is_share,
-    unit,
 };
 
 /// An object is a map if this many of its members are records that open with one key.
@@ -47,9 +46,12 @@ struct Field {
 
 /// Whether these children of `node` are many of one kind, as in an array or a map from names to records.
 pub(super) fn is_list(tree: &Tree<'_>, node: usize, children: &[usize]) -> bool {
-    let Some(&last) = children.last().filter(|_| children.len() >= MIN_ITEMS) else { return false };
+    if children.len() < MIN_ITEMS {
+        return false;
+    }
+    let Some(&last) = children.last() else { return false };
     let first_key = |child: usize| {
-        tree.children(child).next().filter(|_| tree.is_object(child)).map(|first| tree.key(first))
+        if tree.is_object(child) { tree.children(child).next().map(|first| tree.key(first)) } else { None }
     };
     let alike = || {
         children
@@ -71,7 +73,7 @@ impl<'a> List<'a> {
         for (name, field) in fields.into_iter().filter(|field| !(has_many_optional && is_sparse(&field.1))) {
             let mut cells = vec![""; items.len()];
             field.cells.iter().for_each(|&(row, node)| cells[row as usize] = tree.value(node as usize));
-            let column = Column::study(&cells);
+            let column = Column::analysis(&cells);
             for &(contrast, row) in &column.outliers {
                 let found = field.cells.binary_search_by_key(&row, |cell| cell.0 as usize).ok();
                 let node = found
@@ -100,7 +102,7 @@ impl<'a> List<'a> {
     }
 
     /// The names of the items, with their versions.
-    pub fn names(&self, tree: &Tree<'a>, max_tokens: usize) -> Option<unit::List> {
+    pub fn names(&self, tree: &Tree<'a>, max_tokens: usize) -> Option<tally::List> {
         let name = |&item: &usize| match tree.key(item) {
             "" if tree.is_leaf(item) => tree.value(item),
             "" => keys::identity(tree, item).map_or("", |identity| tree.value(identity)),
@@ -118,7 +120,7 @@ impl<'a> List<'a> {
             None => crop::quoted(name, MAX_NAME_BYTES),
         };
         let items = self.items.iter().zip(names).map(with_version).collect();
-        Some(unit::List {
+        Some(tally::List {
             opening: format!("{}named ", self.path),
             items,
             total: self.items.len(),

@@ -5,14 +5,13 @@ mod lists;
 mod offers;
 mod tree;
 
-use offers::Offers;
+use offers::UnitMaker;
 use tree::{ROOT, Tree};
 
-use super::{Search, strays};
+use super::{Region, Search, strays};
 use crate::{
     document::Lines,
     text::{is_share, starts_with_any},
-    unit::Region,
     view::Style,
 };
 
@@ -48,7 +47,8 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
         Region::new(own, if own.len() < MIN_NUMBERED_LINES { Style::Gaps } else { Style::Numbered });
     let between = values.windows(2).flat_map(|pair| lines_of(pair[0]).end..lines_of(pair[1]).start);
     strays::offer(&mut region, between.map(|line| line - claimed.start));
-    Offers { tree: &tree, starts: &starts[claimed], region: &mut region }.offer_all(values, search.budget());
+    UnitMaker { tree: &tree, starts: &starts[claimed], region: &mut region }
+        .offer_all(values, search.budget());
     Some(region)
 }
 

@@ -14,15 +14,16 @@ use crate::{
     columns::{Column, Contrast},
     crop::{self, Crop},
     line::{self, Level, Traits},
-    tally::in_turns,
+    recognise::Region,
+    tally::round_robin,
     text::{first_bytes, is_share},
-    unit::{Class, Region, Span, Unit},
+    unit::{Class, Span, Unit},
 };
 
 /// A second list is described in full only if it is this much of the text.
 const SECOND_LIST_PERCENT: usize = 25;
 /// Deeper than this, even a name or a state is a detail.
-const TELLING_DEPTH: usize = 4;
+const INFORMATIVE_DEPTH: usize = 4;
 /// Wide enough for an error message.
 const MAX_VALUE_BYTES: usize = 160;
 /// A longer value waits until the short ones are shown.
@@ -38,14 +39,14 @@ const FEW_REPEATS: usize = 4;
 /// No budget holds more records.
 const MAX_DETAILED: usize = 40;
 
-pub(super) struct Offers<'r, 'a, 't> {
+pub(super) struct UnitMaker<'r, 'a, 't> {
     pub tree: &'r Tree<'t>,
     /// The offset in the tree's text of each of the region's lines.
     pub starts: &'r [u32],
     pub region: &'r mut Region<'a>,
 }
 
-impl<'t> Offers<'_, '_, 't> {
+impl<'t> UnitMaker<'_, '_, 't> {
     pub fn offer_all(mut self, values: Vec<usize>, budget: usize) {
         let tree = self.tree;
         let bytes = tree.span(values[0]).start..tree.span(values[values.len() - 1]).end;
@@ -59,8 +60,10 @@ impl<'t> Offers<'_, '_, 't> {
                 || place == 1 && is_share(tree.span(list.node).len(), bytes.len(), SECOND_LIST_PERCENT);
             let note = list.describe(if is_main { part::for_columns(budget) } else { 0 });
             self.region.offer(if is_main { Class::Summary } else { Class::Member }, Unit::footer(note));
-            let names = list.names(tree, part::for_list(budget)).filter(|_| is_main);
-            self.region.offer_all(Class::Member, names.map(Unit::list));
+            if is_main {
+                let names = list.names(tree, part::for_list(budget));
+                self.region.offer_all(Class::Member, names.map(Unit::list));
+            }
         }
         let mut outliers: Vec<_> = lists.iter().flat_map(|list| list.outliers.iter().copied()).collect();
         outliers.extend(self.scattered_outliers(nodes));
@@ -100,7 +103,9 @@ impl<'t> Offers<'_, '_, 't> {
         let tree = self.tree;
         let (mut met, mut lists) = (Vec::new(), Vec::new());
         let mut pending = VecDeque::from([(ROOT, values.to_vec(), 0)]);
-        while let Some((node, children, depth)) = pending.pop_front().filter(|_| met.len() < MAX_VISITED) {
+        while let Some((node, children, depth)) = pending.pop_front()
+            && met.len() < MAX_VISITED
+        {
             let is_list = lists::is_list(tree, node, &children);
             let visited = if is_list { 1 } else { MAX_MEMBERS };
             for &child in children.iter().take(visited) {
@@ -119,10 +124,10 @@ impl<'t> Offers<'_, '_, 't> {
                     continue;
                 }
                 let says_little = matches!(tree.raw(child), "null" | "false" | "[]" | "{}" | "\"\"");
-                let is_telling = keys::is_telling(tree.key(child));
-                let class = if says_little || !is_telling && tree.raw(child).len() > SHORT_VALUE_BYTES {
+                let is_informative = keys::is_informative(tree.key(child));
+                let class = if says_little || !is_informative && tree.raw(child).len() > SHORT_VALUE_BYTES {
                     if is_outer { Class::Sample } else { Class::Filler }
-                } else if is_outer || is_telling && depth <= TELLING_DEPTH {
+                } else if is_outer || is_informative && depth <= INFORMATIVE_DEPTH {
                     Class::Context
                 } else {
                     Class::Sample
@@ -159,17 +164,17 @@ impl<'t> Offers<'_, '_, 't> {
                 alarms.push((level, key, value, node));
             }
         }
-        for (place, (turn, (level, _, value, node))) in
-            in_turns(alarms, |alarm| (alarm.1, alarm.2)).into_iter().enumerate()
+        for (place, (round, (level, _, value, node))) in
+            round_robin(alarms, |alarm| (alarm.1, alarm.2)).into_iter().enumerate()
         {
             // One word is the state of each record that has it. A repeated sentence says nothing new.
-            let is_leading = turn == 0 || turn < FEW_REPEATS && !value.contains(' ');
+            let is_leading = round == 0 || round < FEW_REPEATS && !value.contains(' ');
             match level {
                 Level::Failure if is_leading && place < MAX_DETAILED => {
                     self.offer_with_record(node, [Class::FurtherFailure, Class::Unusual, Class::Sample])
                 }
                 Level::Failure if !value.contains(' ') => self.offer(Class::Warning, node),
-                _ if turn == 0 && place < MAX_DETAILED => {
+                _ if round == 0 && place < MAX_DETAILED => {
                     self.offer_with_record(node, [Class::Warning, Class::FurtherCause, Class::Filler])
                 }
                 _ => self.offer(Class::Filler, node),
@@ -204,7 +209,7 @@ impl<'t> Offers<'_, '_, 't> {
         }
         let mut outliers = Vec::new();
         for field in fields.values() {
-            let column = Column::study(&field.iter().map(|&node| tree.value(node)).collect::<Vec<_>>());
+            let column = Column::analysis(&field.iter().map(|&node| tree.value(node)).collect::<Vec<_>>());
             if !column.counts.is_empty() {
                 outliers.extend(column.outliers.iter().map(|&(contrast, row)| (contrast, field[row])));
             }
@@ -214,7 +219,7 @@ impl<'t> Offers<'_, '_, 't> {
     }
 
     /// A value alone is no use. Offers it, then what its record says and where, then the record's other values.
-    fn offer_with_record(&mut self, node: usize, [own, telling, other]: [Class; 3]) {
+    fn offer_with_record(&mut self, node: usize, [own, informative, other]: [Class; 3]) {
         let tree = self.tree;
         self.offer(own, node);
         let record = tree.parent(node);
@@ -230,9 +235,10 @@ impl<'t> Offers<'_, '_, 't> {
             .take(2);
         for value in leaves.into_iter().filter(|&leaf| leaf != node && tree.raw(leaf) != "null").chain(places)
         {
-            let is_telling = keys::is_telling(tree.key(value)) || keys::PLACES.contains(&tree.key(value));
+            let is_informative =
+                keys::is_informative(tree.key(value)) || keys::PLACES.contains(&tree.key(value));
             let unit = self.unit(value).only_with(self.span(tree.span(node)).line);
-            self.region.offer(if is_telling { telling } else { other }, unit);
+            self.region.offer(if is_informative { informative } else { other }, unit);
         }
     }
 

@@ -223,7 +223,10 @@ impl Parser<'_> {
             node.key_bytes = u16::try_from(self.at - start).ok()?;
             self.expect(b':')?;
         }
-        let first = self.peek().filter(|_| index < self.max_nodes)?;
+        if index >= self.max_nodes {
+            return None;
+        }
+        let first = self.peek()?;
         node.value = self.at as u32;
         self.nodes.push(node);
         if matches!(first, b'{' | b'[') {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Log, reports::Report};
+use super::{Log, Report};
 use crate::{
     line::{self, Level, Role},
     text::is_drawn,
@@ -231,8 +231,11 @@ impl Log<'_> {
         let mut above = (0..head).rev().take(PARAGRAPH_REACH);
         let over_quotes =
             above.clone().find(|&line| !matches!(self.role(line), Role::Quote | Role::Decoration));
-        let opening =
-            above.find(|&line| self.lines.follows_blank(line)).filter(|_| !self.lines.follows_blank(head));
+        let opening = if self.lines.follows_blank(head) {
+            None
+        } else {
+            above.find(|&line| self.lines.follows_blank(line))
+        };
         over_quotes.filter(is_location).or(opening.filter(is_location))
     }
 

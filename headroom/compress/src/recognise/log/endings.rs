@@ -1,11 +1,11 @@
 //! Tools close with how it went.
 
-use super::Offers;
+use super::UnitMaker;
 use crate::{
     budget::Outcome,
     crop::Crop,
     line::{Level, Role},
-    tally::{Turns, in_turns},
+    tally::{Occurrences, round_robin},
     unit::{Class, Unit},
 };
 
@@ -34,7 +34,7 @@ fn is_noise(role: Role) -> bool {
     matches!(role, Role::Passing | Role::Skipped | Role::Announcement | Role::Step | Role::Progress)
 }
 
-impl<'l, 'a> Offers<'l, 'a> {
+impl<'l, 'a> UnitMaker<'l, 'a> {
     /// The lines that say something, from the last up.
     fn closing_lines(&self) -> impl Iterator<Item = usize> + use<'l, 'a> {
         let log = self.log;
@@ -47,7 +47,7 @@ impl<'l, 'a> Offers<'l, 'a> {
 
     /// Passes only the first few lines of each long list, so that a teardown or a table cannot use up the reach.
     fn without_long_lists(&self) -> impl FnMut(&usize) -> bool + use<'l, 'a> {
-        let (log, mut repeats) = (self.log, Turns::new());
+        let (log, mut repeats) = (self.log, Occurrences::new());
         move |&line| {
             repeats.take(log.messages.id(line)) < LIST_SAMPLES
                 || log.role(line) != Role::Text
@@ -93,14 +93,14 @@ impl<'l, 'a> Offers<'l, 'a> {
     fn earlier_totals(&mut self) {
         let log = self.log;
         let totals = (0..log.len()).rev().filter(|&line| log.role(line) == Role::Totals);
-        for (turn, line) in in_turns(totals, |&line| log.messages.id(line)) {
+        for (round, line) in round_robin(totals, |&line| log.messages.id(line)) {
             let (traits, is_rare) = (log.traits[line], log.messages.peers(line).len() <= MAX_VERDICTS);
             let class = match traits.level {
-                Level::Failure if turn == 0 => Class::Cause,
+                Level::Failure if round == 0 => Class::Cause,
                 Level::Failure => Class::FurtherCause,
                 _ if !is_rare || log.text(line).ends_with(" 0") => continue,
                 _ if traits.tells_success
-                    && turn == 0
+                    && round == 0
                     && log.role(line + 1) == Role::Totals
                     && log.traits[line + 1].level == Level::Failure =>
                 {
@@ -118,7 +118,7 @@ impl<'l, 'a> Offers<'l, 'a> {
     pub(super) fn last_words(&mut self) {
         let log = self.log;
         let is_job = self.region.outcome == Outcome::FailedJob;
-        let mut repeats = Turns::new();
+        let mut repeats = Occurrences::new();
         let mut place = 0;
         let mut is_sample = self.without_long_lists();
         let lines = self.closing_lines().filter(|line| !is_job || is_sample(line));

@@ -114,19 +114,19 @@ fn are_recurring_headings(lines: Lines<'_>, traits: &[Traits], members: &[u32]) 
     members.windows(2).all(are_apart) && members.iter().all(opens_part)
 }
 
-/// Paragraphs that open with the sign of a repeated heading are its peers, and not under it, whatever their words.
+/// Paragraphs that open with the symbol of a repeated heading are its peers, and not under it, whatever their words.
 fn level_peers(lines: Lines<'_>, traits: &mut [Traits]) {
-    let sign = |line: usize| (traits[line].indent, lines.text(line).split_ascii_whitespace().next());
+    let symbol = |line: usize| (traits[line].indent, lines.text(line).split_ascii_whitespace().next());
     let openings = (0..lines.len()).filter(|&line| lines.follows_blank(line));
-    let is_signed =
-        |&line: &usize| traits[line].role == Role::Heading && sign(line).1.is_some_and(is_wordless);
+    let has_symbol =
+        |&line: &usize| traits[line].role == Role::Heading && symbol(line).1.is_some_and(is_wordless);
     let kinds =
-        tally(openings.clone().filter(is_signed).map(|line| (sign(line), traits[line].heading_style)));
+        tally(openings.clone().filter(has_symbol).map(|line| (symbol(line), traits[line].heading_style)));
     let Some(&((usual, style), MIN_RECURRENCES..)) = kinds.first() else { return };
     let is_peer = |&line: &usize| {
         matches!(traits[line].role, Role::Text | Role::Heading)
             && traits[line].level <= Level::Trouble
-            && sign(line) == usual
+            && symbol(line) == usual
     };
     for line in openings.filter(is_peer).collect::<Vec<_>>() {
         make_heading(&mut traits[line], style);

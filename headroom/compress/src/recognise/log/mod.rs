@@ -1,6 +1,6 @@
 //! Any output of no special shape: test runs, builds, logs and traces.
 //!
-//! Lines are read for signs of failure and grouped by template to find what is rare. Each failure is offered
+//! Lines are read for evidence of failure and grouped by template to find what is rare. Each failure is offered
 //! with its headings, and then what explains it.
 
 mod comparisons;
@@ -13,6 +13,8 @@ mod ordinary;
 mod reports;
 mod templates;
 
+use std::ops::Range;
+
 use headings::Headings;
 use templates::Groups;
 
@@ -23,7 +25,8 @@ use crate::{
     document::Lines,
     line::{self, Role, Traits},
     origin::Origin,
-    unit::{Class, Region, Unit},
+    recognise::Region,
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -52,7 +55,7 @@ pub(crate) fn recognise<'a>(lines: Lines<'a>, origin: &Origin, known: Outcome) -
     let reports = reports::find(&log);
     let has_failed = reports.iter().any(|report| report.is_failure) && !origin.is_content;
     let outcome = known.max(if has_failed { Outcome::FailedRun } else { Outcome::Clean });
-    let mut offers = Offers::new(&log, outcome, origin.budget(outcome));
+    let mut offers = UnitMaker::new(&log, outcome, origin.budget(outcome));
     offers.verdicts();
     offers.reports(&reports);
     offers.last_words();
@@ -65,7 +68,7 @@ pub(crate) fn recognise<'a>(lines: Lines<'a>, origin: &Origin, known: Outcome) -
 /// Reads the steps of a failed job that did not fail. Their failures may explain it, but more often are noise.
 pub(crate) fn recognise_aside<'a>(lines: Lines<'a>, origin: &Origin, precedes_failure: bool) -> Region<'a> {
     let log = Log::new(lines, origin);
-    let mut offers = Offers::new(&log, Outcome::Clean, origin.budget(Outcome::FailedJob));
+    let mut offers = UnitMaker::new(&log, Outcome::Clean, origin.budget(Outcome::FailedJob));
     offers.reports(&reports::find(&log));
     if precedes_failure {
         // One step may print a result that the next only fails on.
@@ -127,8 +130,17 @@ impl<'a> Log<'a> {
     }
 }
 
+/// A line that tells of trouble, with the lines that belong to it.
+struct Report {
+    head: usize,
+    /// They include the head, and may start above it.
+    lines: Range<usize>,
+    /// It says outright that something failed.
+    is_failure: bool,
+}
+
 /// Turns a log's lines into units.
-struct Offers<'l, 'a> {
+struct UnitMaker<'l, 'a> {
     log: &'l Log<'a>,
     region: Region<'a>,
     budget: usize,
@@ -137,7 +149,7 @@ struct Offers<'l, 'a> {
     narrow: Crop,
 }
 
-impl<'l, 'a> Offers<'l, 'a> {
+impl<'l, 'a> UnitMaker<'l, 'a> {
     fn new(log: &'l Log<'a>, outcome: Outcome, budget: usize) -> Self {
         let (wide, narrow) = if budget::is_ample(budget) && outcome > Outcome::Clean {
             (Crop::Gist(2 * MESSAGE_BYTES), Crop::Gist(MESSAGE_BYTES))

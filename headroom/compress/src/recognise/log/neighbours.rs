@@ -119,12 +119,12 @@ fn opens_trace(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
 
 /// Tells a diff from a bullet, and "expected" in a pair from the word in passing.
 fn has_other_side(lines: Lines<'_>, traits: &[Traits], line: usize) -> bool {
-    let sign = |line: usize| line::body(lines.text(line)).trim_start_matches(['E', ' ']).chars().next();
+    let symbol = |line: usize| line::body(lines.text(line)).trim_start_matches(['E', ' ']).chars().next();
     let mut near =
         (line.saturating_sub(NEAR)..traits.len().min(line + NEAR + 1)).filter(|&near| near != line);
-    match sign(line) {
-        Some('-') => near.any(|near| sign(near) == Some('+')),
-        Some('+') => near.any(|near| sign(near) == Some('-')),
+    match symbol(line) {
+        Some('-') => near.any(|near| symbol(near) == Some('+')),
+        Some('+') => near.any(|near| symbol(near) == Some('-')),
         _ => near.any(|near| traits[near].role == Role::Comparison),
     }
 }

@@ -11,9 +11,10 @@ use super::Log;
 use crate::{
     budget::part,
     line::{self, Level, Role},
-    tally::tally,
+    recognise::Region,
+    tally::{List, tally},
     text::{has_layout, is_share},
-    unit::{Class, List, Region, Unit},
+    unit::{Class, Unit},
     view::{Style, View},
 };
 
@@ -39,6 +40,8 @@ const LABEL_REACH: usize = 12;
 /// With fewer messages than this, in fewer files, the lines shown say where they are.
 const MIN_MESSAGES: usize = 20;
 const MIN_FILES: usize = 6;
+/// A file stands out if it has this share of the median file's messages.
+const UNEVEN_PERCENT: usize = 150;
 
 /// Says where the diagnostics are, or which folders the lines name, when there are too many to show.
 pub(super) fn count_files(log: &Log<'_>, region: &mut Region<'_>, budget: usize) {
@@ -46,7 +49,7 @@ pub(super) fn count_files(log: &Log<'_>, region: &mut Region<'_>, budget: usize)
     let counts = tally(files.iter().copied());
     if counts.len() > 1 && (files.len() >= MIN_MESSAGES || counts.len() >= MIN_FILES) {
         // Where the files have about as many each, a few examples say it all.
-        let is_uneven = counts[0].1 * 2 >= counts[counts.len() / 2].1 * 3;
+        let is_uneven = counts[0].1 * 100 >= counts[counts.len() / 2].1 * UNEVEN_PERCENT;
         let tokens = if is_uneven { part::for_columns(budget) } else { part::for_aside(budget) };
         region.offer(
             Class::Outline,
@@ -72,7 +75,10 @@ fn file_of_message<'a>(log: &Log<'a>, line: usize) -> Option<&'a str> {
     if traits.is_located && (traits.role == Role::Diagnostic || is_arrow()) {
         return line::place(line::body(text)).map(|place| place.file);
     }
-    let heading = log.headings.above(line).next().filter(|_| traits.role == Role::Diagnostic)?;
+    if traits.role != Role::Diagnostic {
+        return None;
+    }
+    let heading = log.headings.above(line).next()?;
     Some(log.text(heading).trim_start()).filter(|text| line::is_file_heading(text))
 }
 
@@ -122,9 +128,9 @@ fn count_repeats(log: &Log<'_>, line: usize, cut: usize) -> Option<String> {
     if cut == 0 || is_slight && cut < MIN_RUN / 2 {
         return None;
     }
-    Some(match line::rule(log.text(line)).filter(|_| log.role(line) == Role::Diagnostic) {
-        Some(rule) => format!("+{cut} more {rule}"),
-        None => format!("+{cut} similar"),
+    Some(match line::rule(log.text(line)) {
+        Some(rule) if log.role(line) == Role::Diagnostic => format!("+{cut} more {rule}"),
+        _ => format!("+{cut} similar"),
     })
 }
 
@@ -184,9 +190,9 @@ fn describe(log: &Log<'_>, gap: Range<usize>, min_lines: usize) -> Option<String
         counts[label] += 1;
     }
     let covered: usize = counts.iter().sum();
-    let is_telling = counts.iter().any(|&count| count >= min_lines)
+    let is_informative = counts.iter().any(|&count| count >= min_lines)
         && is_share(covered, lines.count(), MIN_COVERED_PERCENT);
-    write(&labels, &counts).filter(|_| is_telling)
+    if is_informative { write(&labels, &counts) } else { None }
 }
 
 /// The words that the lines of the largest families share.
@@ -211,11 +217,12 @@ fn routine_labels<'a>(log: &Log<'a>, lines: impl Iterator<Item = usize> + Clone)
                 .next()
                 .and_then(before)
                 .filter(|before| before.chars().all(char::is_alphabetic));
-            first
-                .filter(|_| passes.clone().all(|text| before(text) == first && text.contains(word)))
-                .into_iter()
-                .chain([word])
-                .collect()
+            match first {
+                Some(shared) if passes.clone().all(|text| before(text) == first && text.contains(word)) => {
+                    vec![shared, word]
+                }
+                _ => vec![word],
+            }
         };
         return words.iter().take(MAX_ROUTINE_LABELS).map(|word| label(word.0)).collect();
     }
@@ -243,7 +250,7 @@ fn item_labels<'a>(log: &Log<'a>, headings: impl Iterator<Item = usize>) -> Vec<
 
 fn shared_words<'a>(mut texts: impl Iterator<Item = &'a str>) -> Label<'a> {
     let is_status = |word: &str| word.parse::<u16>().is_ok_and(|status| HTTP_STATUSES.contains(&status));
-    let is_telling = |word: &&str| {
+    let is_informative = |word: &&str| {
         (2..=MAX_WORD_BYTES).contains(&word.len()) && word.chars().all(char::is_alphabetic) || is_status(word)
     };
     let fields = texts.next().unwrap_or("").split_ascii_whitespace().take(LABEL_REACH);
@@ -252,7 +259,7 @@ fn shared_words<'a>(mut texts: impl Iterator<Item = &'a str>) -> Label<'a> {
     let fields = fields.skip(date_fields);
     let words =
         fields.map(|field| field.trim_start_matches("level=").trim_matches(['"', '[', ']', ':', ',']));
-    let mut shared: Vec<_> = tally(words.filter(is_telling)).into_iter().map(|word| word.0).collect();
+    let mut shared: Vec<_> = tally(words.filter(is_informative)).into_iter().map(|word| word.0).collect();
     for text in texts {
         shared.retain(|word| has_word(text, word));
         if shared.is_empty() {

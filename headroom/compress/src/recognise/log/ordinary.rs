@@ -5,16 +5,16 @@ use std::net::Ipv4Addr;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Offers,
+    Report, UnitMaker,
     headings::{LABEL_STYLE, PARENT_STYLE, RECORD_STYLE},
-    reports::{Report, from_both_ends},
+    reports::from_both_ends,
     templates,
 };
 use crate::{
     budget::Outcome,
     columns::Contrast,
     line::{self, Level, Role, Traits},
-    tally::{in_turns, tally},
+    tally::{round_robin, tally},
     text::{is_most, is_share},
     unit::{Class, Unit},
     view::Style,
@@ -45,7 +45,7 @@ const MAX_FRAMES: usize = 6;
 /// No budget holds more lines of one sort.
 const MAX_OFFERED: usize = 400;
 
-impl Offers<'_, '_> {
+impl UnitMaker<'_, '_> {
     pub(super) fn ordinary(&mut self, reports: &[Report]) {
         let log = self.log;
         self.removals();
@@ -122,20 +122,20 @@ impl Offers<'_, '_> {
         let subject =
             |&line: &usize| (log.messages.id(line), line::place(log.text(line)).map(|place| place.file));
         let is_short = headings.len() <= MAX_HEADINGS_WITH_GAPS / 2;
-        for (turn, line) in in_turns(headings, subject).into_iter().take(MAX_OFFERED) {
+        for (round, line) in round_robin(headings, subject).into_iter().take(MAX_OFFERED) {
             let (own, opening) = match (log.traits[line].level, is_clean) {
                 _ if log.traits[line].heading_style == LABEL_STYLE => (Class::Heading, Class::Context),
                 _ if log.traits[line].heading_style == RECORD_STYLE => (Class::Filler, Class::Filler),
                 (Level::Trouble, true) => (Class::Outline, Class::Filler),
                 (Level::Trouble | Level::Failure, _) => (Class::Context, Class::Filler),
-                (_, true) if are_few || turn == 0 && log.traits[line].heading_style != PARENT_STYLE => {
+                (_, true) if are_few || round == 0 && log.traits[line].heading_style != PARENT_STYLE => {
                     (Class::Heading, Class::Context)
                 }
                 (_, true) if !has_reports => (Class::Context, Class::Filler),
                 (_, false) if is_short => (Class::Unusual, Class::Context),
                 (_, false) if are_few => (Class::Filler, Class::Filler),
                 // Many headings around a few reports add nothing to those that the reports bring.
-                _ if turn > 0 => continue,
+                _ if round > 0 => continue,
                 _ => (Class::Filler, Class::Filler),
             };
             self.region.offer(own, self.headed(line, self.narrow).if_new());
@@ -182,14 +182,14 @@ impl Offers<'_, '_> {
             );
         }
         // Where the first line's key recurs, it opens each record of several.
-        let key = log
-            .text(0)
-            .split_once(": ")
-            .map(|(key, _)| key)
-            .filter(|_| self.region.outcome == Outcome::Clean);
+        let key = log.text(0).split_once(": ").map(|(key, _)| key);
         let opens_record =
             |&line: &usize| log.text(line).split_once(": ").is_some_and(|(own, _)| Some(own) == key);
-        let openings: Vec<_> = (1..log.len()).filter(|_| key.is_some()).filter(opens_record).collect();
+        let openings: Vec<_> = if key.is_some() && self.region.outcome == Outcome::Clean {
+            (1..log.len()).filter(opens_record).collect()
+        } else {
+            Vec::new()
+        };
         if openings.len() * FEW_LINES < log.len() {
             self.region.offer_all(
                 Class::Context,
@@ -253,11 +253,11 @@ impl Offers<'_, '_> {
         let are_events = rare.len() <= MAX_EVENTS && is_share(all_routine, log.len(), ROUTINE_PERCENT)
             || log.len() <= FEW_LINES;
         let is_clean = self.region.outcome == Outcome::Clean;
-        let mut turns = in_turns(from_both_ends(rare), |&line| log.messages.id(line));
-        turns.sort_by_cached_key(|&(turn, line)| {
+        let mut rounds = round_robin(from_both_ends(rare), |&line| log.messages.id(line));
+        rounds.sort_by_cached_key(|&(round, line)| {
             let traits = log.traits[line];
             (
-                turn,
+                round,
                 !(traits.tells_event
                     || traits.tells_success
                     || traits.is_located
@@ -268,10 +268,10 @@ impl Offers<'_, '_> {
                 !log.lines.follows_blank(line),
             )
         });
-        for (place, (turn, line)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
-            let is_telling =
+        for (place, (round, line)) in rounds.into_iter().enumerate().take(MAX_OFFERED) {
+            let is_informative =
                 place < FEW_LINES / 2 && (has_address(log.text(line)) || log.role(line) == Role::Change);
-            let class = match (are_events && turn < 2 || is_telling, is_clean) {
+            let class = match (are_events && round < 2 || is_informative, is_clean) {
                 (true, true) => Class::Unusual,
                 (true, false) => Class::Context,
                 (false, true) => Class::Sample,
@@ -287,10 +287,10 @@ impl Offers<'_, '_> {
             .into_iter()
             .filter(|&line| log.role(line) == Role::Text && !log.traits[line].is_timed)
             .collect();
-        for &line in
-            names.iter().take(ROUTINE_EXAMPLES).chain(names.last()).filter(|_| is_clean && reports.is_empty())
-        {
-            self.region.offer(Class::Filler, self.headed(line, self.narrow).if_new());
+        if is_clean && reports.is_empty() {
+            for &line in names.iter().take(ROUTINE_EXAMPLES).chain(names.last()) {
+                self.region.offer(Class::Filler, self.headed(line, self.narrow).if_new());
+            }
         }
     }
 }

@@ -1,14 +1,12 @@
 //! Finds the failures and warnings, and offers one of each kind before any repeat.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
-use super::{Log, Offers, details::Need, templates};
+use super::{Log, Report, UnitMaker, details::Need, templates};
 use crate::{
     budget::{self, Outcome},
     line::{self, Level, Role},
-    tally::{Turns, in_turns},
+    tally::{Occurrences, round_robin},
     text::is_wordless,
     unit::{Class, Unit},
 };
@@ -35,15 +33,6 @@ const MANY_REPEATS: usize = 16;
 const MAX_DETAILED: usize = 80;
 /// Nor the first lines of more.
 const MAX_OFFERED: usize = 600;
-
-/// A line that tells of trouble, with the lines that belong to it.
-pub(super) struct Report {
-    pub head: usize,
-    /// They include the head, and may start above it.
-    pub lines: Range<usize>,
-    /// It says outright that something failed.
-    pub is_failure: bool,
-}
 
 pub(super) fn find(log: &Log<'_>) -> Vec<Report> {
     let (mut reports, mut head) = (Vec::<Report>::new(), 0);
@@ -146,17 +135,18 @@ impl Log<'_> {
         titles.map(|title| (self.test_name(title), title)).collect()
     }
 
-    /// The most telling part of a title: its longest word if that is a name, and otherwise all of it.
+    /// The most informative part of a title: its longest word if that is a name, and otherwise all of it.
     fn test_name(&self, title: usize) -> &str {
         let body = line::body(self.text(title));
-        let subject = body.split(" - ").next().filter(|_| body.contains("::")).unwrap_or(body);
+        let subject = if body.contains("::") { body.split(" - ").next().unwrap_or(body) } else { body };
         let longest =
             subject.split_ascii_whitespace().filter(|word| !is_wordless(word)).max_by_key(|word| word.len());
         let Some(name) = longest.filter(|word| word.contains([':', '_', '/', '.'])) else { return body };
         // Python's runners give a test's file and class in one place, and not in another.
-        name.rfind("test_")
-            .filter(|_| name.contains('.') && !name.ends_with(".py"))
-            .map_or(name, |at| &name[at..])
+        match name.rfind("test_") {
+            Some(at) if name.contains('.') && !name.ends_with(".py") => &name[at..],
+            _ => name,
+        }
     }
 
     /// The line under a title that names the test again and says where it failed, which makes the title needless.
@@ -173,7 +163,8 @@ impl Log<'_> {
     /// Reports with one kind say the same thing. A failed test is of the kind of its message.
     fn kind(&self, report: &Report) -> usize {
         let is_message = |&line: &usize| line != report.head && self.traits[line].level == Level::Failure;
-        let message = report.lines.clone().find(is_message).filter(|_| self.role(report.head) == Role::Title);
+        let message =
+            if self.role(report.head) == Role::Title { report.lines.clone().find(is_message) } else { None };
         self.messages.id(message.unwrap_or(report.head))
     }
 }
@@ -187,7 +178,7 @@ pub(super) fn from_both_ends<T>(items: Vec<T>) -> impl Iterator<Item = T> {
     })
 }
 
-impl Offers<'_, '_> {
+impl UnitMaker<'_, '_> {
     pub(super) fn reports(&mut self, reports: &[Report]) {
         let log = self.log;
         let has_outright_failure = reports.iter().any(|report| report.is_failure);
@@ -216,7 +207,7 @@ impl Offers<'_, '_> {
         };
         let is_job = self.region.outcome == Outcome::FailedJob;
         let mut ordered = Vec::new();
-        for round in self.in_turns_by_kind(failures).chunk_by(|a, b| a.0 == b.0) {
+        for round in self.round_robin_by_kind(failures).chunk_by(|a, b| a.0 == b.0) {
             let (vouched, others): (Vec<(usize, &Report)>, _) =
                 round.iter().copied().partition(is_vouched_for);
             if is_job {
@@ -227,17 +218,17 @@ impl Offers<'_, '_> {
             }
         }
         let leading = MIN_LEADING.max(self.budget / TOKENS_PER_FAILURE);
-        for (place, (turn, report)) in ordered.into_iter().enumerate().take(MAX_OFFERED) {
+        for (place, (round, report)) in ordered.into_iter().enumerate().take(MAX_OFFERED) {
             let traits = log.traits[report.head];
             // Each failed test has a name of its own to show. A compiler or a server mostly repeats itself.
-            let (leading_turns, further_turns) = match traits.role {
+            let (leading_rounds, further_rounds) = match traits.role {
                 Role::Title => (FEW_REPEATS, MANY_REPEATS),
                 Role::Diagnostic => (1, FEW_REPEATS),
                 _ if traits.is_timed => (1, FEW_REPEATS),
                 _ => (2, 2 * FEW_REPEATS),
             };
 
-            let classes = if traits.role == Role::Diagnostic && turn == 0 && place >= FEW_REPEATS {
+            let classes = if traits.role == Role::Diagnostic && round == 0 && place >= FEW_REPEATS {
                 // Such a line is whole in itself, so the variety of them says more than the details of one.
                 [
                     if place < 2 * leading { Class::Failure } else { Class::FurtherFailure },
@@ -245,20 +236,20 @@ impl Offers<'_, '_> {
                     Class::Context,
                     Class::Sample,
                 ]
-            } else if turn < leading_turns && place < leading {
+            } else if round < leading_rounds && place < leading {
                 [Class::Failure, Class::Cause, Class::FurtherCause, Class::Context]
-            } else if turn > 0 && is_named_again(report) {
+            } else if round > 0 && is_named_again(report) {
                 [Class::Context, Class::Context, Class::Filler, Class::Filler]
-            } else if turn < further_turns && turn > 0 && traits.role == Role::Diagnostic {
+            } else if round < further_rounds && round > 0 && traits.role == Role::Diagnostic {
                 [Class::FurtherCause, Class::Context, Class::Filler, Class::Filler]
-            } else if turn < further_turns {
+            } else if round < further_rounds {
                 [Class::FurtherFailure, Class::FurtherCause, Class::Sample, Class::Filler]
             } else if traits.is_timed || traits.role == Role::Diagnostic && !is_job {
                 [Class::Filler; 4]
             } else {
                 [Class::Context, Class::Filler, Class::Filler, Class::Filler]
             };
-            self.report(report, classes, turn, place < MAX_DETAILED);
+            self.report(report, classes, round, place < MAX_DETAILED);
         }
         for echo in echoes.into_iter().take(MAX_DETAILED) {
             self.region.offer(Class::Sample, self.headed(echo.head, self.wide).if_new());
@@ -274,59 +265,60 @@ impl Offers<'_, '_> {
         if let Some(last) = last.filter(|last| log.traits[last.head].level != Level::Warning) {
             self.report(last, [Class::Cause, Class::Warning, Class::Sample, Class::Filler], 0, true);
         }
-        let mut turns = self.in_turns_by_kind(warnings);
+        let mut rounds = self.round_robin_by_kind(warnings);
         // The gravest say most about what to do. Next come the commonest, or in a job those nearest its failure.
         let is_job = self.region.outcome == Outcome::FailedJob;
-        turns.sort_by_cached_key(|&(turn, report)| {
+        rounds.sort_by_cached_key(|&(round, report)| {
             let gravest = report.lines.clone().map(|line| log.traits[line].level).max();
             let weight =
                 if is_job { report.head } else { log.messages.peers(report.head).len().min(2 * FEW_REPEATS) };
-            (turn, std::cmp::Reverse((gravest, weight)))
+            (round, std::cmp::Reverse((gravest, weight)))
         });
-        for (place, (turn, report)) in turns.into_iter().enumerate().take(MAX_OFFERED) {
-            let classes = match turn {
+        for (place, (round, report)) in rounds.into_iter().enumerate().take(MAX_OFFERED) {
+            let classes = match round {
                 0 => [Class::Warning, Class::Context, Class::Sample, Class::Filler],
-                _ if turn < FEW_REPEATS
-                    || log.role(report.head) == Role::Diagnostic && turn < MANY_REPEATS =>
+                _ if round < FEW_REPEATS
+                    || log.role(report.head) == Role::Diagnostic && round < MANY_REPEATS =>
                 {
                     [Class::Sample, Class::Filler, Class::Filler, Class::Filler]
                 }
-                _ if turn < 2 * FEW_REPEATS => [Class::Filler; 4],
+                _ if round < 2 * FEW_REPEATS => [Class::Filler; 4],
                 _ => break,
             };
-            self.report(report, classes, turn, place < MAX_DETAILED && turn < FEW_REPEATS);
+            self.report(report, classes, round, place < MAX_DETAILED && round < FEW_REPEATS);
         }
     }
 
     /// Within a kind, each file has its first report before any has its second.
-    fn in_turns_by_kind<'r>(&self, reports: Vec<&'r Report>) -> Vec<(usize, &'r Report)> {
+    fn round_robin_by_kind<'r>(&self, reports: Vec<&'r Report>) -> Vec<(usize, &'r Report)> {
         let log = self.log;
         let file = |report: &Report| {
             let place =
-                log.traits[report.head].is_located.then(|| line::place(log.text(report.head))).flatten();
+                if log.traits[report.head].is_located { line::place(log.text(report.head)) } else { None };
             place.map(|place| place.file)
         };
         let kinds = reports.into_iter().map(|report| (log.kind(report), report));
-        let by_file = in_turns(kinds, |&(kind, report)| (kind, file(report))).into_iter().map(|turn| turn.1);
-        let mut turns: Vec<_> = in_turns(by_file, |&(kind, _)| kind)
+        let by_file =
+            round_robin(kinds, |&(kind, report)| (kind, file(report))).into_iter().map(|round| round.1);
+        let mut rounds: Vec<_> = round_robin(by_file, |&(kind, _)| kind)
             .into_iter()
-            .map(|(turn, (_, report))| (turn, report))
+            .map(|(round, (_, report))| (round, report))
             .collect();
         // Messages that quote names in plain words look like many kinds, but still open alike.
-        let mut openings = Turns::new();
-        for (turn, report) in
-            turns.iter_mut().filter(|(turn, report)| *turn == 0 && log.role(report.head) != Role::Title)
+        let mut openings = Occurrences::new();
+        for (round, report) in
+            rounds.iter_mut().filter(|(round, report)| *round == 0 && log.role(report.head) != Role::Title)
         {
             let text = log.text(report.head);
             let opening: Vec<_> = templates::words(line::diagnostic_message(text).unwrap_or(text))
                 .take(OPENING_WORDS)
                 .collect();
             if opening.len() == OPENING_WORDS {
-                *turn = openings.take(opening) / FEW_REPEATS;
+                *round = openings.take(opening) / FEW_REPEATS;
             }
         }
-        turns.sort_by_key(|&(turn, report)| (turn, report.head));
-        turns
+        rounds.sort_by_key(|&(round, report)| (round, report.head));
+        rounds
     }
 
     /// Offers a report's head and then its details, in the classes for the head and for each `Need`.
@@ -334,7 +326,7 @@ impl Offers<'_, '_> {
         &mut self,
         report: &Report,
         [head_class, main, side, rest]: [Class; 4],
-        turn: usize,
+        round: usize,
         with_details: bool,
     ) {
         let log = self.log;
@@ -347,7 +339,7 @@ impl Offers<'_, '_> {
         let is_set_apart = unit.spans.len() > 1 || log.role(head) == Role::Title && report.lines.len() > 1;
         self.region.offer(
             head_class,
-            if is_set_apart && (turn == 0 || head_class <= Class::FurtherFailure) {
+            if is_set_apart && (round == 0 || head_class <= Class::FurtherFailure) {
                 unit
             } else {
                 unit.if_new()
@@ -366,10 +358,10 @@ impl Offers<'_, '_> {
             };
             let unit = Unit::line(line, crop).with(log.companions(line), crop).only_with(head);
             // Values reuse the words of their message, and later details make no sense without the first.
-            let is_needed = log.role(line) == Role::Comparison && turn < FEW_REPEATS
-                || place == 0 && class == Class::Cause && turn == 0;
+            let is_needed = log.role(line) == Role::Comparison && round < FEW_REPEATS
+                || place == 0 && class == Class::Cause && round == 0;
             self.region.offer(class, if is_needed { unit } else { unit.if_new() });
-            if need == Need::Main && turn == 0 {
+            if need == Need::Main && round == 0 {
                 self.offer_whole(line, side);
             }
         }

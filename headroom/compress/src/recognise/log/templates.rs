@@ -145,7 +145,7 @@ fn message_key(text: &str, traits: &Traits) -> u64 {
         text.bytes()
             .filter(u8::is_ascii_punctuation)
             .take(FAMILY_REACH)
-            .for_each(|sign| sign.hash(&mut hasher));
+            .for_each(|symbol| symbol.hash(&mut hasher));
     }
     if traits.level > Level::Plain {
         // A rule's code says what is wrong, however much it looks like a name.
@@ -248,7 +248,7 @@ fn value_of(field: &str) -> &str {
 /// A line that looks like a pass may still differ from the others, in a field or in a closing remark.
 fn unusual_passes<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Vec<(Contrast, usize)> {
     let remarks: Vec<_> = texts.clone().map(remark).collect();
-    let mut found = Column::study(&remarks).outliers;
+    let mut found = Column::analysis(&remarks).outliers;
     found.retain(|&(_, row)| !remarks[row].is_empty());
     let mut by_field = outliers_by_field(texts);
     if by_field.len() > MAX_UNUSUAL_PASSES {

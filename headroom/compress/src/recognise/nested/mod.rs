@@ -7,16 +7,16 @@ use std::{cmp::Reverse, ops::Range};
 use rustc_hash::{FxHashMap, FxHashSet};
 use structure::{BRANCHES, is_branch, is_section, is_setting, key, names, parents, records, value};
 
-use super::{Search, prose::is_sentence, strays};
+use super::{Region, Search, prose::is_sentence, strays};
 use crate::{
     budget::part,
     columns::{self, Column, Contrast, MIN_ROWS},
     crop::Crop,
     document::Lines,
     line::{self, Role, Traits},
-    tally::{Turns, in_turns, runs, tally, with_count},
+    tally::{List, Occurrences, round_robin, runs, tally, with_count},
     text::{HALF_PERCENT, first_bytes, indent, is_most, is_share, is_wordless, starts_with_any},
-    unit::{Class, List, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -164,7 +164,7 @@ fn settings(lines: Lines<'_>) -> Vec<Setting<'_>> {
             Setting {
                 key: uses[0].0,
                 lines: uses.iter().map(|keyed| keyed.1).collect(),
-                column: Column::study(&cells),
+                column: Column::analysis(&cells),
             }
         })
         .collect();
@@ -259,10 +259,10 @@ impl Outline<'_> {
                     .is_some_and(|at| at <= ALARM_REACH || !is_sentence(said(line)))
         };
         let alarms = (0..self.lines.len()).filter(is_alarm).take(KEY_SAMPLE);
-        for (turn, line) in
-            in_turns(alarms, |&line| (key(self.lines.text(line)), line::trouble_word(said(line))))
+        for (round, line) in
+            round_robin(alarms, |&line| (key(self.lines.text(line)), line::trouble_word(said(line))))
         {
-            region.offer(if turn < FEW_REPEATS { Class::Unusual } else { Class::Filler }, self.unit(line));
+            region.offer(if round < FEW_REPEATS { Class::Unusual } else { Class::Filler }, self.unit(line));
         }
         for setting in settings {
             let clear = setting.column.outliers.iter().filter(|outlier| outlier.0 != Contrast::Faint);
@@ -299,7 +299,7 @@ impl Outline<'_> {
     /// Outer levels first. A name or a parent counts as one level further out, and each use of a key as further in,
     /// since one record in full says more than one key of every record.
     fn offer_levels(&self, region: &mut Region<'_>) {
-        let mut uses = Turns::new();
+        let mut uses = Occurrences::new();
         let mut ranked = Vec::new();
         for (line, text) in self.lines.texts().enumerate().filter(|(_, text)| !is_comment_or_closing(text)) {
             let key = key(text);

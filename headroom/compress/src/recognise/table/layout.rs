@@ -38,6 +38,8 @@ const SUM_TOLERANCE: f64 = 1e-6;
 const MAX_SUMMED_COLUMNS: usize = 8;
 /// If more rows than this run over their columns, the header does not say where those are.
 const MAX_OVERFLOWING_PERCENT: usize = 33;
+/// One line that fits after an odd one may be chance, and not more of the table.
+const ROWS_AFTER_STRAY: usize = 2;
 
 #[derive(Clone)]
 pub(super) enum Layout {
@@ -106,7 +108,7 @@ impl Layout {
             Self::Separated(separator) => (find_separator(rest, *separator), separator.len_utf8()),
             Self::Fields(width) => {
                 *rest = rest.trim_start();
-                (rest.find(' ').filter(|_| column + 1 < *width), 0)
+                (if column + 1 < *width { rest.find(' ') } else { None }, 0)
             }
             Self::Aligned(widths) => {
                 (widths.get(column).and_then(|&width| Some(rest.char_indices().nth(width)?.0)), 0)
@@ -116,7 +118,7 @@ impl Layout {
         *rest = end.map_or("", |end| &rest[end + separator..]);
         let cell = cell.trim();
         let unquoted = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
-        unquoted.filter(|_| matches!(self, Self::Separated(_))).unwrap_or(cell)
+        if matches!(self, Self::Separated(_)) { unquoted.unwrap_or(cell) } else { cell }
     }
 
     pub fn cells<'a>(&self, mut text: &'a str, width: usize) -> Vec<&'a str> {
@@ -214,9 +216,12 @@ fn continues_row(lines: Lines<'_>, line: usize, separator: char) -> bool {
 /// Rows with no header, as when the host has cut off the start.
 fn headless(lines: Lines<'_>) -> Option<Table> {
     let middle = lines.text(lines.len() / 2);
-    SEPARATORS.into_iter().filter(|_| middle.len() < MAX_ROW_BYTES).find_map(|separator| {
+    if middle.len() >= MAX_ROW_BYTES {
+        return None;
+    }
+    SEPARATORS.into_iter().find_map(|separator| {
         let width = count_cells(middle, separator);
-        // Sentences and logs put a space after such signs, and have one cell that is most of the line.
+        // Sentences and logs put a space after such symbols, and have one cell that is most of the line.
         let is_row = |text: &str| {
             count_cells(text, separator) == width
                 && !text.starts_with([' ', '\t', '{', '['])
@@ -289,7 +294,7 @@ fn rows_from(
             rows.push(line);
         } else if allows_strays
             && strays.len() * MIN_ROWS < rows.len()
-            && (line + 1..line + 3).all(|next| is_row(lines.text(next)))
+            && (line + 1..=line + ROWS_AFTER_STRAY).all(|next| is_row(lines.text(next)))
         {
             strays.push(line);
         } else {
@@ -371,9 +376,9 @@ fn is_aligned_row(row: &str, gutters: &[Range<usize>], header_words: usize) -> b
 }
 
 fn is_open(row: &str, gutter: &Range<usize>) -> bool {
-    match row.get(gutter.clone()).filter(|_| row.is_ascii()) {
-        Some(part) => part.contains(' '),
-        None => {
+    match row.get(gutter.clone()) {
+        Some(part) if row.is_ascii() => part.contains(' '),
+        _ => {
             row.chars().chain(std::iter::repeat(' ')).skip(gutter.start).take(gutter.len()).any(|c| c == ' ')
         }
     }

@@ -4,16 +4,16 @@ mod layout;
 
 use layout::{Layout, Table};
 
-use super::{Search, strays};
+use super::{Region, Search, strays};
 use crate::{
     budget::part,
     columns::{self, Column, Contrast},
     crop::Crop,
     document::Lines,
     line,
-    tally::in_turns,
+    tally::{List, round_robin},
     text::{counted, is_most},
-    unit::{Class, List, Region, Unit},
+    unit::{Class, Unit},
     view::Style,
 };
 
@@ -37,11 +37,15 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     let start = table.lines.start;
     let row = |row: usize| Unit::line(table.rows[row] - start, ROW_CROP);
     let mut region = Region::new(lines.slice(table.lines.clone()), Style::Numbered);
-    let study = Study::new(lines, &table, search.budget());
+    let analysis = Analysis::new(lines, &table, search.budget());
 
     region.offer_all(Class::Summary, table.header.map(|header| Unit::line(header - start, HEADER_CROP)));
-    let named =
-        study.names.iter().map(String::as_str).zip(&study.columns).filter(|column| !column.0.is_empty());
+    let named = analysis
+        .names
+        .iter()
+        .map(String::as_str)
+        .zip(&analysis.columns)
+        .filter(|column| !column.0.is_empty());
     // What is said of a column would be taken for true of the strays too.
     let is_regular = table.strays.is_empty();
     let details = if is_regular {
@@ -57,12 +61,12 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
         table.strays.iter().take(LEADING_ALARMS).map(|line| Unit::line(line - start, ROW_CROP)),
     );
     region.offer(Class::Outline, row(0));
-    for (turn, (alarm, _)) in in_turns(study.alarms, |alarm| alarm.1) {
-        region.offer(if turn < LEADING_ALARMS { Class::FurtherFailure } else { Class::Context }, row(alarm));
+    for (round, (alarm, _)) in round_robin(analysis.alarms, |alarm| alarm.1) {
+        region.offer(if round < LEADING_ALARMS { Class::FurtherFailure } else { Class::Context }, row(alarm));
     }
-    region.offer_all(Class::Heading, study.removals.into_iter().map(row));
+    region.offer_all(Class::Heading, analysis.removals.into_iter().map(row));
     // Columns take turns, so that one with many rare values cannot hide another's one.
-    let outliers = study
+    let outliers = analysis
         .columns
         .iter()
         .enumerate()
@@ -70,27 +74,29 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     let mut outliers = Vec::from_iter(outliers);
     outliers.sort_by_key(|&((contrast, _), _)| contrast);
     let are_few = outliers.len() <= 2 * TOP_ROWS;
-    for (turn, ((contrast, outlier), _)) in in_turns(outliers, |outlier| outlier.1) {
+    for (round, ((contrast, outlier), _)) in round_robin(outliers, |outlier| outlier.1) {
         let class = match contrast {
             Contrast::Faint => Class::Filler,
-            _ if are_few || contrast == Contrast::Clear && turn < LEADING_ALARMS => Class::Unusual,
+            _ if are_few || contrast == Contrast::Clear && round < LEADING_ALARMS => Class::Unusual,
             _ => Class::Filler,
         };
         region.offer(class, row(outlier));
     }
-    if study.columns.iter().any(|column| column.is_ranking) {
+    if analysis.columns.iter().any(|column| column.is_ranking) {
         region.offer_all(Class::Context, (0..TOP_ROWS).map(row));
     }
     // One row of each common value, so that the first row's does not pass for all.
-    region.offer_all(Class::Context, study.examples.into_iter().map(row));
+    region.offer_all(Class::Context, analysis.examples.into_iter().map(row));
     region.offer(Class::Context, row(table.rows.len() - 1));
-    region.offer_all(Class::Sample, study.list.filter(|_| is_regular).map(Unit::list));
-    region.offer_all(Class::Filler, study.columns.iter().filter_map(|column| column.greatest).map(row));
+    if is_regular {
+        region.offer_all(Class::Sample, analysis.list.map(Unit::list));
+    }
+    region.offer_all(Class::Filler, analysis.columns.iter().filter_map(|column| column.greatest).map(row));
     Some(region)
 }
 
 #[derive(Default)]
-struct Study<'a> {
+struct Analysis<'a> {
     names: Vec<String>,
     columns: Vec<Column<'a>>,
     /// The rows with a cell that reports trouble, and that cell.
@@ -102,7 +108,7 @@ struct Study<'a> {
     list: Option<List>,
 }
 
-impl<'a> Study<'a> {
+impl<'a> Analysis<'a> {
     /// One column at a time, so that the cells of a large table are never all held.
     fn new(lines: Lines<'a>, table: &Table, budget: usize) -> Self {
         let names = match table.header {
@@ -111,7 +117,7 @@ impl<'a> Study<'a> {
             }
             None => (1..=table.width).map(|place| format!("column {place}")).collect(),
         };
-        let mut study = Self { names, ..Self::default() };
+        let mut analysis = Self { names, ..Self::default() };
         let mut rests: Vec<_> = table.rows.iter().map(|&line| lines.text(line)).collect();
         let mut was_blurred = false;
         for place in 0..table.width.min(MAX_STUDIED_COLUMNS) {
@@ -131,33 +137,35 @@ impl<'a> Study<'a> {
                 false => Some(cell).filter(|cell| is_alarm(cell)),
             };
             let alarms = cells.iter().enumerate().filter_map(|(row, cell)| Some((row, alarm(cell)?)));
-            study.alarms.extend(alarms.take(MAX_ALARMS));
+            analysis.alarms.extend(alarms.take(MAX_ALARMS));
             let is_minor_removal = |&&(value, count): &&(&str, usize)| {
                 line::tells_removal(value) && !is_most(count, cells.len())
             };
             for (value, _) in column.counts.iter().filter(is_minor_removal) {
-                study.removals.extend((0..cells.len()).filter(|&row| cells[row] == *value).take(MAX_ALARMS));
+                analysis
+                    .removals
+                    .extend((0..cells.len()).filter(|&row| cells[row] == *value).take(MAX_ALARMS));
             }
-            if study.examples.is_empty() && (2..=LEADING_ALARMS).contains(&column.counts.len()) {
+            if analysis.examples.is_empty() && (2..=LEADING_ALARMS).contains(&column.counts.len()) {
                 let first_with =
                     |count: &(&str, usize)| cells.iter().position(|cell| cell.starts_with(count.0));
-                study.examples.extend(column.counts.iter().filter_map(first_with));
+                analysis.examples.extend(column.counts.iter().filter_map(first_with));
             }
-            let name = &study.names[place];
+            let name = &analysis.names[place];
             if let Some(folders) = List::by_folder(&cells, part::for_list(budget)) {
-                study.list = Some(folders);
-            } else if study.list.is_none()
+                analysis.list = Some(folders);
+            } else if analysis.list.is_none()
                 && place < NAME_COLUMNS
                 && !name.is_empty()
                 && !is_blurred
                 && columns::are_names(&cells)
             {
-                study.list =
+                analysis.list =
                     Some(List::of_names(format!("{name}: "), cells.into_iter(), part::for_list(budget)));
             }
-            study.columns.push(column);
+            analysis.columns.push(column);
         }
-        study
+        analysis
     }
 }
 

@@ -9,15 +9,16 @@ use std::{
 
 use super::{Limits, Store, StoreError, Tombstone, User};
 
+/// Most locks are brief, so a deletion is soon tried again, and then ever less often.
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
 /// A call for a round of work, with where to say how it went.
 type Call = Option<Sender<Result<(), String>>>;
 
-pub(super) struct Janitor(Sender<Call>);
+pub(super) struct MaintenanceThread(Sender<Call>);
 
-impl Janitor {
+impl MaintenanceThread {
     pub fn start(folder: PathBuf, limits: Limits) -> Self {
         let (sender, calls) = mpsc::channel();
         thread::spawn(move || serve(&calls, &folder, limits));

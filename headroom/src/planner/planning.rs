@@ -2,7 +2,6 @@
 
 use super::{
     forms::Forms,
-    reasoning,
     state::{Continuity, State},
     view::{Sources, View},
 };
@@ -23,7 +22,7 @@ const FRESH_STEPS: usize = 16;
 /// A result larger than this fits no model's window, so its request fails before we could help.
 const LARGEST_RESULT: usize = 16 << 20;
 
-pub(super) struct Scene<'a> {
+pub(super) struct Planning<'a> {
     pub conversation: &'a Conversation,
     pub config: &'a Config,
     pub preamble: Hash,
@@ -35,7 +34,7 @@ pub(super) struct Scene<'a> {
     pub forms: Forms<'a>,
 }
 
-impl Scene<'_> {
+impl Planning<'_> {
     pub fn view(&self) -> View {
         let Self { conversation, forms, folds, .. } = self;
         let State { reminders, model, .. } = &self.state;
@@ -45,11 +44,10 @@ impl Scene<'_> {
     /// About how many tokens the provider would count for `view`.
     pub fn prompt_size(&self, view: &View) -> f64 {
         let estimated = view.tokens(self.conversation.all()) as f64;
-        self.state
-            .ledger
-            .project(estimated)
-            .filter(|_| self.state.context > 0)
-            .unwrap_or(estimated * self.state.scale())
+        match self.state.ledger.project(estimated) {
+            Some(projected) if self.state.context > 0 => projected,
+            _ => estimated * self.state.scale(),
+        }
     }
 
     pub fn is_nearly_full(&self, view: &View) -> bool {
@@ -71,7 +69,7 @@ impl Scene<'_> {
             CurrentTurn::Trim => true,
         };
         let finished = before(conversation.current_start());
-        if !ages_running_turn || reasoning::is_bound(&self.state, conversation) {
+        if !ages_running_turn || self.state.has_bound_reasoning(conversation) {
             return finished;
         }
         let older = conversation.results.len().saturating_sub(policy.keep_recent);

@@ -9,75 +9,79 @@ use host_adapter::{
 use super::{HeadroomPlugin, convert::now};
 use crate::{Hash, Headroom};
 
+/// Such deletions are rare, and each round costs the host some look-ups.
 const BETWEEN_ROUNDS: Millis = 10 * 60_000;
 /// A host that does not answer within this leaves doubt, which keeps the data.
-const PATIENCE: Millis = 3000;
+const LOOK_UP_TIMEOUT: Millis = 3000;
 
 #[derive(Default)]
-pub(super) struct Census {
+pub(super) struct DeletionChecks {
     /// When a round is due. After the first, only a session's work leads to one.
     next_round: Millis,
     is_round_due: bool,
-    inquiries: Vec<Inquiry>,
+    postponed_calls: Vec<PostponedCall>,
 }
 
 /// A search or retrieval that waits for the host.
-struct Inquiry {
-    call: Waiting,
-    screen: Screen,
+struct PostponedCall {
+    call: CallWithTicket,
+    holder_check: HolderCheck,
     until: Millis,
 }
 
-enum Waiting {
+enum CallWithTicket {
     Tool(ToolCall, Ticket<ToolOutput>),
     Command(CommandCall, Ticket<CommandOutput>),
 }
 
-/// Stands between one call and the originals that it would show.
-pub(super) struct Screen {
+/// Checks for one call that the originals which it would show belong to sessions that still exist.
+pub(super) struct HolderCheck {
     /// Sessions that need no asking about: the caller's, and those that were asked about already.
-    vouched: HashSet<SessionId>,
+    settled: HashSet<SessionId>,
     /// Sessions to ask about before the call is run again.
-    doubtful: HashSet<SessionId>,
+    to_look_up: HashSet<SessionId>,
     /// Whether the host has let a question go unanswered, so that it is asked no more.
-    is_waived: bool,
+    is_host_silent: bool,
 }
 
-impl Screen {
+impl HolderCheck {
     pub fn of(session: &SessionId) -> Self {
-        Self { vouched: [session.clone()].into(), doubtful: HashSet::new(), is_waived: false }
+        Self { settled: [session.clone()].into(), to_look_up: HashSet::new(), is_host_silent: false }
     }
 
     /// Whether each of `hashes` may be shown now. For each that may not, it notes one holder to ask about.
     pub fn admits(&mut self, core: &mut Headroom, hashes: impl IntoIterator<Item = Hash>) -> bool {
-        for hash in hashes.into_iter().filter(|_| !self.is_waived) {
+        if self.is_host_silent {
+            return self.to_look_up.is_empty();
+        }
+        for hash in hashes {
             let holders = Vec::from_iter(core.holders(hash).iter().map(|id| SessionId::from(&**id)));
-            if !holders.iter().any(|holder| self.vouched.contains(holder)) {
-                self.doubtful.extend(holders.into_iter().next());
+            if !holders.iter().any(|holder| self.settled.contains(holder)) {
+                self.to_look_up.extend(holders.into_iter().next());
             }
         }
-        self.doubtful.is_empty()
+        self.to_look_up.is_empty()
     }
 }
 
-impl Census {
+impl DeletionChecks {
     pub fn starting(is_round_due: bool) -> Self {
         Self { is_round_due, ..Self::default() }
     }
 
     pub fn deadline(&self) -> Option<Millis> {
         let round = self.is_round_due.then_some(self.next_round);
-        self.inquiries.iter().map(|inquiry| inquiry.until).chain(round).min()
+        self.postponed_calls.iter().map(|postponed| postponed.until).chain(round).min()
     }
 
     pub fn note_work(&mut self, now: Millis) {
         self.is_round_due |= now >= self.next_round;
     }
 
-    fn inquire(&mut self, cx: &mut Context, call: Waiting, mut screen: Screen) {
-        cx.look_up(screen.doubtful.iter().cloned().collect());
-        screen.vouched.extend(screen.doubtful.iter().cloned());
-        self.inquiries.push(Inquiry { call, screen, until: cx.now() + PATIENCE });
+    fn postpone(&mut self, cx: &mut Context, call: CallWithTicket, mut holder_check: HolderCheck) {
+        cx.look_up(holder_check.to_look_up.iter().cloned().collect());
+        holder_check.settled.extend(holder_check.to_look_up.iter().cloned());
+        self.postponed_calls.push(PostponedCall { call, holder_check, until: cx.now() + LOOK_UP_TIMEOUT });
     }
 }
 
@@ -87,15 +91,15 @@ impl HeadroomPlugin {
         &mut self,
         cx: &mut Context,
         call: &ToolCall,
-        mut screen: Screen,
+        mut holder_check: HolderCheck,
         ticket: Option<Ticket<ToolOutput>>,
     ) -> Answer<ToolOutput> {
-        let answer = self.run_tool(cx, call, &mut screen, ticket).unwrap_or_else(Answer::Now);
-        if screen.doubtful.is_empty() {
+        let answer = self.run_tool(cx, call, &mut holder_check, ticket).unwrap_or_else(Answer::Now);
+        if holder_check.to_look_up.is_empty() {
             return answer;
         }
         let ticket = ticket.unwrap_or_else(|| cx.ticket());
-        self.census.inquire(cx, Waiting::Tool(call.clone(), ticket), screen);
+        self.deletion_checks.postpone(cx, CallWithTicket::Tool(call.clone(), ticket), holder_check);
         Answer::Later(ticket)
     }
 
@@ -104,53 +108,58 @@ impl HeadroomPlugin {
         &mut self,
         cx: &mut Context,
         call: &CommandCall,
-        mut screen: Screen,
+        mut holder_check: HolderCheck,
         ticket: Option<Ticket<CommandOutput>>,
     ) -> Answer<CommandOutput> {
-        let output = self.run_command(cx, call, &mut screen);
-        if screen.doubtful.is_empty() {
+        let output = self.run_command(cx, call, &mut holder_check);
+        if holder_check.to_look_up.is_empty() {
             return output.map_or(Answer::Pass, Answer::Now);
         }
         let ticket = ticket.unwrap_or_else(|| cx.ticket());
-        self.census.inquire(cx, Waiting::Command(call.clone(), ticket), screen);
+        self.deletion_checks.postpone(cx, CallWithTicket::Command(call.clone(), ticket), holder_check);
         Answer::Later(ticket)
     }
 
-    pub(super) fn take_answer(&mut self, cx: &mut Context, session: &SessionId, exists: Option<bool>) {
+    pub(super) fn note_look_up(&mut self, cx: &mut Context, session: &SessionId, exists: Option<bool>) {
         if let Some(exists) = exists {
             self.core.note_look_up(session.as_str(), exists, now(cx));
         }
-        self.census.inquiries.iter_mut().for_each(|inquiry| _ = inquiry.screen.doubtful.remove(session));
-        self.settle_inquiries(cx);
+        self.deletion_checks
+            .postponed_calls
+            .iter_mut()
+            .for_each(|postponed| _ = postponed.holder_check.to_look_up.remove(session));
+        self.resume_postponed_calls(cx);
     }
 
-    pub(super) fn wake_census(&mut self, cx: &mut Context) {
-        if std::mem::take(&mut self.census.is_round_due) {
-            self.census.next_round = cx.now() + BETWEEN_ROUNDS;
+    pub(super) fn check_for_deletions(&mut self, cx: &mut Context) {
+        if std::mem::take(&mut self.deletion_checks.is_round_due) {
+            self.deletion_checks.next_round = cx.now() + BETWEEN_ROUNDS;
             let sessions = self.core.sessions_to_look_up(now(cx));
             if !sessions.is_empty() {
                 cx.look_up(sessions.iter().map(|id| SessionId::from(&**id)).collect());
             }
         }
-        self.settle_inquiries(cx);
+        self.resume_postponed_calls(cx);
     }
 
-    fn settle_inquiries(&mut self, cx: &mut Context) {
+    fn resume_postponed_calls(&mut self, cx: &mut Context) {
         let time = cx.now();
-        let is_over = |inquiry: &mut Inquiry| inquiry.screen.doubtful.is_empty() || inquiry.until <= time;
-        for Inquiry { call, mut screen, .. } in
-            self.census.inquiries.extract_if(.., is_over).collect::<Vec<_>>()
+        let is_over = |postponed: &mut PostponedCall| {
+            postponed.holder_check.to_look_up.is_empty() || postponed.until <= time
+        };
+        for PostponedCall { call, mut holder_check, .. } in
+            self.deletion_checks.postponed_calls.extract_if(.., is_over).collect::<Vec<_>>()
         {
-            screen.is_waived = !std::mem::take(&mut screen.doubtful).is_empty();
+            holder_check.is_host_silent = !std::mem::take(&mut holder_check.to_look_up).is_empty();
             // With a deleted session's originals gone, others may have taken their places among the hits.
             match call {
-                Waiting::Tool(call, ticket) => {
-                    if let Answer::Now(output) = self.answer_tool(cx, &call, screen, Some(ticket)) {
+                CallWithTicket::Tool(call, ticket) => {
+                    if let Answer::Now(output) = self.answer_tool(cx, &call, holder_check, Some(ticket)) {
                         cx.resolve(ticket, output);
                     }
                 }
-                Waiting::Command(call, ticket) => {
-                    if let Answer::Now(output) = self.answer_command(cx, &call, screen, Some(ticket)) {
+                CallWithTicket::Command(call, ticket) => {
+                    if let Answer::Now(output) = self.answer_command(cx, &call, holder_check, Some(ticket)) {
                         cx.resolve(ticket, output);
                     }
                 }

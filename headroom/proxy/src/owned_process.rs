@@ -6,7 +6,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 /// The process and all its children end when this is dropped.
 #[derive(Debug)]
-pub struct Tethered {
+pub struct OwnedProcess {
     child: Option<Child>,
     #[cfg(windows)]
     _job: win32job::Job,
@@ -20,7 +20,7 @@ const WATCHED: &str = r#"exec 3<&0 </dev/null
 exec "$@" 3<&-"#;
 
 #[cfg(unix)]
-impl Tethered {
+impl OwnedProcess {
     pub fn command(program: &Path) -> Command {
         use std::os::unix::process::CommandExt;
 
@@ -35,7 +35,7 @@ impl Tethered {
 }
 
 #[cfg(windows)]
-impl Tethered {
+impl OwnedProcess {
     pub fn command(program: &Path) -> Command {
         use std::os::windows::process::CommandExt;
 
@@ -57,13 +57,13 @@ impl Tethered {
     }
 }
 
-impl Tethered {
+impl OwnedProcess {
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.as_mut()?.try_wait().ok()?
     }
 }
 
-impl Drop for Tethered {
+impl Drop for OwnedProcess {
     fn drop(&mut self) {
         if let Some(mut child) = self.child.take() {
             drop(child.stdin.take());

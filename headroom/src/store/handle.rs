@@ -8,17 +8,18 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::{Limits, Store, StoreError, Tombstone, User, janitor::Janitor};
+use super::{Limits, Store, StoreError, Tombstone, User, maintenance::MaintenanceThread};
 use crate::{Config, ProjectIdentity, files};
 
 /// After a failure, requests leave the store alone for this long or until the next prompt, so that a locked
 /// database does not delay every step.
 const REST: Duration = Duration::from_secs(30);
+/// About the size at which SQLite would itself move the log into the database.
 const LARGEST_LOG: u64 = 4 << 20;
 /// How long a process that is ending waits for its deletions. The next one goes on with them.
 const LAST_WAIT: Duration = Duration::from_secs(1);
 
-pub(crate) struct Keeper {
+pub(crate) struct StoreHandle {
     /// Absent for a rehearsal, which has no store.
     folder: Option<PathBuf>,
     limits: Limits,
@@ -27,9 +28,9 @@ pub(crate) struct Keeper {
     project: Option<(ProjectIdentity, String)>,
     is_misplaced: bool,
     store: Option<Store>,
-    janitor: Option<Janitor>,
+    maintenance: Option<MaintenanceThread>,
     /// Tells the file that was opened from one that another process has since put in its place.
-    opened: Option<files::Birthmark>,
+    opened: Option<files::FileIdentity>,
     /// Rises when the file is replaced, after which sessions must write down again what they hold.
     pub generation: u32,
     failed_at: Option<SystemTime>,
@@ -38,7 +39,7 @@ pub(crate) struct Keeper {
     pub last_error: Option<String>,
 }
 
-impl Keeper {
+impl StoreHandle {
     pub fn new(folder: Option<PathBuf>, config: &Config) -> Self {
         Self {
             folder,
@@ -47,7 +48,7 @@ impl Keeper {
             is_misplaced: false,
             project: config.identity.clone().map(|identity| (identity, config.project.clone())),
             store: None,
-            janitor: None,
+            maintenance: None,
             opened: None,
             generation: 0,
             failed_at: None,
@@ -63,29 +64,31 @@ impl Keeper {
     }
 
     /// Notes a deletion, which hides the session at once, and has it carried out in the background.
-    pub fn bury(&mut self, tombstone: &Tombstone) -> io::Result<()> {
+    pub fn schedule_deletion(&mut self, tombstone: &Tombstone) -> io::Result<()> {
         self.folder.as_deref().map_or(Ok(()), |folder| tombstone.place_in(folder))?;
-        self.call_janitor();
+        self.request_maintenance();
         Ok(())
     }
 
     /// Has deletions finished, and what was written made safe from a power cut.
-    pub fn call_janitor(&mut self) {
-        self.janitor().into_iter().for_each(Janitor::call);
+    pub fn request_maintenance(&mut self) {
+        if let Some(maintenance) = self.maintenance() {
+            maintenance.call();
+        }
     }
 
-    pub fn await_janitor(&mut self, patience: Duration) -> Result<(), String> {
-        self.janitor().map_or(Ok(()), |janitor| janitor.call_and_wait(patience))
+    pub fn await_maintenance(&mut self, patience: Duration) -> Result<(), String> {
+        self.maintenance().map_or(Ok(()), |maintenance| maintenance.call_and_wait(patience))
     }
 
-    fn janitor(&mut self) -> Option<&Janitor> {
+    fn maintenance(&mut self) -> Option<&MaintenanceThread> {
         let folder = self.folder.as_ref()?;
-        Some(self.janitor.get_or_insert_with(|| Janitor::start(folder.clone(), self.limits)))
+        Some(self.maintenance.get_or_insert_with(|| MaintenanceThread::start(folder.clone(), self.limits)))
     }
 
     /// Lets go of a file that has been deleted or replaced, where whatever is written would be lost.
     pub fn check_file(&mut self) {
-        if self.store.is_some() && files::birthmark(&self.path()) != self.opened {
+        if self.store.is_some() && files::identity_of(&self.path()) != self.opened {
             self.store = None;
             self.generation += 1;
         }
@@ -145,7 +148,7 @@ impl Keeper {
             self.last_error = None;
         }
         if fs::metadata(files::with_suffix(&self.path(), "-wal")).is_ok_and(|log| log.len() > LARGEST_LOG) {
-            self.call_janitor();
+            self.request_maintenance();
         }
         result
     }
@@ -158,10 +161,10 @@ impl Keeper {
         self.check_file();
         if let (None, Some(folder)) = (&self.store, &self.folder) {
             let opened = Store::open_for(User::Request, folder, self.limits);
-            self.opened = files::birthmark(&self.path());
+            self.opened = files::identity_of(&self.path());
             let store = Store { host: self.host.clone(), ..opened? };
             if store.has_deletions()? {
-                self.call_janitor();
+                self.request_maintenance();
             }
             self.store = Some(store);
             self.locate();
@@ -173,7 +176,7 @@ impl Keeper {
         self.store = None;
         self.generation += 1;
         let path = self.path();
-        if path.exists() && files::birthmark(&path) == self.opened {
+        if path.exists() && files::identity_of(&path) == self.opened {
             let aside = files::move_aside(&path)?;
             for suffix in ["-wal", "-shm"] {
                 let _ = fs::rename(files::with_suffix(&path, suffix), files::with_suffix(&aside, suffix));
@@ -191,10 +194,10 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for StoreHandle {
     fn drop(&mut self) {
-        if self.store.take().is_some() || self.janitor.is_some() {
-            let _ = self.await_janitor(LAST_WAIT);
+        if self.store.take().is_some() || self.maintenance.is_some() {
+            let _ = self.await_maintenance(LAST_WAIT);
         }
     }
 }
