@@ -88,7 +88,7 @@ pub(crate) struct Shared {
     pub message_ids: Option<MessageIds>,
     pub memory: BTreeMap<String, Value>,
     pub effects: Vec<Effect>,
-    pub announced: VecDeque<(Option<&'static str>, SessionId, Event)>,
+    pub announced: VecDeque<(SessionId, Event)>,
     pub open_tickets: HashMap<TicketId, &'static str>,
     pub last_ticket: u64,
     pub told: VecDeque<String>,
@@ -178,11 +178,6 @@ impl Context<'_> {
     /// Lets whatever waits on the ticket go on as if the plugin had said [`Answer::Pass`](crate::Answer::Pass).
     pub fn pass<T>(&mut self, ticket: Ticket<T>) {
         self.close(ticket.id(), Value::Null);
-    }
-
-    /// Tells the other plugins, after this call.
-    pub fn announce(&mut self, session: &SessionId, event: Event) {
-        self.shared.announced.push_back((Some(self.plugin), session.clone(), event));
     }
 
     /// Asks the host to act on a session's held messages.

@@ -131,7 +131,7 @@ pub trait Plugin {
         Ok(Answer::Pass)
     }
 
-    /// Hears what happened in a session, from the host or from another plugin.
+    /// Hears what happened in a session.
     fn event(&mut self, cx: &mut Context, session: &SessionId, event: &Event) -> Result<()> {
         Ok(())
     }

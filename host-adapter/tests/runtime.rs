@@ -23,7 +23,7 @@ impl<const FIRST: bool> Plugin for Actor<FIRST> {
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
-        let names = ["wait", "panic", "announce", "recall", "warn"];
+        let names = ["wait", "panic", "recall", "warn"];
         if FIRST { names.map(|name| ToolSpec::new(name, "", Value::Null)).into() } else { Vec::new() }
     }
 
@@ -48,7 +48,6 @@ impl<const FIRST: bool> Plugin for Actor<FIRST> {
     fn tool(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Answer<ToolOutput>> {
         match call.name.as_str() {
             "wait" => return Ok(Answer::Later(self.alarm.insert((cx.now() + 100, cx.ticket())).1)),
-            "announce" => cx.announce(&call.session.id, Event::Undone),
             "warn" => cx.notify_once(&call.input.to_string(), Level::Warning, &call.input.to_string()),
             "recall" => cx.remember(&(cx.recall::<u32>().unwrap_or_default() + 1))?,
             _ => panic!("the user's secret"),
@@ -157,10 +156,10 @@ fn a_panic_frees_what_waits_and_quotes_nothing() {
 }
 
 #[test]
-fn announcements_reach_the_other_plugins_and_notices_are_printable() {
+fn an_event_reaches_every_plugin_and_notices_are_printable() {
     let mut host = host(Value::Null);
-    call(&mut host, "announce");
-    assert_eq!(texts(&mut host), ["two: ␛[31mUndone\nheard"]);
+    host.event(&"s".into(), &Event::Undone);
+    assert_eq!(texts(&mut host), ["one: ␛[31mUndone\nheard", "two: ␛[31mUndone\nheard"]);
 }
 
 #[test]

@@ -77,12 +77,14 @@ impl TaskList {
             let Some(line) = outside_comments(line, &mut is_in_comment) else { continue };
             let (indent, text) = split_indent(line);
             let is_break = is_heading(text) || is_rule(text);
-            let item = start_item(indent, text).filter(|_| !is_break);
+            let item = if is_break { None } else { start_item(indent, text) };
             let is_inside = open.as_ref().is_some_and(|open| {
                 let is_left_to_do = open.is_ticked && item.as_ref().is_some_and(|item| item.has_empty_box);
                 indent >= open.indent + SUB_ITEM_INDENT && !is_left_to_do
             });
-            if let Some(item) = item.filter(|_| !is_inside) {
+            if let Some(item) = item
+                && !is_inside
+            {
                 block = fence(&item.lines[0]).map(|end| (end, item.margin));
                 list.close(open.replace(item));
                 continue;

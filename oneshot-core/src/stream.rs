@@ -15,7 +15,7 @@ use crate::MAX_CACHE_BYTES;
 /// understood counts against it.
 #[derive(Debug, Default)]
 pub struct Recording {
-    kept: String,
+    recorded: String,
     unfinished_line: String,
     /// The last data line still needs the blank line that makes a client act on it.
     event_open: bool,
@@ -29,7 +29,7 @@ impl Recording {
         if self.spoiled {
             return;
         }
-        let fits = self.kept.len() + self.unfinished_line.len() + text.len() <= MAX_CACHE_BYTES;
+        let fits = self.recorded.len() + self.unfinished_line.len() + text.len() <= MAX_CACHE_BYTES;
         if !fits || text.split_inclusive('\n').try_for_each(|part| self.push_line_part(part)).is_none() {
             *self = Self { spoiled: true, ..Self::default() };
         }
@@ -43,7 +43,7 @@ impl Recording {
     /// The stream to replay, if it is fit. Its usage reads zero, because a replay costs nothing.
     pub fn finish(self) -> Option<Arc<str>> {
         let cut = self.event_open || !self.unfinished_line.trim().is_empty();
-        (self.progress.is_whole() && !cut).then(|| self.kept.into())
+        (self.progress.is_whole() && !cut).then(|| self.recorded.into())
     }
 
     fn push_line_part(&mut self, part: &str) -> Option<()> {
@@ -56,7 +56,7 @@ impl Recording {
         match content.split_once(':').unwrap_or((content, "")) {
             ("data", data) => {
                 if let Some(free) = self.read_event(data.trim())? {
-                    self.kept.extend(["data: ", &free.to_string(), &line[content.len()..]]);
+                    self.recorded.extend(["data: ", &free.to_string(), &line[content.len()..]]);
                     return Some(());
                 }
             }
@@ -65,7 +65,7 @@ impl Recording {
             ("" | "event" | "id" | "retry", _) => {}
             _ => return None,
         }
-        self.kept.push_str(&line);
+        self.recorded.push_str(&line);
         Some(())
     }
 

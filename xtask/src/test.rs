@@ -55,5 +55,7 @@ fn check_javascript(sh: &Shell) -> Result<()> {
     cmd!(sh, "{npm} ci --prefix {SHIMS}").run().context("the tests need Node.js 20 or later, with npm")?;
     cmd!(sh, "node {SHIMS}/node_modules/@biomejs/biome/bin/biome ci --error-on-warnings").run()?;
     cmd!(sh, "node {SHIMS}/node_modules/typescript/bin/tsc --project {SHIMS}").run()?;
+    let tests = sh.read_dir(format!("{SHIMS}/js-tests"))?;
+    cmd!(sh, "node --test {tests...}").run()?;
     Ok(())
 }

@@ -119,15 +119,15 @@ impl Folds {
         self.all.iter().rfind(|fold| fold.hash == hash)
     }
 
-    /// Undoes a fold in force, with the narrower ones that it has swallowed, and returns its first message.
-    pub fn remove(&mut self, hash: Hash, conversation: &Conversation) -> Option<usize> {
+    /// Undoes a fold in force, with the narrower ones that it has swallowed, and returns its messages.
+    pub fn remove(&mut self, hash: Hash, conversation: &Conversation) -> Option<Range<usize>> {
         let (placed, fold) = self.applied().find(|(_, fold)| fold.hash == hash)?;
-        let (first, turns) = (placed.messages.start, fold.turns.clone());
+        let (messages, turns) = (placed.messages.clone(), fold.turns.clone());
         self.all.retain(|fold| !fold.turns.iter().all(|turn| turns.contains(turn)));
         self.placed.clear();
         self.place(conversation);
         self.is_changed = true;
-        Some(first)
+        Some(messages)
     }
 
     pub fn covers(&self, message: usize) -> bool {

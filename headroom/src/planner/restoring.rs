@@ -36,13 +36,18 @@ pub(super) fn restore(planning: &mut Planning) -> Option<usize> {
     if planning.state.wanted_whole.is_empty() {
         return None;
     }
-    let (conversation, view) = (planning.conversation, planning.view());
+    let conversation = planning.conversation;
     let mut changed = Vec::new();
-    for item in &planning.state.wanted_whole {
-        if let Item::Fold(hash) = item {
-            changed.extend(planning.folds.remove(*hash, conversation));
+    for item in planning.state.wanted_whole.clone() {
+        if let Item::Fold(hash) = item
+            && let Some(messages) = planning.folds.remove(hash, conversation)
+        {
+            let results = conversation.results_in(&messages).iter();
+            planning.state.wanted_whole.extend(results.map(|result| Item::Output(result.key, result.hash)));
+            changed.push(messages.start);
         }
     }
+    let view = planning.view();
     for (result, (shown, _)) in conversation.results.iter().zip(&view.results) {
         if !is_wanted_whole(planning, result) || *shown == Shown::Folded {
             continue;

@@ -45,6 +45,8 @@ pub(crate) struct State {
     pub shortened: Arc<[(Item, u64)]>,
     /// What the user has asked to be sent whole.
     pub wanted_whole: Vec<Item>,
+    /// What the numbers that the user has been shown stand for.
+    pub numbered: Arc<[Item]>,
     /// What trimming would have saved, and after how many requests that was worked out.
     pub(super) trim_forecast: Option<(u64, Option<Saving>)>,
 }

@@ -39,9 +39,7 @@ pub enum RestoreError {
 impl Session {
     /// A number keeps its meaning until `renumbers`, whatever is shortened or restored meanwhile.
     pub fn shortenings(&mut self, renumbers: bool, shared: &mut Shared, now: SystemTime) -> Vec<Shortening> {
-        if renumbers {
-            self.numbered.clear();
-        }
+        let mut numbered = if renumbers { Vec::new() } else { self.planner.state.numbered.to_vec() };
         // A session that has made no request in this process has its forms only in the store.
         let mut stored = None;
         if self.synced.is_none() {
@@ -53,9 +51,9 @@ impl Session {
         let mut all = Vec::new();
         for &(item, whole_tokens) in state.shortened.iter() {
             let Some((label, text, tokens)) = self.describe(item, forms, shared, now) else { continue };
-            let place = self.numbered.iter().position(|other| *other == item).unwrap_or_else(|| {
-                self.numbered.push(item);
-                self.numbered.len() - 1
+            let place = numbered.iter().position(|other| *other == item).unwrap_or_else(|| {
+                numbered.push(item);
+                numbered.len() - 1
             });
             all.push(Shortening {
                 number: place + 1,
@@ -65,6 +63,10 @@ impl Session {
                 whole_tokens: scaled(whole_tokens),
                 is_wanted_whole: state.wanted_whole.contains(&item),
             });
+        }
+        if *self.planner.state.numbered != numbered {
+            self.planner.state.numbered = numbered.into();
+            self.save(shared, now);
         }
         all
     }
@@ -88,7 +90,7 @@ impl Session {
         {
             return Err(RestoreError::NoRoom(chosen.whole_tokens));
         }
-        self.planner.state.wanted_whole.push(self.numbered[number - 1]);
+        self.planner.state.wanted_whole.push(self.planner.state.numbered[number - 1]);
         self.save(shared, now);
         Ok(Shortening { is_wanted_whole: true, ..chosen.clone() })
     }

@@ -13,7 +13,7 @@ use crate::{
     Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
     conversation::{Conversation, Key},
     folds::FoldFile,
-    planner::{Decision, Item, Planner, State},
+    planner::{Decision, Planner, State},
     store::{Owner, handle::StoreHandle},
 };
 
@@ -38,8 +38,6 @@ pub(crate) struct Session {
     turns_on_record: usize,
     /// The turns that the compaction now being planned has stored.
     archived: FxHashSet<Key>,
-    /// What the numbers that the user has been shown stand for.
-    numbered: Vec<Item>,
     has_requested: bool,
     /// Whether the latest request asked for a summary.
     is_compacting: bool,
@@ -79,7 +77,6 @@ impl Session {
             synced: None,
             turns_on_record: 0,
             archived: FxHashSet::default(),
-            numbered: Vec::new(),
             has_requested: false,
             is_compacting: false,
         }

@@ -11,7 +11,7 @@ const LETTERS_IN_TOKEN: usize = 7;
 const CAPITALS_IN_TOKEN: usize = 3;
 const FURTHER_LETTER: usize = 2;
 const DIGITS_IN_TOKEN: usize = 3;
-/// A lone sign that a word takes into its token, and a line break that joins the sign or break before it.
+/// A lone symbol that a word takes into its token, and a line break that joins the symbol or break before it.
 const JOINED_SIGN: usize = 3;
 const JOINED_BREAK: usize = 1;
 
@@ -54,7 +54,7 @@ pub fn estimate_tokens(text: &str) -> usize {
     bytes.chunks(bytes.len().div_ceil(SAMPLES)).map(scaled).sum()
 }
 
-/// Follows the tokenizer's splitting: a word takes the one sign before it, and digits go in threes.
+/// Follows the tokenizer's splitting: a word takes the one symbol before it, and digits go in threes.
 fn count(bytes: &[u8]) -> usize {
     let opens_with_break = matches!(bytes.first(), Some(b'\n' | b'\r'));
     let mut tenths = if opens_with_break { TOKEN - JOINED_BREAK } else { 0 };
@@ -87,7 +87,7 @@ fn kinds_in(window: &[u8]) -> [u64; 8] {
 
 /// The cost of the `priced` places, and those among them where a run begins whose further cost depends on all of it.
 fn price(window: &[u8], priced: u64) -> (usize, u64) {
-    let [upper, letter, digit, space, tab, line_break, sign, wide] = kinds_in(window);
+    let [upper, letter, digit, space, tab, line_break, symbol, wide] = kinds_in(window);
     let (after, before) = (|kind: u64| kind << 1, |kind: u64| kind >> 1);
     let ends_run = |kind: u64, length: usize| (1..length).fold(kind, |run, back| run & kind << back);
     let opens_run =
@@ -95,15 +95,15 @@ fn price(window: &[u8], priced: u64) -> (usize, u64) {
     let count = |places: u64| (places & priced).count_ones() as usize;
 
     let blank = space | tab;
-    let control = !(letter | digit | blank | line_break | sign | wide);
+    let control = !(letter | digit | blank | line_break | symbol | wide);
     // A capital after a small letter begins a new word.
     let goes_on = letter & after(letter) & (!upper | after(upper));
-    let first_sign = opens_run(sign, 1) | control;
-    let joins_word = first_sign & before(letter) & !after(space);
+    let first_symbol = opens_run(symbol, 1) | control;
+    let joins_word = first_symbol & before(letter) & !after(space);
     let ends_word = line_break & after(letter | digit);
     let second_blank = after(opens_run(blank, 2));
     let opens_token =
-        letter & !goes_on | opens_run(digit, 1) | first_sign & !joins_word | ends_word | second_blank;
+        letter & !goes_on | opens_run(digit, 1) | first_symbol & !joins_word | ends_word | second_blank;
 
     let further_letters =
         count(ends_run(goes_on, LETTERS_IN_TOKEN)) + count(ends_run(upper, CAPITALS_IN_TOKEN + 1));
@@ -111,19 +111,19 @@ fn price(window: &[u8], priced: u64) -> (usize, u64) {
         + FURTHER_LETTER * further_letters
         + JOINED_SIGN * count(joins_word)
         + JOINED_BREAK * count(line_break & !ends_word);
-    (cost, priced & (opens_run(digit, DIGITS_IN_TOKEN + 1) | opens_run(sign, 3) | opens_run(wide, 1)))
+    (cost, priced & (opens_run(digit, DIGITS_IN_TOKEN + 1) | opens_run(symbol, 3) | opens_run(wide, 1)))
 }
 
-/// What the run that `bytes` open with costs, beyond its first byte: of digits, of signs, or of other scripts.
+/// What the run that `bytes` open with costs, beyond its first byte: of digits, of symbols, or of other scripts.
 fn rest_of_run(bytes: &[u8]) -> usize {
     let run = |within: fn(&u8) -> bool| &bytes[..bytes.iter().take_while(|byte| within(byte)).count()];
     if bytes[0].is_ascii_digit() {
         return (run(u8::is_ascii_digit).len() - 1) / DIGITS_IN_TOKEN * TOKEN;
     }
     if bytes[0].is_ascii() {
-        let signs = run(u8::is_ascii_punctuation);
-        let changes = signs.windows(2).filter(|pair| pair[0] != pair[1]).count();
-        return changes.saturating_sub(1) * 4 + signs.len() / 4;
+        let symbols = run(u8::is_ascii_punctuation);
+        let changes = symbols.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        return changes.saturating_sub(1) * 4 + symbols.len() / 4;
     }
     // A line drawn with one character of three bytes is cheap.
     let wide = run(|byte| !byte.is_ascii());

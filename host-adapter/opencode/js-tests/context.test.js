@@ -51,5 +51,8 @@ test("edits that remove messages come last, from the end", async () => {
 test("each agent keeps its last instructions while the engine is down", async () => {
   const { context } = withReplies(["for build"], undefined, undefined)
   const ask = (agent) => context.instructions({ id: "s", agent }, [])
-  assert.deepEqual([await ask("build"), await ask("plan"), await ask("build")], [["for build"], [], ["for build"]])
+  assert.deepEqual(
+    [await ask("build"), await ask("plan"), await ask("build")],
+    [["for build"], [], ["for build"]],
+  )
 })

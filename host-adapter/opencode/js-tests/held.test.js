@@ -9,7 +9,11 @@ import { interruptFor } from "../js/v2/interrupts.js"
 function linkTo(ask) {
   const engine = { ask, listen: (listener) => Object.assign(engine, listener) }
   const sessions = new Sessions(async () => undefined)
-  return { engine, sessions, link: new InboxLink({ engine, sessions, guard: (_, act) => act }, new Map(), () => {}) }
+  return {
+    engine,
+    sessions,
+    link: new InboxLink({ engine, sessions, guard: (_, act) => act }, new Map(), () => {}),
+  }
 }
 
 const prompt = (text) => ({ session: { id: "s" }, summary: { text } })
@@ -21,7 +25,10 @@ test("a message whose engine dies is put to the next, and none overtakes it", as
     await setImmediate()
     return void engine.stopped()
   })
-  assert.deepEqual(await Promise.all([link.holds(prompt("first")), link.holds(prompt("second"))]), [true, true])
+  assert.deepEqual(await Promise.all([link.holds(prompt("first")), link.holds(prompt("second"))]), [
+    true,
+    true,
+  ])
   assert.deepEqual(asked, ["first", "first", "second"])
 })
 
@@ -48,7 +55,10 @@ test("an interrupt needs its event, and each of its facts to match whole", () =>
 })
 
 test("an edited message keeps its files, but not their places in the old text", () => {
-  const stored = { text: "See @a", files: [{ name: "a", mime: "text/plain", data: "YQ==", mention: { start: 4 } }] }
+  const stored = {
+    text: "See @a",
+    files: [{ name: "a", mime: "text/plain", data: "YQ==", mention: { start: 4 } }],
+  }
   const { text, files } = withText(promptOf(stored), "New")
   assert.deepEqual([text, files], ["New", [{ name: "a", uri: "data:text/plain;base64,YQ==" }]])
 })

@@ -13,9 +13,15 @@ test("each route's signature is recognised, and taken off what outlasts the reas
     { copilot: { reasoningOpaque: "x" } },
     { openrouter: { reasoning_details: [null, { data: "x" }] } },
   ]
-  const unsigned = [undefined, { anthropic: { signature: "" } }, { openrouter: { reasoning_details: [{ text: "x" }] } }]
+  const unsigned = [
+    undefined,
+    { anthropic: { signature: "" } },
+    { openrouter: { reasoning_details: [{ text: "x" }] } },
+  ]
   assert.deepEqual([signed.every(isSignedReasoning), unsigned.some(isSignedReasoning)], [true, false])
-  assert.deepEqual(withoutReasoning({ openai: { itemId: "1", phase: "final" } }), { openai: { phase: "final" } })
+  assert.deepEqual(withoutReasoning({ openai: { itemId: "1", phase: "final" } }), {
+    openai: { phase: "final" },
+  })
 })
 
 function storedByV1() {
@@ -36,7 +42,10 @@ function storedByV1() {
 }
 
 test("V1's history is read as V1 will send it", () => {
-  const outline = project(storedByV1()).map(({ role, parts }) => [role, ...parts.map((it) => it.status ?? it.type)])
+  const outline = project(storedByV1()).map(({ role, parts }) => [
+    role,
+    ...parts.map((it) => it.status ?? it.type),
+  ])
   assert.deepEqual(outline, [
     ["user", "text"],
     ["assistant", "reasoning", "completed", "failed", "cleared"],
@@ -48,7 +57,11 @@ test("V1's history is read as V1 will send it", () => {
 test("edits on V1 count parts as they were before any was left out", () => {
   const messages = storedByV1()
   const edit = (type, part) => ({ type, message: 1, part, text: "new" })
-  apply([edit("omit", 0), edit("output", 1), edit("annotate", 2), edit("annotate", 3)], messages, messages[0].info)
+  apply(
+    [edit("omit", 0), edit("output", 1), edit("annotate", 2), edit("annotate", 3)],
+    messages,
+    messages[0].info,
+  )
   assert.deepEqual(
     messages[1].parts.map(({ type, state }) => state?.output ?? state?.error ?? type),
     ["step-start", "new", "failed\nnew", "[Old tool result content cleared]\nnew"],
@@ -57,7 +70,11 @@ test("edits on V1 count parts as they were before any was left out", () => {
 
 function sentByV2() {
   const call = () => ({ type: "tool-call", id: "same", name: "shell", input: {} })
-  const result = (...texts) => ({ type: "tool-result", id: "same", result: { type: "content", value: texts.map(text) } })
+  const result = (...texts) => ({
+    type: "tool-result",
+    id: "same",
+    result: { type: "content", value: texts.map(text) },
+  })
   return [
     { role: "user", metadata: {}, content: [text("Go.")] },
     { role: "assistant", content: [call(), call()] },
@@ -69,10 +86,16 @@ function sentByV2() {
 
 test("V2's results join their calls, even where ids repeat", () => {
   const { drafts } = new Projection(sentByV2())
-  assert.deepEqual(drafts.map(({ role }) => role), ["user", "assistant", "note"])
+  assert.deepEqual(
+    drafts.map(({ role }) => role),
+    ["user", "assistant", "note"],
+  )
   assert.deepEqual(
     drafts[1].parts.map(({ output, moreOutput }) => [output, moreOutput]),
-    [["the first output", "exit 1"], ["second", ""]],
+    [
+      ["the first output", "exit 1"],
+      ["second", ""],
+    ],
   )
 })
 
@@ -83,13 +106,21 @@ test("an edit on V2 keeps the exit code, and a call leaves with its result", () 
     { type: "append", message: 0, text: "Record." },
     { type: "omit", message: 1, part: 1 },
   ])
-  assert.deepEqual(messages.map(({ role, content }) => `${role} ${content.length}`), ["user 1", "assistant 1", "tool 1", "user 1"])
+  assert.deepEqual(
+    messages.map(({ role, content }) => `${role} ${content.length}`),
+    ["user 1", "assistant 1", "tool 1", "user 1"],
+  )
   assert.deepEqual(messages[0].content, [text("Go.\nRecord.")])
   assert.deepEqual(messages[2].content[0].result.value, [text("short"), text("exit 1")])
 })
 
 test("a fold on V2 takes the results along", () => {
   const messages = sentByV2()
-  new Projection(messages).apply([{ type: "replace", start: 0, end: 2, with: [{ user: "Marker" }, { assistant: "Summary" }] }])
-  assert.deepEqual(messages.map(({ content }) => content[0].text), ["Marker", "Summary", "A note."])
+  new Projection(messages).apply([
+    { type: "replace", start: 0, end: 2, with: [{ user: "Marker" }, { assistant: "Summary" }] },
+  ])
+  assert.deepEqual(
+    messages.map(({ content }) => content[0].text),
+    ["Marker", "Summary", "A note."],
+  )
 })

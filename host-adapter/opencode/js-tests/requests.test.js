@@ -7,7 +7,11 @@ import { Watch } from "../js/watch.js"
 
 function digest(session, { key = "one", url = "http://provider.invalid/v1", prompt = "Hello" } = {}) {
   const headers = new Headers({ authorization: key, "x-session-id": session, traceparent: `of ${session}` })
-  return digestOf(session, { url, headers }, Buffer.from(JSON.stringify({ prompt, prompt_cache_key: session })))
+  return digestOf(
+    session,
+    { url, headers },
+    Buffer.from(JSON.stringify({ prompt, prompt_cache_key: session })),
+  )
 }
 
 test("a digest ignores the session, and nothing that selects an account or a reply", () => {
@@ -44,7 +48,11 @@ test("a broken reply and an error status are each reported once as failed", asyn
   const [broken, refused] = [watched({ pull: (stream) => stream.error(new Error("cut")) }), watched({}, 500)]
   await assert.rejects(broken.response.text(), /cut/)
   await setImmediate()
-  for (const { reports } of [broken, refused]) assert.deepEqual(reports.map(({ state }) => state), ["failed"])
+  for (const { reports } of [broken, refused])
+    assert.deepEqual(
+      reports.map(({ state }) => state),
+      ["failed"],
+    )
 })
 
 test("the host's abort reaches the provider", async (t) => {
@@ -54,7 +62,10 @@ test("the host's abort reaches the provider", async (t) => {
 })
 
 test("a model is looked up until the host answers, and only its prices and limits are taken", async () => {
-  const answers = [undefined, { apiKey: "secret", cacheTtl: "1h", tiers: [{ input: 3, cache: { read: 0.3 } }] }]
+  const answers = [
+    undefined,
+    { apiKey: "secret", cacheTtl: "1h", tiers: [{ input: 3, cache: { read: 0.3 } }] },
+  ]
   const find = modelFinder({ logFailure: () => () => {} }, async () => answers.shift())
   assert.deepEqual((await find("p", "m")).prices, [])
   await find("p", "m")

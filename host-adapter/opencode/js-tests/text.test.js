@@ -15,7 +15,8 @@ test("no width splits a number or loses a character", () => {
     const lines = wrap(text, columns)
     assert.ok(lines.every((line) => line.length <= columns))
     assert.equal(lines.join("").replaceAll(" ", ""), text.replaceAll(" ", ""))
-    for (const number of numbers) assert.equal(lines.join("\n").split(number).length, 3, `${number} at ${columns}`)
+    for (const number of numbers)
+      assert.equal(lines.join("\n").split(number).length, 3, `${number} at ${columns}`)
   }
 })
 

@@ -18,11 +18,11 @@ const BEFORE_CACHE_KEY_LENGTH = ',"prompt_cache_key":"ses_'.length
 export function destinationOf(session, { url, headers }) {
   const names = namesOf(session, headers)
   /** @type {string[]} */
-  const kept = [url]
+  const fields = [url]
   headers.forEach((value, name) => {
-    if (!PER_REQUEST_HEADERS.has(name) && !names.includes(value)) kept.push(name, value)
+    if (!PER_REQUEST_HEADERS.has(name) && !names.includes(value)) fields.push(name, value)
   })
-  return JSON.stringify(kept)
+  return JSON.stringify(fields)
 }
 
 /**

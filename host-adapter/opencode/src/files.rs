@@ -1,6 +1,6 @@
 //! Writing files that other processes may be reading.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -17,12 +17,4 @@ pub(crate) fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> 
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
-}
-
-/// Creates a folder, and its missing parents, for this user alone.
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }

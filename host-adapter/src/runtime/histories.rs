@@ -14,11 +14,11 @@ const MAX_BYTES: usize = 12 << 20;
 pub struct UnknownHistory;
 
 #[derive(Default)]
-struct Kept {
+struct Stored {
     history: History,
     bytes: usize,
     /// How many of the messages the latest update has left as they were.
-    kept: usize,
+    unchanged: usize,
     /// How many plugins have been asked since that update.
     asked: usize,
     is_awaited: bool,
@@ -26,7 +26,7 @@ struct Kept {
 
 /// The latest history of recent sessions, so that a host sends each text once.
 pub(crate) struct Histories {
-    recent: LruCache<SessionId, Kept>,
+    recent: LruCache<SessionId, Stored>,
     busy: HashSet<SessionId>,
 }
 
@@ -38,7 +38,7 @@ impl Default for Histories {
 
 impl Histories {
     pub fn get(&self, session: &SessionId) -> Option<&History> {
-        self.recent.peek(session).map(|kept| &kept.history)
+        self.recent.peek(session).map(|stored| &stored.history)
     }
 
     pub fn update(
@@ -54,23 +54,25 @@ impl Histories {
         history.messages.truncate(keep);
         history.messages.extend(new);
         let bytes = history.messages.iter().map(Message::size).sum();
-        self.recent.push(session.clone(), Kept { history, bytes, kept: keep, asked: 0, is_awaited: true });
+        self.recent
+            .push(session.clone(), Stored { history, bytes, unchanged: keep, asked: 0, is_awaited: true });
         self.evict();
         Ok(())
     }
 
     /// Readies the history for the plugin at this place in the order. One that is asked again has seen all of it.
     pub fn present_to(&mut self, session: &SessionId, place: usize) {
-        if let Some(kept) = self.recent.peek_mut(session) {
-            kept.history.unchanged = if place < kept.asked { kept.history.messages.len() } else { kept.kept };
-            kept.asked = kept.asked.max(place + 1);
+        if let Some(stored) = self.recent.peek_mut(session) {
+            stored.history.unchanged =
+                if place < stored.asked { stored.history.messages.len() } else { stored.unchanged };
+            stored.asked = stored.asked.max(place + 1);
         }
     }
 
     /// Notes that the session's request has its answer.
     pub fn release(&mut self, session: &SessionId) {
-        if let Some(kept) = self.recent.peek_mut(session) {
-            kept.is_awaited = false;
+        if let Some(stored) = self.recent.peek_mut(session) {
+            stored.is_awaited = false;
         }
     }
 
@@ -90,14 +92,14 @@ impl Histories {
 
     /// The newest stays, however large, as does any that a request waits for or a run will soon extend.
     fn evict(&mut self) {
-        let mut bytes: usize = self.recent.iter().map(|(_, kept)| kept.bytes).sum();
+        let mut bytes: usize = self.recent.iter().map(|(_, stored)| stored.bytes).sum();
         let spare =
-            self.recent.iter().skip(1).filter(|(id, kept)| !kept.is_awaited && !self.busy.contains(id));
+            self.recent.iter().skip(1).filter(|(id, stored)| !stored.is_awaited && !self.busy.contains(id));
         for id in spare.map(|(id, _)| id.clone()).collect::<Vec<_>>().iter().rev() {
             if self.recent.len() <= MAX_SESSIONS && bytes <= MAX_BYTES {
                 break;
             }
-            bytes -= self.recent.pop(id).map_or(0, |kept| kept.bytes);
+            bytes -= self.recent.pop(id).map_or(0, |stored| stored.bytes);
         }
     }
 }

@@ -354,8 +354,8 @@ impl Runtime {
 
     fn deliver_announcements(&mut self) {
         self.announce_decided_requests();
-        while let Some((speaker, session, event)) = self.shared.announced.pop_front() {
-            for slot in self.slots.iter_mut().filter(|slot| Some(slot.registration.name) != speaker) {
+        while let Some((session, event)) = self.shared.announced.pop_front() {
+            for slot in &mut self.slots {
                 slot.call(&mut self.shared, |plugin, cx| plugin.event(cx, &session, &event));
             }
             self.announce_decided_requests();

@@ -100,6 +100,6 @@ impl Runtime {
 
     fn announce_request(&mut self, request: ModelRequest, answered_by: Option<&'static str>) {
         let session = request.session.id.clone();
-        self.shared.announced.push_back((None, session, Event::Requested { request, answered_by }));
+        self.shared.announced.push_back((session, Event::Requested { request, answered_by }));
     }
 }

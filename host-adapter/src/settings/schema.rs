@@ -68,7 +68,12 @@ pub(super) fn read_text(text: &str, field: &Value) -> Value {
     };
     // Text in brackets is JSON or a slip, and no list of words.
     let is_list = !text.trim_start().starts_with('[');
-    let list = is_list.then(|| Value::from_iter(text.split(',').map(str::trim)));
+    let mut is_in_braces = false;
+    let is_separator = |c| {
+        is_in_braces = c == '{' || is_in_braces && c != '}';
+        c == ',' && !is_in_braces
+    };
+    let list = is_list.then(|| Value::from_iter(text.split(is_separator).map(str::trim)));
     [Some(text.into()), Some(text.to_lowercase().into()), serde_json::from_str(text).ok(), switch, list]
         .into_iter()
         .flatten()

@@ -142,9 +142,12 @@ impl MessageQueue {
         self.wait_for(cx, session, Change::of(Goal::Pause(report), with_host))
     }
 
+    fn failed_task(&mut self, cx: &mut Context, session: &SessionId) -> Option<receipt::Task> {
+        if self.inboxes.queue(session).is_busy() { None } else { self.turns.unfinished(cx, session) }
+    }
+
     fn resume(&mut self, cx: &mut Context, session: &SessionId) -> Response {
-        let failed = self.turns.unfinished(cx, session).filter(|_| !self.inboxes.queue(session).is_busy());
-        let Some(failed) = failed else { return self.go_on(cx, session) };
+        let Some(failed) = self.failed_task(cx, session) else { return self.go_on(cx, session) };
         let size = self.inboxes.listed(session).len();
         self.inboxes.go_on_with_last_task(cx, session);
         let rest = if size == 0 { String::new() } else { format!("\nThen {}.", text::count(size)) };
@@ -152,8 +155,7 @@ impl MessageQueue {
     }
 
     fn skip(&mut self, cx: &mut Context, session: &SessionId) -> Response {
-        let failed = self.turns.unfinished(cx, session).filter(|_| !self.inboxes.queue(session).is_busy());
-        let Some(failed) = failed else {
+        let Some(failed) = self.failed_task(cx, session) else {
             return match self.inboxes.queue(session).pause() {
                 Some(Pause::Aborted | Pause::Failed | Pause::Restarted) => self.go_on(cx, session),
                 _ => Response::refused(

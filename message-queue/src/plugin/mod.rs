@@ -121,7 +121,9 @@ impl MessageQueue {
                 let joins_turn = queue.is_released(id) && self.turns.is_running(session);
                 if self.inboxes.is_continuation(session, id) {
                     self.turns.go_on(cx, session);
-                } else if let Some(message) = queue.get(id).filter(|_| !joins_turn) {
+                } else if let Some(message) = queue.get(id)
+                    && !joins_turn
+                {
                     self.turns.begin(cx, session, message, true);
                 }
                 self.inboxes.note_sent(cx, session, id, Event::Arrived);
@@ -180,8 +182,9 @@ impl MessageQueue {
             match news {
                 News::Message(id, progress) => self.pending.note(&id, &progress, cx.now()),
                 News::Paused(pause) => {
-                    let failed = self.turns.unfinished(cx, &session);
-                    let text = text::paused(pause, self.inboxes.queue(&session), failed.as_ref());
+                    let failure =
+                        self.turns.unfinished(cx, &session).map(|task| task.reason.unwrap_or_default());
+                    let text = text::paused(pause, self.inboxes.queue(&session), failure);
                     cx.notify(Level::Warning, &text);
                     cx.alert("queue-paused", &session, &text);
                 }

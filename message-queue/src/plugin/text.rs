@@ -2,7 +2,6 @@
 
 use host_adapter::{Panel, Place, Row, Tone};
 
-use super::receipt::Task;
 use crate::{Message, Mode, Modes, Pause, Queue};
 
 const LIST_WIDTH: usize = 60;
@@ -49,15 +48,16 @@ pub(super) fn dropped(messages: &[Message]) -> String {
 }
 
 /// `failed` is the task that the model may go on with.
-pub(super) fn paused(pause: Pause, queue: &Queue, failed: Option<&Task>) -> String {
+/// `failure` is present if a task can be resumed, and is why that failed.
+pub(super) fn paused(pause: Pause, queue: &Queue, failure: Option<String>) -> String {
     let start = format!("Paused with {}: {}.", count(queue.waiting().count()), cause(pause));
-    let Some(failed) = failed else {
+    let Some(reason) = failure else {
         return match queue.resumes_at_prompt() {
             true => format!("{start}\nSend a prompt, which runs first, or /queue resume."),
             false => format!("{start}\n/queue resume goes on."),
         };
     };
-    let reason = failed.reason.as_ref().map(|reason| format!("\n{reason}")).unwrap_or_default();
+    let reason = if reason.is_empty() { reason } else { format!("\n{reason}") };
     format!("{start}{reason}\n/queue resume goes on with that task, and /queue skip without it.")
 }
 

@@ -168,7 +168,9 @@ impl Budgets {
 
     /// Without a cap, nothing depends on the files.
     fn report_problem(&mut self, cx: &mut Context, session: &SessionId) {
-        if let Some(problem) = self.ledger.take_problem(session).filter(|_| self.has_cap()) {
+        if let Some(problem) = self.ledger.take_problem(session)
+            && self.has_cap()
+        {
             let text = format!("The caps count only what this process spends until it restarts: {problem}");
             cx.notify_once("ledger", Level::Warning, &text);
         }

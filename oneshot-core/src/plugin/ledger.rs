@@ -89,10 +89,13 @@ impl Book {
     }
 
     fn record(&mut self, entry: Entry) {
-        match self.journal.as_ref().filter(|_| self.is_readable).map(|journal| journal.append(&entry)) {
-            Some(Ok(())) => return,
-            Some(Err(error)) => self.problem = Some(error),
-            None => {}
+        if let Some(journal) = &self.journal
+            && self.is_readable
+        {
+            match journal.append(&entry) {
+                Ok(()) => return,
+                Err(error) => self.problem = Some(error),
+            }
         }
         self.catch_up();
         self.totals.add(entry);

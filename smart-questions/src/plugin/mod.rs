@@ -47,7 +47,9 @@ impl Definition for SmartQuestions {
         let mut log = DebugLog::default();
         let detector = match settings::check(env, &loaded) {
             Ok(checked) if loaded.value.enabled => {
-                if let Some(path) = checked.debug_log.filter(|_| !env.is_rehearsal) {
+                if let Some(path) = checked.debug_log
+                    && !env.is_rehearsal
+                {
                     log = DebugLog::open(cx, &path);
                 }
                 Some(checked.detector)

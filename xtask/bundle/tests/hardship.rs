@@ -38,6 +38,7 @@ fn a_kill_during_a_write_loses_nothing(version: Version) {
     let host = Host::builder(version)
         .plugin_source("halving", HALVING_PLUGIN)
         .plugin(Bundle::from_binary(FRUGAL), json!({}))
+        .with_torn_write()
         .start();
     let calls = (0..OUTPUTS).map(|number| {
         host.write(&format!("{number}.log"), log(number));
@@ -49,16 +50,16 @@ fn a_kill_during_a_write_loses_nothing(version: Version) {
     let originals = session.last_request().results();
     assert!(originals[0].starts_with("cut \u{fffd} short\0\n"), "the provider got no lone surrogate");
 
-    let journal = host.home().join(".local/share/frugal/headroom/originals.db-wal");
-    let size = || journal.metadata().map_or(0, |file| file.len());
-    let (before, engine) = (size(), host.engine());
+    let (tear, engine) = (host.write("~/tear-write", ""), host.engine());
     session.expect_rewrites(1);
     session.send("This one is cut short.");
-    wait_until("the first write", || size() != before);
-    // Stopped first, so that the host cannot start another engine.
-    signal(engine, "STOP");
+    wait_until("the torn write", || host.home().join("write-torn").exists());
     host.kill();
     signal(engine, "KILL");
+    std::fs::remove_file(tear).unwrap();
+    assert_eq!(session.requests().len(), 2, "no short form was sent before its original was stored");
+    let status = rig::process::succeed(host.command(FRUGAL).args(["headroom", "status"]));
+    assert!(status.contains("Originals: 0,"), "the write that was torn is the originals': {status}");
     host.start();
 
     session.ask("Go on.");

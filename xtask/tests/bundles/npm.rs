@@ -129,8 +129,9 @@ fn a_project_loads_it_by_name_and_npx_upgrades_it() {
         assert_engine_came_with(&host, &pinned);
         host.tui().session(&session).attach().wait_for("OneShot");
         host.assert_no_warnings();
-        let healthy = frugal(&host, &["doctor"], 0);
+        let healthy = frugal(&host, &["doctor", "--all"], 0);
         assert!(!healthy.contains("package:"), "{healthy}");
+        assert!(frugal(&host, &["report"], 0).contains("2 sessions"));
     });
 }
 

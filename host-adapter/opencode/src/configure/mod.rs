@@ -69,7 +69,8 @@ pub(crate) fn run(
             let key = Key::parse(bundle, key)?;
             let value = read_value(bundle, &key, value, env)?;
             let mut lines = provide_entry(&mut config, bundle, scope)?;
-            lines.extend(set(&entry_in(&config, bundle, scope)?, &key, &value)?);
+            let is_copy = !lines.is_empty();
+            lines.push(set(&entry_in(&config, bundle, scope)?, is_copy, &key, &value)?);
             save(&mut config, bundle, env, scope, &key, lines)?
         }
         Action::Unset { key: typed } => {
@@ -98,11 +99,16 @@ fn get(key: &Key, options: &Options, env: &Environment) -> Vec<String> {
     if key.is_switch() && options.of(plugin).is_none() {
         return vec!["false".into()];
     }
-    match &settings_under(key, options, env)[..] {
+    let mut lines: Vec<_> = match &settings_under(key, options, env)[..] {
+        [Effective { value: Value::Null, .. }] if !key.is_switch() => vec!["unset".into()],
         [Effective { value: Value::String(text), .. }] if !key.is_switch() => vec![text.clone()],
         [only] if !key.is_switch() => vec![only.value.to_string()],
         all => all.iter().map(|it| format!("{}.{} = {}", plugin.name, it.key, it.value)).collect(),
+    };
+    if options.of(plugin).is_none() {
+        lines.push(format!("That is the default. {} is off.", plugin.name));
     }
+    lines
 }
 
 /// The settings that `key` names or holds, as they apply.
@@ -116,6 +122,15 @@ fn settings_under(key: &Key, options: &Options, env: &Environment) -> Vec<Effect
 /// Refuses whatever the plugin would ignore.
 fn read_value(bundle: &Bundle, key: &Key, typed: &str, env: &Environment) -> Result<Value> {
     let refusal = |cause: &str| anyhow!("{key} was not set: {cause}");
+    // OpenCode fills this in when it starts.
+    if typed.starts_with("{env:") && typed.ends_with('}') && !key.is_switch() {
+        return Ok(typed.into());
+    }
+    if key.plugin.is_none() && typed.contains([' ', ',']) && !typed.trim_start().starts_with('[') {
+        return Err(refusal(
+            r#"give the program and its arguments as a list, such as '["notify-send", "Frugal"]'"#,
+        ));
+    }
     let schema = if key.is_switch() { &json!({ "type": "boolean" }) } else { &key.schema };
     let value = settings::read_value(typed, schema).map_err(|cause| refusal(&cause))?;
     let alone = key.path.iter().rfold(value.clone(), |inner, name| json!({ *name: inner }));
@@ -163,24 +178,26 @@ fn provide_entry(config: &mut HostConfig, bundle: &Bundle, scope: Scope) -> Resu
     Ok(vec![line])
 }
 
-fn set(entry: &Entry, key: &Key, value: &Value) -> Result<Vec<String>> {
+/// With `is_copy`, the entry's options also stand in another file.
+fn set(entry: &Entry, is_copy: bool, key: &Key, value: &Value) -> Result<String> {
     let file = entry.file.path.display();
     let section = key.plugin.and_then(|plugin| entry.item.options()?.get(plugin.name).cloned());
-    let mut lines = vec![format!("Set {key} = {value} in {file}")];
     match section {
         Some(Value::Bool(false)) if !key.is_switch() => {
             bail!("{key} was not set, since {0} is off in {file}. Set {0} to true first", key.path[0]);
         }
         Some(Value::Object(_)) if key.is_switch() && value == true => {
-            return Ok(vec![format!("{key} is already on")]);
+            return Ok(format!("{key} is already on"));
         }
-        Some(Value::Object(options)) if key.is_switch() && !options.is_empty() => {
-            lines.push(format!("It had these options: {}", Value::Object(options)));
+        Some(Value::Object(options)) if key.is_switch() && !options.is_empty() && !is_copy => {
+            bail!(
+                "{key} was not set, since that would replace its options in {file}. `config unset {key}` removes them"
+            );
         }
         _ => {}
     }
     entry.item.set_option(&key.path, value);
-    Ok(lines)
+    Ok(format!("Set {key} = {value} in {file}"))
 }
 
 fn unset(entry: &Entry, bundle: &Bundle, key: &Key) -> Option<Vec<String>> {

@@ -47,7 +47,7 @@ struct Latest {
 impl Latest {
     /// The status that an error stands for, if it came in place of a reply. A reply that had begun is billed.
     fn refusal_in_stream(&self, error: &str) -> Option<u16> {
-        provider_errors::status_in_stream(error).filter(|_| !self.began_reply && !self.called_tool)
+        if self.began_reply || self.called_tool { None } else { provider_errors::status_in_stream(error) }
     }
 }
 

@@ -95,7 +95,7 @@ async fn answer(
         write(engine.take_outputs()).ok();
         let stands_still =
             |engine: &Engine| engine.expects_heartbeats() && now().saturating_sub(heard_at) > SILENCE;
-        let deadline = engine.deadline().filter(|_| !stands_still(&engine));
+        let deadline = if stands_still(&engine) { None } else { engine.deadline() };
         let pause = deadline.map(|deadline| Duration::from_millis(deadline.saturating_sub(now())));
         let input = tokio::select! {
             biased;

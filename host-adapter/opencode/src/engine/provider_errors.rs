@@ -44,7 +44,7 @@ const RETRIED_FIGURES: [&str; 6] = ["429", "500", "502", "503", "504", "524"];
 const WORD_JOINER: char = '\u{2060}';
 
 pub(super) fn is_unreached(error: &str) -> bool {
-    UNREACHED.iter().any(|sign| error.contains(sign))
+    UNREACHED.iter().any(|phrase| error.contains(phrase))
 }
 
 pub(super) fn status_in_stream(error: &str) -> Option<u16> {

@@ -31,8 +31,8 @@ pub(super) fn register(
     let inherited =
         || effective(&all).filter(|entry| scope == Scope::Project || entry.file.scope != Scope::Project);
     let source = loaded.or_else(|| servers().next_back()).or_else(inherited);
-    let kept = loaded.filter(|entry| entry.hosts == Host::BOTH);
-    let server = match kept {
+    let reused = loaded.filter(|entry| entry.hosts == Host::BOTH);
+    let server = match reused {
         Some(entry) => {
             repoint(entry);
             entry.file
@@ -43,7 +43,7 @@ pub(super) fn register(
             file
         }
     };
-    let surplus = servers().filter(|entry| kept.is_none_or(|kept| !std::ptr::eq(kept, *entry)));
+    let surplus = servers().filter(|entry| reused.is_none_or(|reused| !std::ptr::eq(reused, *entry)));
     let surplus: Vec<_> = surplus.collect();
     let options = source.and_then(|entry| entry.item.options());
     let dropped = options_lost(surplus.iter().copied().filter(|entry| entry.item.options() != options));

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use host_adapter::Environment;
+use host_adapter_files::create_private_folder;
 
 use crate::package::{self, npm};
-use crate::{Bundle, file_url, files};
+use crate::{Bundle, file_url};
 
 pub(super) enum Source {
     /// The registry that this program came from.
@@ -35,8 +36,7 @@ impl Source {
             return Ok(format!("Installed {release}, which OpenCode fetches from npm when it starts"));
         };
         let verb = if package::is_package(folder) { "Upgraded to" } else { "Installed" };
-        files::create_private_folder(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        create_private_folder(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         bundle.write_package(folder)?;
         Ok(format!("{verb} {release} in {}", folder.display()))
     }

@@ -45,15 +45,15 @@ struct Rewording {
 
 fn parse(file: &'static str) -> Vec<Tool> {
     let mut tools: Vec<Tool> = Vec::new();
-    for (sign, text) in file.lines().filter_map(|line| line.split_once(' ')) {
+    for (prefix, text) in file.lines().filter_map(|line| line.split_once(' ')) {
         let named = Rewording { name: text, ..Rewording::default() };
-        if sign == "==" {
+        if prefix == "==" {
             tools.push(Tool { description: named, arguments: Vec::new() });
             continue;
         }
         let Some(tool) = tools.last_mut() else { continue };
         let open = tool.arguments.last_mut().unwrap_or(&mut tool.description);
-        match sign {
+        match prefix {
             "<" => open.host_words.extend(text.split_whitespace()),
             ">" => open.our_lines.push(text),
             "@" => tool.arguments.push(named),

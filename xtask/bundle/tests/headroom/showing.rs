@@ -45,13 +45,15 @@ pub fn each_kind_is_shown_and_restored(host: &Host) {
     host.restart();
     assert_eq!(show(""), list);
     assert!(keep("2").contains("Your next message sends it whole"));
-    host.restart();
     assert!(show("").contains("tokens, to be restored)"));
     assert_eq!(session.requests().len(), requests);
+    host.kill_engine();
+    host.wait_for_notice("was restarted");
     session.ask("Look again.");
     assert_eq!(session.last_request().results()[0], test_log("shown"));
 
     // The numbers stay as they were listed.
+    host.restart();
     assert!(keep("3").starts_with("3. Call left out") && keep("1").starts_with("1. Folded"));
     session.ask("And again.");
     test_turn(host, &session, "last");
@@ -60,5 +62,5 @@ pub fn each_kind_is_shown_and_restored(host: &Host) {
     assert!(!after.prompts()[0].contains(MARKER));
     assert!(after.body.to_string().contains("body of kept 30") && !after.contains("Call left out"));
     assert!(after.contains(&cut_line("shown")) && !after.contains(&cut_line("last")));
-    assert_eq!(shortened(&after), [true, false, false, false, true, true]);
+    assert_eq!(shortened(&after), [false, false, false, false, true, true]);
 }

@@ -2,7 +2,10 @@ use std::time::Duration;
 
 use rig::{Reply, Version, json, wait_until};
 
-use crate::{TIMER_CHOSE, host, last_result, logged, outlast_countdowns, recommend, start_countdown};
+use crate::{
+    ENDLESS_MS, TIMER_CHOSE, host, last_result, logged, outlast_countdowns, recommend, set_timeout,
+    start_countdown,
+};
 
 rig::on_both_hosts!(answers_only_what_is_clear, anything_else_ends_the_countdown);
 
@@ -93,7 +96,8 @@ export default { id: "refuse", setup() {}, async server({ client: { _client: htt
 } }"#;
 
 fn anything_else_ends_the_countdown(version: Version) {
-    let host = host(version, json!({"timeoutMs": 5000})).plugin_source("refuse", REFUSE_A_REPLY).start();
+    let host =
+        host(version, json!({"timeoutMs": ENDLESS_MS})).plugin_source("refuse", REFUSE_A_REPLY).start();
     let counting = |label| {
         let session = host.session();
         start_countdown(&host, &session, label);
@@ -115,6 +119,8 @@ fn anything_else_ends_the_countdown(version: Version) {
     held.command("queue", "hold here");
     [&steered, &held].iter().for_each(|session| session.submit("No, leave it."));
     wait_until("six cancellations", || logged(&host, "is cancelled") == 6);
+    assert_eq!(logged(&host, "is due"), 0);
+    set_timeout(&host, 0);
     let refused = counting("Refused");
     outlast_countdowns(&host);
 
@@ -136,14 +142,25 @@ fn anything_else_ends_the_countdown(version: Version) {
         assert!(last_result(&session).starts_with("User has answered"));
     }
 
-    // The engine runs on while the host is stopped, as by Ctrl+Z.
-    let due = logged(&host, "is due");
-    let suspended = counting("Suspended");
-    rig::process::signal(host.pid(), "STOP");
-    std::thread::sleep(Duration::from_secs(6));
+    // The engine runs on while the host is stopped, as by Ctrl+Z. A stop that comes too late is tried again.
+    set_timeout(&host, 1500);
+    let (suspended, due) = loop {
+        let due = logged(&host, "is due");
+        let session = counting("Suspended");
+        rig::process::signal(host.pid(), "STOP");
+        // The engine takes this long to notice the silence.
+        std::thread::sleep(Duration::from_millis(800));
+        if logged(&host, "is due") == due {
+            break (session, due);
+        }
+        rig::process::signal(host.pid(), "CONT");
+        session.wait_idle();
+        assert!(due < 6, "every countdown ended while the host stood still");
+    };
+    std::thread::sleep(Duration::from_millis(1500));
     let due_meanwhile = logged(&host, "is due") - due;
     rig::process::signal(host.pid(), "CONT");
-    assert_eq!((due_meanwhile, suspended.questions().len()), (0, 1));
+    assert_eq!(due_meanwhile, 0);
     suspended.wait_idle();
     assert!(last_result(&suspended).contains(TIMER_CHOSE));
 }

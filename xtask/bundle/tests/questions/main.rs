@@ -7,6 +7,8 @@ mod terminal;
 use rig::{Builder, Bundle, Host, Reply, Session, Value, Version, json, wait_until};
 
 const TIMER_CHOSE: &str = "a timer chose your recommendation";
+/// A countdown that no test outlasts, so that nothing which has to happen during it can come too late.
+const ENDLESS_MS: u64 = 3_000_000;
 const LOG: &str = "questions.log";
 
 /// All plugins, with these settings in the project's file, and a subagent that may ask.
@@ -16,6 +18,14 @@ fn host(version: Version, mut settings: Value) -> Builder {
         .plugin(Bundle::from_binary(env!("CARGO_BIN_EXE_frugal")), json!({}))
         .config(json!({"agent": {"general": {"permission": {"question": "allow"}}}}))
         .file("smart-question.json", settings.to_string())
+}
+
+/// Gives later countdowns this length. A new engine reads the file again.
+fn set_timeout(host: &Host, millis: u64) {
+    host.write("smart-question.json", json!({ "timeoutMs": millis, "debugLog": LOG }).to_string());
+    let before = host.engine();
+    host.kill_engine();
+    wait_until("a new engine", || host.engines().iter().any(|engine| *engine != before));
 }
 
 fn recommend(label: &str) -> Reply {

@@ -1,6 +1,6 @@
 use rig::{Key, Reply, Version, json, wait_until};
 
-use crate::{TIMER_CHOSE, host, last_result, logged, outlast_countdowns, recommend, start_countdown};
+use crate::{ENDLESS_MS, TIMER_CHOSE, host, last_result, logged, recommend, set_timeout, start_countdown};
 
 rig::on_both_hosts!(an_attached_terminal_cancels, a_standalone_terminal_counts_down);
 
@@ -8,7 +8,7 @@ const COUNTING: &str = "Selecting in";
 const CANCELLED: &str = "AUTO-SELECTION DISABLED";
 
 fn an_attached_terminal_cancels(version: Version) {
-    let host = host(version, json!({"timeoutMs": 8000})).start();
+    let host = host(version, json!({"timeoutMs": ENDLESS_MS})).start();
     let session = host.session();
     session.ask("Hello.");
     // Too narrow for the sidebar.
@@ -26,8 +26,7 @@ fn an_attached_terminal_cancels(version: Version) {
     }
     tui.press(Key::Down);
     assert!(!tui.wait_for(CANCELLED).contains(COUNTING));
-    outlast_countdowns(&host);
-    assert!(last_result(&elsewhere).contains(TIMER_CHOSE));
+    assert_eq!(logged(&host, "is cancelled"), 1);
     assert_eq!(session.requests().len(), 2);
     tui.press(Key::Enter);
     session.wait_idle();
@@ -44,29 +43,39 @@ fn an_attached_terminal_cancels(version: Version) {
     tui.paste("some text");
     tui.wait_for(CANCELLED);
     assert_eq!(logged(&host, "is cancelled"), 2);
+    session.abort();
+    session.wait_idle();
+    tui.wait_until_gone("Type your own answer");
+
+    // The timer's answer takes the question off the screen.
+    set_timeout(&host, 500);
+    session.script([recommend("Right"), Reply::text("Went right.")]);
+    session.ask("Decide.");
+    assert!(last_result(&session).contains(TIMER_CHOSE));
+    tui.wait_for("Went right.");
+    tui.wait_until_gone(COUNTING);
+    tui.wait_until_gone("Type your own answer");
 }
 
 fn a_standalone_terminal_counts_down(version: Version) {
     let ui_text = json!({"recommendation": "Öneri:", "disabled": "Durduruldu"});
-    let host = host(version, json!({"timeoutMs": 6000, "uiText": ui_text})).build();
-    host.provider().script([recommend("Right"), Reply::text("Went right."), recommend("Again")]);
+    let host = host(version, json!({"timeoutMs": ENDLESS_MS, "uiText": ui_text})).build();
+    host.provider().script([recommend("Right")]);
     let tui = host.tui().standalone();
     tui.submit("Decide.");
 
-    let seconds = |screen: &str| screen.split(COUNTING).nth(1)?.split('s').next()?.trim().parse::<u32>().ok();
+    let seconds = |screen: &str| {
+        screen.split(COUNTING).nth(1).and_then(|rest| {
+            let (minutes, seconds) = rest.split('s').next()?.split_once('m')?;
+            Some(minutes.trim().parse::<u32>().ok()? * 60 + seconds.trim().parse::<u32>().ok()?)
+        })
+    };
     tui.wait_for("Type your own answer");
     let first = tui.wait_for(COUNTING);
     assert!(first.contains("Öneri: Right"), "{first}");
     tui.wait_until("fewer seconds", |screen| {
         seconds(screen).is_some_and(|left| Some(left) < seconds(&first))
     });
-    tui.wait_for("Went right.");
-    tui.wait_until_gone(COUNTING);
-    tui.wait_until_gone("Type your own answer");
-    assert_eq!(host.provider().requests().iter().map(|request| request.count(TIMER_CHOSE)).sum::<usize>(), 1);
-
-    tui.submit("Once more.");
-    tui.wait_for("Öneri: Again");
     // A click.
     tui.type_text("\x1b[<0;5;5M\x1b[<0;5;5m");
     tui.wait_for("Durduruldu");

@@ -124,11 +124,23 @@ impl Builder {
 
     /// Makes each of the engine's syncs take 2.5 s, and then for as long as the file `~/disk-stalled` exists.
     pub fn with_slow_disk(self) -> Self {
+        self.preloading("slow_sync")
+    }
+
+    /// Once the file `~/tear-write` exists, stops the engine and the host in the middle of a write to a database.
+    /// The file `~/write-torn` then appears.
+    pub fn with_torn_write(self) -> Self {
+        self.preloading("torn_write")
+    }
+
+    fn preloading(self, name: &str) -> Self {
         let folder = std::env::current_exe().expect("the test's own path").with_file_name("");
-        let (draft, library) =
-            (folder.join(format!("slow_sync.{}", std::process::id())), folder.join("slow_sync.so"));
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/host/slow_sync.c");
-        crate::process::succeed(Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&draft));
+        let (draft, library) = (
+            folder.join(format!("{name}.{}.{:?}", std::process::id(), std::thread::current().id())),
+            folder.join(format!("{name}.so")),
+        );
+        let source = format!("{}/src/host/{name}.c", env!("CARGO_MANIFEST_DIR"));
+        crate::process::succeed(Command::new("cc").args(["-shared", "-fPIC", &source, "-o"]).arg(&draft));
         std::fs::rename(draft, &library).expect("put the library in place");
         self.env("LD_PRELOAD", library)
     }

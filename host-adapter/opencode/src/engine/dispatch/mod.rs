@@ -1,4 +1,7 @@
-//! Turns the shim's calls into the runtime's hooks, and the runtime's effects into output.
+//! Turns the shim's calls into the runtime's hooks.
+
+mod histories;
+mod replies;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::num::NonZeroUsize;
@@ -6,24 +9,20 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use host_adapter::settings::Options;
 use host_adapter::{
-    Alert, Answer, CommandOutput, Edit, Effect, Environment, Event, HistoryRequest, Level, LogEntry, Millis,
-    ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Rewrite, Runtime, SessionId, Startup,
-    TicketId, ToolSpec, UnknownHistory, Waker,
+    Alert, Answer, CommandOutput, Edit, Environment, Event, HistoryRequest, Level, LogEntry, Millis,
+    ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Runtime, SessionId, Startup,
+    TicketId, ToolSpec, Waker,
 };
 use lru::LruCache;
-use serde::Serialize;
-use serde_json::Value;
 
 use super::asides::Asides;
 use super::attempts::Attempts;
 use super::notifier::Notifier;
 use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
-use super::{message_ids, own_command, standing_orders};
+use super::{message_ids, own_command};
 use crate::database::Databases;
-use crate::protocol::{
-    self, Call, CallId, Described, Hello, HistoryReply, HistoryUpdate, Manifest, Output, SharedValue, Work,
-};
+use crate::protocol::{self, Call, CallId, Described, Hello, Manifest, Output, SharedValue, Work};
 use crate::{Bundle, OpenCode, config};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
@@ -293,99 +292,6 @@ impl<'a> Engine<'a> {
             self.outputs.push(Output::Log(LogEntry { service: name.into(), level: Level::Warning, message }));
             if !std::mem::replace(&mut self.has_told_of_notifier, true) {
                 self.outputs.push(Output::Notice(Notice::new(Level::Warning, name, &failure)));
-            }
-        }
-    }
-
-    fn update_history(&mut self, id: CallId, HistoryUpdate { request, keep, messages }: HistoryUpdate) {
-        let session = &request.session.id;
-        // A request that still waits was interrupted, and its indices mean nothing in the new history.
-        if let Some((stale, _)) = self.held_histories.remove(session) {
-            self.reply(stale, ());
-        }
-        if keep == 0 {
-            self.sent_edits.pop(session);
-        }
-        match self.runtime.update_history(session, keep, messages) {
-            Ok(()) => self.rewrite(id, request),
-            Err(UnknownHistory) => self.reply(id, HistoryReply::Resend),
-        }
-    }
-
-    fn rewrite(&mut self, id: CallId, request: HistoryRequest) {
-        match self.runtime.history(&request) {
-            Ok(Some(Rewrite::Edits(all))) => {
-                let sent = self.sent_edits.get_or_insert_mut(request.session.id, Vec::new);
-                let keep = sent.iter().zip(&all).take_while(|(old, new)| old == new).count();
-                let edits = all[keep..].to_vec();
-                *sent = all;
-                self.reply(id, HistoryReply::Edits { keep, edits });
-            }
-            Ok(Some(Rewrite::Wait(ticket))) => {
-                self.wait(id, ticket.id(), Waiting::History(request.session.id.clone()));
-                self.held_histories.insert(request.session.id.clone(), (id, request));
-            }
-            Ok(None) => self.reply(id, HistoryReply::Repeat),
-            Err(UnknownHistory) => self.reply(id, HistoryReply::Resend),
-        }
-    }
-
-    fn now<T: Serialize>(&mut self, id: CallId, hook: impl FnOnce(&mut Runtime) -> T) {
-        self.decide(id, |runtime| Answer::Now(hook(runtime)));
-    }
-
-    fn decide<T: Serialize>(&mut self, id: CallId, hook: impl FnOnce(&mut Runtime) -> Answer<T>) {
-        match hook(&mut self.runtime) {
-            Answer::Pass => self.reply(id, ()),
-            Answer::Now(value) => self.reply(id, value),
-            Answer::Later(ticket) => self.wait(id, ticket.id(), Waiting::Call(id)),
-        }
-    }
-
-    fn wait(&mut self, id: CallId, ticket: TicketId, waiting: Waiting) {
-        self.waiting_calls.insert(id);
-        self.outputs.push(Output::Later { id });
-        self.waiting.entry(ticket).or_default().push(waiting);
-    }
-
-    /// A call's effects go first, so that the shim has seen them when its hook goes on.
-    fn reply(&mut self, id: CallId, value: impl Serialize) {
-        self.carry_out_effects();
-        self.send_reply(id, serde_json::to_value(value).unwrap_or_default());
-    }
-
-    fn send_reply(&mut self, id: CallId, value: Value) {
-        self.waiting_calls.remove(&id);
-        self.outputs.push(Output::Reply { id, value });
-    }
-
-    fn carry_out_effects(&mut self) {
-        for effect in self.runtime.take_effects() {
-            match effect {
-                Effect::Notice(notice) => self.outputs.push(Output::Notice(notice)),
-                Effect::Log(entry) => self.outputs.push(Output::Log(entry)),
-                Effect::Remember(plugin, value) => self.outputs.push(Output::Remember { plugin, value }),
-                Effect::Inbox(session, action) => self.outputs.push(Output::Inbox { session, action }),
-                Effect::Lineup(session, lineup) => {
-                    self.outputs.push(Output::Order { session, order: standing_orders::for_lineup(&lineup) });
-                }
-                Effect::Share(plugin, value) => {
-                    let (plugin, project) = (plugin.into(), self.project.clone());
-                    self.outputs.push(Output::Share(SharedValue { plugin, project, value }));
-                }
-                Effect::Alert(alert) => self.alert(&alert),
-                Effect::LookUp(sessions) => self.outputs.push(Output::LookUp { sessions }),
-                Effect::Resolved(ticket, value) => self.resume(ticket, &value),
-            }
-        }
-    }
-
-    fn resume(&mut self, ticket: TicketId, value: &Value) {
-        for waiting in self.waiting.remove(&ticket).unwrap_or_default() {
-            match waiting {
-                Waiting::Call(id) => self.send_reply(id, value.clone()),
-                Waiting::Question(id) => self.prompts_for_user.plugin_leaves(&id, self.runtime.now()),
-                Waiting::History(session) => self.ready.push_back(session),
             }
         }
     }
