@@ -95,6 +95,8 @@ pub struct PastSaving {
     pub tokens: f64,
     /// In dollars, where prices were known.
     pub dollars: Option<f64>,
+    /// How many requests the plugin took part in.
+    pub requests: u64,
 }
 
 /// One finding of a health check.

@@ -7,7 +7,7 @@ use std::{
 
 use host_adapter as host;
 
-use crate::{Call, Edit, Message, Model, Outcome, Part, Prices, Role, Saving, ToMessage, Usage};
+use crate::{Call, Edit, Message, Model, Outcome, Part, Prices, Role, Saving, Status, ToMessage, Usage};
 
 impl ToMessage for host::Message {
     fn to_message(&self) -> Message {
@@ -96,8 +96,9 @@ pub(super) fn edit(edit: Edit) -> host::Edit {
     }
 }
 
-pub(super) fn saving(session: &str, saving: Saving) -> host::PastSaving {
-    host::PastSaving { session: session.into(), tokens: saving.tokens as f64, dollars: saving.dollars }
+pub(super) fn saving(session: &str, Status { net_saving, requests, .. }: Status) -> host::PastSaving {
+    let Saving { tokens, dollars } = net_saving;
+    host::PastSaving { session: session.into(), tokens: tokens as f64, dollars, requests }
 }
 
 pub(super) fn now(cx: &host::Context) -> SystemTime {

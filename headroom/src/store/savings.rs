@@ -5,10 +5,10 @@ use std::path::Path;
 use rusqlite::{Connection, OpenFlags};
 
 use super::{LOCK_WAIT, Store, StoreError, version};
-use crate::{Saving, planner::State};
+use crate::{Status, planner::State};
 
-/// The net saving of every session, of any project, in the store in `folder`.
-pub fn past_savings(folder: &Path) -> Result<Vec<(String, Saving)>, StoreError> {
+/// The status, with the net saving, of every session, of any project, in the store in `folder`.
+pub fn past_savings(folder: &Path) -> Result<Vec<(String, Status)>, StoreError> {
     let path = Store::path_in(folder);
     if !path.exists() {
         return Ok(Vec::new());
@@ -28,7 +28,7 @@ pub fn past_savings(folder: &Path) -> Result<Vec<(String, Saving)>, StoreError> 
         let (session, state): (String, String) = row?;
         let status = State::parse(&state).status();
         if status.requests > 0 {
-            savings.push((session, status.net_saving));
+            savings.push((session, status));
         }
     }
     Ok(savings)

@@ -86,7 +86,7 @@ fn misses(cause: &Cause, portion: &Portion) -> Option<Advice> {
             "Try another provider for the model, or look for a plugin that changes earlier text.",
             "that missed the cache for no recorded reason",
         ),
-        Miss::Compaction | Miss::Rewritten => return None,
+        Miss::Compaction | Miss::Rewritten | Miss::Plugins => return None,
     };
     Some(Advice {
         key: miss.names().0,

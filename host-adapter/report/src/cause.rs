@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::words::capitalised;
+
 /// What a part of a prompt holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Content {
@@ -11,6 +13,8 @@ pub(crate) enum Content {
     Reads,
     /// The results of this other tool.
     Results(Arc<str>),
+    /// The results of calls whose name may be any text that the model wrote, and so is not shown.
+    InvalidCalls,
     Edits,
     Reasoning,
     /// The model's texts, and the arguments of calls that change no file.
@@ -30,6 +34,8 @@ pub(crate) enum Miss {
     Agent,
     Rewritten,
     NoCache,
+    /// Nothing else explains it, and the plugins were running.
+    Plugins,
     Unexplained,
 }
 
@@ -52,6 +58,7 @@ impl Content {
             Self::Prompts => ("prompts", "your prompts"),
             Self::Reads => ("reads", "reads"),
             Self::Results(_) => ("results", "other results"),
+            Self::InvalidCalls => ("invalidCalls", "invalid calls"),
             Self::Edits => ("edits", "edits"),
             Self::Reasoning => ("earlierReasoning", "earlier reasoning"),
             Self::Replies => ("earlierReplies", "earlier replies and calls"),
@@ -70,6 +77,7 @@ impl Miss {
             Self::Agent => ("agentChange", "change of agent"),
             Self::Rewritten => ("historyChange", "history changed"),
             Self::NoCache => ("noCache", "no cache at all"),
+            Self::Plugins => ("possibleRewrite", "rewrites"),
             Self::Unexplained => ("unexplained", "no known cause"),
         }
     }
@@ -87,12 +95,15 @@ impl Cause {
         }
     }
 
-    pub fn label(&self) -> String {
+    pub fn label(&self, bundle: &str) -> String {
         match self {
             Self::Input(Content::Results(tool)) => format!("{tool} results"),
             Self::Input(content) => content.names().1.into(),
             Self::Summarising => "writing summaries".into(),
             Self::Reasoning | Self::Output => self.key().into(),
+            Self::Miss(miss @ Miss::Plugins) => {
+                format!("cache misses (possibly {}'s {})", capitalised(bundle), miss.names().1)
+            }
             Self::Miss(miss) => format!("cache misses ({})", miss.names().1),
         }
     }

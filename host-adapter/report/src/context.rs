@@ -3,12 +3,12 @@
 //! The provider reports only a prompt's size. What it has grown by since the last request is divided among the
 //! messages that came between, by their estimated tokens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use host_adapter::playback::Measured;
-use host_adapter::{Dialect, Part, Role, Tariff, ToolKind};
+use host_adapter::{Dialect, Millis, Part, Role, Tariff, ToolKind, ToolStatus};
 
 use crate::Step;
 use crate::cause::{Content, Miss};
@@ -23,6 +23,8 @@ const CACHE_BLOCK_TOKENS: f64 = 2048.0;
 const SHORTEST_LIFETIME: Duration = Tariff::BREAKPOINT.lifetime;
 /// After this many requests without a hit, a model is taken to have no cache.
 const REQUESTS_TO_SHOW_A_CACHE: usize = 3;
+/// Providers accept no longer name for a tool.
+const LONGEST_TOOL_NAME: usize = 64;
 
 /// Tokens, by what they hold.
 #[derive(Clone, Debug, Default)]
@@ -107,11 +109,23 @@ struct Pair<'a> {
     arrivals: Arrivals,
 }
 
-pub(crate) fn trace(steps: &[Step], messages: &[Measured], dialect: &dyn Dialect) -> Trace {
+/// The plugins took part in the requests from `joined` on.
+pub(crate) fn trace(
+    steps: &[Step],
+    messages: &[Measured],
+    dialect: &dyn Dialect,
+    joined: Option<Millis>,
+) -> Trace {
+    let tools = real_tools(messages);
     let (mut pairs, mut before) = (Vec::new(), None::<&Step>);
     for (index, step) in steps.iter().enumerate().filter(|(_, it)| !it.is_summary && it.usage.prompt() > 0) {
         let between = &messages[before.map_or(0, |before| before.position)..step.position];
-        pairs.push(Pair { index, step, before: before.replace(step), arrivals: arrivals(between, dialect) });
+        pairs.push(Pair {
+            index,
+            step,
+            before: before.replace(step),
+            arrivals: arrivals(between, dialect, &tools),
+        });
     }
     let scale = scale(&pairs);
     let uncached = models_without_cache(steps);
@@ -121,6 +135,9 @@ pub(crate) fn trace(steps: &[Step], messages: &[Measured], dialect: &dyn Dialect
     for pair in &pairs {
         let mut prompt = divide(pair, held, scale);
         prompt.miss = miss(pair, &prompt, &uncached);
+        if prompt.miss == Some(Miss::Unexplained) && joined.is_some_and(|joined| pair.step.at >= joined) {
+            prompt.miss = Some(Miss::Plugins);
+        }
         held = prompt.whole();
         trace.fixed_tokens.get_or_insert(held.get(&Content::Fixed));
         trace.prompts[pair.index] = Some(prompt);
@@ -128,7 +145,22 @@ pub(crate) fn trace(steps: &[Step], messages: &[Measured], dialect: &dyn Dialect
     trace
 }
 
-fn arrivals(messages: &[Measured], dialect: &dyn Dialect) -> Arrivals {
+/// The names that are known to be those of tools. A malformed call has whatever the model wrote as its name.
+fn real_tools(messages: &[Measured]) -> HashSet<&str> {
+    let parts = messages.iter().flat_map(|it| &it.recorded.message.parts);
+    let completed = parts.filter_map(|part| match part {
+        Part::Tool(tool) if matches!(tool.status, ToolStatus::Completed | ToolStatus::Cleared) => {
+            Some(tool.name.as_str())
+        }
+        _ => None,
+    });
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    completed
+        .filter(|name| (1..=LONGEST_TOOL_NAME).contains(&name.len()) && name.bytes().all(is_plain))
+        .collect()
+}
+
+fn arrivals(messages: &[Measured], dialect: &dyn Dialect, tools: &HashSet<&str>) -> Arrivals {
     let mut arrivals = Arrivals::default();
     for Measured { recorded, sizes, .. } in messages {
         if recorded.follows_compaction {
@@ -145,6 +177,7 @@ fn arrivals(messages: &[Measured], dialect: &dyn Dialect) -> Arrivals {
                     let (call, outcome) = match dialect.kind(&tool.name) {
                         ToolKind::Change => (Content::Edits, Content::Edits),
                         ToolKind::Read => (Content::Replies, Content::Reads),
+                        _ if !tools.contains(tool.name.as_str()) => (Content::Replies, Content::InvalidCalls),
                         _ => (Content::Replies, Content::Results(tool.name.as_str().into())),
                     };
                     arrivals.texts.add(call, said);

@@ -1,6 +1,7 @@
 //! All that the report learns from one session.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use host_adapter::playback::{Measured, Recorded};
@@ -19,6 +20,9 @@ use crate::selection::day_of;
 use crate::setups::Setup;
 use crate::spend::Spend;
 use crate::{Depth, Listing, Request, Step, Transcript};
+
+/// A running plugin may fail to count one request in so many, as when the host is closed during a reply.
+const REQUESTS_PER_UNCOUNTED: usize = 20;
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -102,7 +106,10 @@ impl<'a> Examiner<'a> {
             messages.iter_mut().for_each(unsign);
         }
         let messages: Vec<_> = messages.into_iter().map(|message| Measured::new(message, dialect)).collect();
-        let (prices, trace) = (SessionPrices::of(&steps), trace(&steps, &messages, dialect));
+        let past =
+            past_savings.get(&listing.id).map(|past| (past, joined_at(&steps, own_from, past.requests)));
+        let joined = past.map(|(_, joined)| joined);
+        let (prices, trace) = (SessionPrices::of(&steps), trace(&steps, &messages, dialect, joined));
         for (step, prompt) in steps.iter().zip(&trace.prompts).filter(|(step, _)| step.at >= counts_from) {
             findings.breakdown.add_step(step, prompt.as_ref(), &prices.split(step));
         }
@@ -112,31 +119,39 @@ impl<'a> Examiner<'a> {
         let excess = fixed.amount * (1.0 - host_tokens / fixed.tokens.max(1.0)).max(0.0);
         findings.fixed_prompt = FixedPromptUse { host_tokens, excess };
 
-        let input_from = |time: Millis| -> Amount {
-            let is_counted = |step: &&Step| step.at >= time && !step.is_summary;
+        let input_in = |time: &Range<Millis>| -> Amount {
+            let is_counted = |step: &&Step| time.contains(&step.at) && !step.is_summary;
             steps.iter().filter(is_counted).map(|step| prices.split(step).input).sum()
         };
-        let (reported, past) = (input_from(counts_from), past_savings.get(&listing.id));
         let mut script = match request.scheme {
             Some((scheme, fixed)) => Script::under(scheme, fixed, &messages),
             None => Script::as_recorded(&steps, &messages, host_prompt, &prices, &trace),
         };
-        if past.is_some() {
-            script.ignore_recorded_misses();
-        }
         let stage = self.stage.get_or_insert_with(|| Stage::new(request.plugins, setups));
-        let (bare, bills) = stage.play(&script, &messages, counts_from);
-        findings.preview = match past {
-            Some(past) => {
-                let part = reported.share_of(input_from(own_from)).unwrap_or(1.0);
-                Preview::of_past_session(reported, past, part, &bills)
-            }
-            None if request.scheme.is_some() || reported.weight() == 0.0 => {
-                Preview::of_bare_session(bare.input, bare, &bills)
-            }
-            None => Preview::of_bare_session(reported, bare, &bills),
-        };
+        let without = counts_from..joined.unwrap_or(Millis::MAX);
+        if !without.is_empty() {
+            let (reported, (bare, bills)) = (input_in(&without), stage.play(&script, &messages, &without));
+            let is_simulated = request.scheme.is_some() || reported.weight() == 0.0;
+            findings.preview =
+                Preview::of_bare_session(if is_simulated { bare.input } else { reported }, bare, &bills);
+        }
+        if let Some((past, joined)) = past {
+            script.ignore_recorded_misses();
+            let with = counts_from.max(joined)..Millis::MAX;
+            let (reported, (_, bills)) = (input_in(&with), stage.play(&script, &messages, &with));
+            let part = reported.share_of(input_in(&(joined..Millis::MAX))).unwrap_or(1.0);
+            findings.preview.merge(&Preview::of_past_session(reported, past, part, &bills));
+        }
     }
+}
+
+/// When the plugins joined a session, given that they took part in its last `requests`.
+fn joined_at(steps: &[Step], own_from: Millis, requests: u64) -> Millis {
+    let is_own = |step: &&Step| step.at >= own_from && !step.is_summary && step.usage.prompt() > 0;
+    let own: Vec<_> = steps.iter().filter(is_own).collect();
+    let unseen = own.len().saturating_sub(requests as usize);
+    let is_whole = unseen <= (own.len() / REQUESTS_PER_UNCOUNTED).max(1);
+    own.get(unseen).filter(|_| !is_whole).map_or(own_from, |step| step.at)
 }
 
 /// Another model would not be sent this one's signatures.

@@ -48,7 +48,7 @@ pub(crate) fn layer_of(content: &Content) -> usize {
         Content::Fixed => 0,
         Content::Prompts | Content::Replies => 1,
         Content::Reads => 2,
-        Content::Results(_) => 3,
+        Content::Results(_) | Content::InvalidCalls => 3,
         Content::Edits => 4,
         Content::Reasoning => 5,
         Content::Summaries | Content::Unseen => 6,

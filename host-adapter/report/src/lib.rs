@@ -23,6 +23,7 @@
 //!     name: "mine",
 //!     plugins: &[],
 //!     options: &Options::new(&[], &serde_json::Value::Null, ""),
+//!     has_trial_options: false,
 //!     is_installed: false,
 //!     env: &Environment::inside("/nowhere"),
 //!     filter: Filter::default(),

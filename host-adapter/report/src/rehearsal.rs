@@ -1,6 +1,7 @@
 //! Plays one session without the plugins, and with each setup of them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use host_adapter::playback::{self, Conditions, FixedPrompt, Held, Measured};
 use host_adapter::{Millis, Model, Registration, Role, Runtime, Tariff};
@@ -98,7 +99,7 @@ impl Script {
         self.cues.iter_mut().for_each(|cue| cue.held = Held::ByTheClock);
     }
 
-    fn play(&self, runtime: &mut Runtime, messages: &[Measured], counts_from: Millis) -> Bill {
+    fn play(&self, runtime: &mut Runtime, messages: &[Measured], counted: &Range<Millis>) -> Bill {
         let conditions = |cue: &Cue| {
             let Provider { model, tariff, .. } = &self.providers[cue.provider];
             Conditions { model, tariff: *tariff, held: cue.held, unseen_tokens: cue.unseen_tokens }
@@ -106,7 +107,7 @@ impl Script {
         let conditions: Vec<_> = self.cues.iter().map(conditions).collect();
         let charges = playback::play(runtime, messages, self.fixed, &conditions);
         let mut bill = Bill::default();
-        for (cue, charge) in self.cues.iter().zip(charges).filter(|(cue, _)| cue.at >= counts_from) {
+        for (cue, charge) in self.cues.iter().zip(charges).filter(|(cue, _)| counted.contains(&cue.at)) {
             bill.input += self.providers[cue.provider].input_token * charge.input;
             bill.requests += 1;
             bill.lookups += u64::from(charge.needs_lookup);
@@ -190,15 +191,20 @@ impl Stage {
         Self { bare: setups[DEFAULTS].start(&[]), setups: setups.iter().map(player).collect() }
     }
 
-    /// The bare host's bill, and each setup's, for the requests from `counts_from` on.
-    pub fn play(&mut self, script: &Script, messages: &[Measured], counts_from: Millis) -> (Bill, Vec<Bill>) {
+    /// The bare host's bill, and each setup's, for the requests in the `counted` time.
+    pub fn play(
+        &mut self,
+        script: &Script,
+        messages: &[Measured],
+        counted: &Range<Millis>,
+    ) -> (Bill, Vec<Bill>) {
         let mut bills = Vec::new();
         for player in &mut self.setups {
             bills.push(match player {
-                Player::Own(runtime) => script.play(runtime, messages, counts_from),
+                Player::Own(runtime) => script.play(runtime, messages, counted),
                 Player::SameAs(earlier) => bills[*earlier],
             });
         }
-        (script.play(&mut self.bare, messages, counts_from), bills)
+        (script.play(&mut self.bare, messages, counted), bills)
     }
 }

@@ -106,6 +106,7 @@ fn past_savings(request: &Request, skipped: &mut Vec<Skipped>) -> HashMap<String
         for more in savings {
             let add = |sum: &mut PastSaving| {
                 sum.tokens += more.tokens;
+                sum.requests = sum.requests.max(more.requests);
                 sum.dollars = sum.dollars.zip(more.dollars).map(|(a, b)| a + b);
             };
             all.entry(more.session.to_string()).and_modify(add).or_insert_with(|| more.clone());

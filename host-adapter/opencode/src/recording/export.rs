@@ -22,6 +22,8 @@ use super::{v1, v2};
 /// An export is held in memory whole.
 const MOST_BYTES: u64 = 512 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// How exports start, without white space.
+const OPENINGS: [&str; 3] = [r#"{"info":{""#, r#"{"messages":[{"info":"#, r#"{"messages":[{"id":"#];
 /// The name that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 
@@ -76,11 +78,10 @@ pub struct ExportFile {
 }
 
 impl ExportFile {
-    /// Lists its sessions, up to any damage.
+    /// Lists its sound sessions, and the first damage.
     pub fn open(path: &Path) -> Result<(Self, Vec<Found>, Option<Damage>)> {
         let text = text_of(path)?;
-        let mut sessions = Vec::new();
-        let damage = list(path, &text, &mut sessions).err();
+        let (sessions, damage) = list(path, &text);
         if sessions.is_empty() && damage.is_none() {
             bail!("it holds no session that OpenCode exported, or one without messages");
         }
@@ -152,21 +153,36 @@ fn check_size(bytes: u64) -> Result<()> {
 }
 
 /// Finds each export among whatever else the terminal showed.
-fn list(path: &Path, text: &str, sessions: &mut Vec<Found>) -> Result<(), Damage> {
-    let mut end = 0;
+fn list(path: &Path, text: &str) -> (Vec<Found>, Option<Damage>) {
+    let (mut sessions, mut end) = (Vec::new(), 0);
+    // What is wrong with an object that may be no export matters only if the file has nothing else.
+    let (mut damage, mut doubt) = (None, None);
     for (start, _) in text.match_indices('{') {
         if start < end || !text[start + 1..].trim_start().starts_with('"') {
             continue;
         }
         let mut objects = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Export>();
         let Some(export) = objects.next() else { break };
-        let export = export.map_err(|error| Damage::of("the export", &error))?;
-        end = start + objects.byte_offset();
-        if let Some(messages @ [_, ..]) = export.messages.as_deref() {
-            sessions.push((listing(path, export.info()?, messages)?, start..end));
+        // After a failure the search goes on inside the object, since a cut one runs into the next.
+        let listed = export.map_err(|error| Damage::of("the export", &error)).and_then(|export| {
+            end = start + objects.byte_offset();
+            if let Some(messages @ [_, ..]) = export.messages.as_deref() {
+                sessions.push((listing(path, export.info()?, messages)?, start..end));
+            }
+            Ok(())
+        });
+        if let Err(error) = listed {
+            let first = if starts_like_export(&text[start..]) { &mut damage } else { &mut doubt };
+            first.get_or_insert(error);
         }
     }
-    Ok(())
+    let damage = damage.or(doubt.filter(|_| sessions.is_empty()));
+    (sessions, damage)
+}
+
+fn starts_like_export(text: &str) -> bool {
+    let bytes = || text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    OPENINGS.iter().any(|opening| bytes().take(opening.len()).eq(opening.bytes()))
 }
 
 fn listing(path: &Path, info: Info, messages: &[&RawValue]) -> Result<Listing, Damage> {

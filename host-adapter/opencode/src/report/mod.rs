@@ -3,7 +3,7 @@
 mod progress;
 
 use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
@@ -20,6 +20,8 @@ use crate::recording::{Recordings, fixed_prompt_of_v1, is_named_like_input};
 use crate::{Bundle, database};
 
 const DEFAULT_ROWS: usize = 10;
+/// Enough of a file to tell whether it is a page.
+const OPENING_BYTES: u64 = 1024;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -61,7 +63,7 @@ fn parse_options(text: &str) -> Result<Value, String> {
 
 pub fn run(bundle: &Bundle, env: &Environment, arguments: Arguments, out: &mut dyn Write) -> Result<()> {
     if let Some(page) = &arguments.html {
-        check_page(page)?;
+        check_page(page, &arguments.exports)?;
     }
     let report = make(bundle, env, &arguments)?;
     if report.is_empty() {
@@ -83,7 +85,7 @@ pub fn run(bundle: &Bundle, env: &Environment, arguments: Arguments, out: &mut d
 }
 
 /// Before the work, so that a slip costs no time, and `--html *.json` no export.
-fn check_page(page: &Path) -> Result<()> {
+fn check_page(page: &Path, inputs: &[PathBuf]) -> Result<()> {
     ensure!(
         !is_named_like_input(page),
         "--html needs the name of the page to write, and {} looks like an export",
@@ -92,7 +94,27 @@ fn check_page(page: &Path) -> Result<()> {
     ensure!(!page.is_dir(), "cannot write {}: it is a folder", page.display());
     let folder = page.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(folder.is_none_or(Path::is_dir), "cannot write {}: its folder does not exist", page.display());
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    ensure!(
+        inputs.iter().all(|input| real(input) != real(page)),
+        "cannot write {}: it is also an input",
+        page.display()
+    );
+    ensure!(
+        !page.is_file()
+            || is_empty_or_html(page).with_context(|| format!("cannot check {}", page.display()))?,
+        "cannot write {}: it exists and is not an HTML page",
+        page.display()
+    );
     Ok(())
+}
+
+fn is_empty_or_html(file: &Path) -> io::Result<bool> {
+    let mut bytes = Vec::new();
+    fs::File::open(file)?.take(OPENING_BYTES).read_to_end(&mut bytes)?;
+    let opening =
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim_start().to_ascii_lowercase();
+    Ok(bytes.is_empty() || opening.starts_with("<!doctype html") || opening.starts_with("<html"))
 }
 
 fn make(bundle: &Bundle, env: &Environment, arguments: &Arguments) -> Result<Report> {
@@ -105,6 +127,7 @@ fn make(bundle: &Bundle, env: &Environment, arguments: &Arguments) -> Result<Rep
         name: bundle.name,
         plugins: &bundle.plugins,
         options: &options,
+        has_trial_options: arguments.options.is_some(),
         is_installed: !config.entries_of(bundle).is_empty(),
         env,
         filter: Filter {

@@ -74,7 +74,7 @@ fn causes(report: &Report) -> String {
     let ranked = report.breakdown.ranked();
     let shown = ranked.iter().filter_map(|(cause, portion)| {
         let share = portion.amount.share_of(report.total.amount)?;
-        Some(format!("{} {}", cut(&cause.label(), NAME_COLUMNS), percent(share)))
+        Some(format!("{} {}", cut(&cause.label(report.name), NAME_COLUMNS), percent(share)))
     });
     let shown: Vec<_> = shown.take(3).collect();
     if shown.is_empty() {
@@ -86,7 +86,9 @@ fn causes(report: &Report) -> String {
 fn saving(report: &Report) -> String {
     let (name, preview) = (capitalised(report.name), &report.preview);
     let saved = preview.saved;
-    let (verbs, amount, share) = match (saved.share(), preview.share(YOURS)) {
+    // A short trial must not hide the estimate for a long history, nor the reverse.
+    let past_share = saved.share().filter(|_| saved.input.weight() >= preview.bare.weight());
+    let (verbs, amount, share) = match (past_share, preview.share(YOURS)) {
         (Some(share), _) => (["saved", "cost"], saved.saving, share),
         (None, Some(share)) => (["would save", "would cost"], preview.saving(YOURS), share),
         (None, None) => {
@@ -98,11 +100,11 @@ fn saving(report: &Report) -> String {
         true => (verbs[1], format!("{} more", money(Amount::default() - amount))),
         false => (verbs[0], money(amount)),
     };
-    let scope = match (saved.sessions, report.scheme) {
-        (0, None) => String::new(),
-        (0, Some(scheme)) => format!(" at {} prices", scheme.name()),
-        _ if preview.sessions == 0 => String::new(),
-        _ => " where it ran".into(),
+    let scope = match (past_share, report.scheme) {
+        (Some(_), _) if preview.sessions > 0 => " where it ran".into(),
+        (None, Some(scheme)) => format!(" at {} prices", scheme.name()),
+        (None, None) if saved.sessions > 0 => " where it was off".into(),
+        _ => String::new(),
     };
     fitting([
         format!("{name} {verb} an estimated {amount}{scope}, {part} of the input bill."),

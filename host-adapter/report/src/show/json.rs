@@ -99,14 +99,18 @@ impl Report {
             let fields = json!({ "share": share, "median": median, "worst": worst, "lookups": lookups, "saving": saving });
             settings.insert(setup.name.into(), fields);
         }
-        json!({
+        let mut details = json!({
             "isEstimate": true,
             "prices": self.scheme.map_or("recorded", Scheme::name),
             "sessions": preview.sessions,
             "requests": preview.requests,
             "bareInput": amount(preview.bare),
             "settings": settings,
-        })
+        });
+        if self.has_trial_options {
+            details["sessionsWithoutOptions"] = preview.saved.sessions.into();
+        }
+        details
     }
 }
 

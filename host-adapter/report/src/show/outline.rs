@@ -197,7 +197,7 @@ fn causes(report: &Report) -> Part {
         let share = portion.amount.share_of(report.total.amount).unwrap_or(0.0);
         let mut figures = vec![abbreviated(portion.tokens), percent(share)];
         figures.extend(has_dollars.then(|| cost(portion.amount)));
-        let mut name = cause.label();
+        let mut name = cause.label(report.name);
         if let Cause::Miss(_) = cause {
             name += &format!(" ×{}", grouped(portion.requests));
         }
@@ -231,6 +231,11 @@ fn preview(report: &Report) -> Part {
              host's.",
             count(preview.saved.sessions, "session"),
             money(preview.saved.saving),
+        )));
+    }
+    if report.has_trial_options && preview.saved.sessions > 0 {
+        items.push(Item::Text(format!(
+            "--options was not applied to what ran with {name}: that saving is for the settings of the time."
         )));
     }
     if preview.sessions > 0 {

@@ -138,3 +138,53 @@ fn bad_input_is_refused_with_its_cause() {
         mistakes.map(|arguments| format!("$ report {}\n{}", arguments.join(" "), home.refusal(arguments)));
     insta::assert_snapshot!(refusals.join("\n"));
 }
+
+#[test]
+fn the_page_replaces_only_a_page_or_an_empty_file() {
+    let (home, export) = (Home::with(&[&short()]), short().export());
+    let saved_page = format!("<html>{export}");
+    for (content, input, reason) in [
+        (export.as_str(), "./target", "also an input"),
+        (&saved_page, "./target", "also an input"),
+        (&export, "exports", "not an HTML page"),
+        ("SQLite format 3\0", "exports", "not an HTML page"),
+    ] {
+        home.write("target", content);
+        assert!(home.refusal(&["--html", "target", input]).contains(reason));
+        assert_eq!(std::fs::read_to_string(home.path().join("target")).unwrap(), content);
+    }
+    home.write("target", "");
+    for _ in 0..2 {
+        home.text(&["--html", "target", "exports"]);
+    }
+}
+
+#[test]
+fn damage_is_noted_and_costs_no_other_session_in_the_file() {
+    let [bad, good] = [eventful(), short()].map(|it| it.export().parse::<Value>().unwrap().to_string());
+    let cut_after = |text: &str| &bad[..bad.find(text).unwrap() + text.len()];
+    let unknown = r#"{"info":{"id":"ses_newer"},"messages":[{"speaker":"me"}]}"#;
+    let home = Home::new();
+    for line in [&bad[..bad.len() / 2], cut_after("\"messages\":["), cut_after("\"title\":"), unknown] {
+        home.write("all.jsonl", format!("{line}\n{good}\n"));
+        let report = home.json(&["all.jsonl", "--spent"]);
+        assert_eq!(column(&report["sessions"], "id"), ["ses_short"]);
+        assert_eq!(column(&report["skipped"], "name"), ["all.jsonl"]);
+    }
+}
+
+#[test]
+fn json_in_a_banner_is_no_damage() {
+    let (home, plain) = (Home::new(), short().export());
+    for banner in [
+        r#"INFO service=config data={"a":1}"#,
+        r#"INFO service=config data={"a":"#,
+        r#"INFO {"messages":3}"#,
+        r#"INFO {"messages":["started"]}"#,
+        r#"$ jq '{"info":.info}'"#,
+    ] {
+        home.write("saved", format!("{banner}\n{plain}\n{banner}\n"));
+        let report = home.json(&["saved", "--spent"]);
+        assert_eq!([&report["total"]["requests"], &report["skipped"]], [&json!(3), &json!([])], "{banner}");
+    }
+}

@@ -143,3 +143,24 @@ fn the_users_settings_are_played_and_a_saving_may_be_negative() {
     assert!(home.text(&["exports"]).lines().nth(2).unwrap().starts_with("Frugal would cost an estimated $"));
     assert_eq!(home.json(&["exports", "--options", "{}"])["total"]["preview"]["yours"], shares["default"]);
 }
+
+#[test]
+fn a_name_that_the_model_made_up_is_never_shown() {
+    let mut session = Session::new("ses_a", "A", "/work", START, 7000);
+    session.prompt("Go.").call("cat /etc/hunter2 <b>", json!({}), "No such tool.");
+    session.call(&"hunter2".repeat(10), json!({}), "No such tool.");
+    for name in ["hunter2", "my-server.find_2"] {
+        session.call(name, json!({}), "It failed.");
+        session.messages.last_mut().unwrap()["parts"][0]["state"] =
+            json!({ "status": "error", "input": {}, "error": "It failed." });
+    }
+    session.call("my-server.find_2", json!({}), "Found.").say("Done.");
+
+    let home = Home::with(&[&session]);
+    let (text, report) = (home.text(&["exports", "--html", "page.html"]), home.json(&["exports"]));
+    assert!(text.contains("invalid calls") && text.contains("my-server.find_2 results"), "{text}");
+    assert!(column(&report["causes"], "cause").contains(&&json!("invalidCalls")));
+    for shown in [text, report.to_string(), std::fs::read_to_string(home.path().join("page.html")).unwrap()] {
+        assert!(!shown.contains("hunter2"), "{shown}");
+    }
+}

@@ -82,6 +82,11 @@ impl Session {
         )
     }
 
+    pub fn lose_cache(&mut self) -> &mut Self {
+        self.cached.2 = 0;
+        self
+    }
+
     pub fn compact(&mut self) -> &mut Self {
         self.push(json!({ "role": "user" }), vec![json!({ "type": "compaction" })]);
         self.say("The work so far.");

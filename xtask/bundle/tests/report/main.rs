@@ -7,6 +7,7 @@ mod exports;
 mod figures;
 mod hosts;
 mod made_up;
+mod mixed;
 
 use std::fs;
 use std::path::{Path, PathBuf};
