@@ -50,6 +50,8 @@ pub(crate) struct Brief<'a> {
     pub request: &'a Request<'a>,
     pub zone: TimeZone,
     pub setups: Vec<Setup>,
+    /// The settings in use, if others are on trial.
+    pub replaced: Option<Setup>,
     pub past_savings: HashMap<String, PastSaving>,
 }
 
@@ -100,7 +102,7 @@ impl<'a> Examiner<'a> {
         counts_from: Millis,
         findings: &mut Findings,
     ) {
-        let Brief { request, setups, past_savings, .. } = self.brief;
+        let Brief { request, setups, replaced, past_savings, .. } = self.brief;
         let dialect = request.env.dialect;
         if request.scheme.is_some() {
             messages.iter_mut().for_each(unsign);
@@ -127,7 +129,7 @@ impl<'a> Examiner<'a> {
             Some((scheme, fixed)) => Script::under(scheme, fixed, &messages),
             None => Script::as_recorded(&steps, &messages, host_prompt, &prices, &trace),
         };
-        let stage = self.stage.get_or_insert_with(|| Stage::new(request.plugins, setups));
+        let stage = self.stage.get_or_insert_with(|| Stage::new(request.plugins, setups, replaced.as_ref()));
         let without = counts_from..joined.unwrap_or(Millis::MAX);
         if !without.is_empty() {
             let (reported, (bare, bills)) = (input_in(&without), stage.play(&script, &messages, &without));
@@ -140,7 +142,8 @@ impl<'a> Examiner<'a> {
             let with = counts_from.max(joined)..Millis::MAX;
             let (reported, (_, bills)) = (input_in(&with), stage.play(&script, &messages, &with));
             let part = reported.share_of(input_in(&(joined..Millis::MAX))).unwrap_or(1.0);
-            findings.preview.merge(&Preview::of_past_session(reported, past, part, &bills));
+            let in_use = stage.play_replaced(&script, &messages, &with);
+            findings.preview.merge(&Preview::of_past_session(reported, past, part, &bills, in_use));
         }
     }
 }

@@ -23,7 +23,7 @@
 //!     name: "mine",
 //!     plugins: &[],
 //!     options: &Options::new(&[], &serde_json::Value::Null, ""),
-//!     has_trial_options: false,
+//!     replaced_options: None,
 //!     is_installed: false,
 //!     env: &Environment::inside("/nowhere"),
 //!     filter: Filter::default(),

@@ -24,6 +24,8 @@ pub(crate) struct Saved {
     /// Their input bill, as it was reported.
     pub input: Amount,
     pub saving: Amount,
+    /// What the options on trial would save beyond those in use.
+    pub trial_gain: Amount,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,12 +54,20 @@ impl Preview {
     }
 
     /// For a session that ran with them. The report covers `part` of it, whose reported bill is `input`.
-    pub fn of_past_session(input: Amount, past: &PastSaving, part: f64, bills: &[Bill]) -> Self {
+    pub fn of_past_session(
+        input: Amount,
+        past: &PastSaving,
+        part: f64,
+        bills: &[Bill],
+        replaced: Option<Bill>,
+    ) -> Self {
         let dollars = past.dollars.filter(|_| input.dollars > 0.0);
         let saving = dollars.map_or(Amount::tokens(past.tokens), Amount::dollars) * part;
         let forecast = |share: f64| Forecast { gain: input * (1.0 - share), ..Forecast::default() };
         let forecasts = shares(bills, bills[YOURS]).into_iter().flatten().map(forecast).collect();
-        Self { forecasts, saved: Saved { sessions: 1, input, saving }, ..Self::default() }
+        let trial_share = replaced.and_then(|replaced| bills[YOURS].input.share_of(replaced.input));
+        let trial_gain = input * (1.0 - trial_share.unwrap_or(1.0));
+        Self { forecasts, saved: Saved { sessions: 1, input, saving, trial_gain }, ..Self::default() }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -74,6 +84,7 @@ impl Preview {
         self.saved.sessions += other.saved.sessions;
         self.saved.input += other.saved.input;
         self.saved.saving += other.saved.saving;
+        self.saved.trial_gain += other.saved.trial_gain;
     }
 
     /// A setup's pooled input bill, as a share of the bare host's.
@@ -102,6 +113,11 @@ impl Preview {
 }
 
 impl Saved {
+    /// Their input bill with the options on trial, as a share of what it was.
+    pub fn trial_share(&self) -> Option<f64> {
+        (self.input - self.trial_gain).share_of(self.input)
+    }
+
     /// Their input bill, as a share of what it would have been on the bare host.
     pub fn share(&self) -> Option<f64> {
         self.input.share_of(self.input + self.saving)

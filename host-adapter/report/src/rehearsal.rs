@@ -176,6 +176,7 @@ impl Provider {
 pub(crate) struct Stage {
     bare: Runtime,
     setups: Vec<Player>,
+    replaced: Option<Runtime>,
 }
 
 enum Player {
@@ -184,11 +185,25 @@ enum Player {
 }
 
 impl Stage {
-    pub fn new(plugins: &[Registration], setups: &[Setup]) -> Self {
+    pub fn new(plugins: &[Registration], setups: &[Setup], replaced: Option<&Setup>) -> Self {
         let player = |setup: &Setup| {
             setup.same_as.map_or_else(|| Player::Own(setup.start(plugins).into()), Player::SameAs)
         };
-        Self { bare: setups[DEFAULTS].start(&[]), setups: setups.iter().map(player).collect() }
+        Self {
+            bare: setups[DEFAULTS].start(&[]),
+            setups: setups.iter().map(player).collect(),
+            replaced: replaced.map(|setup| setup.start(plugins)),
+        }
+    }
+
+    /// The bill with the settings in use, if others are on trial.
+    pub fn play_replaced(
+        &mut self,
+        script: &Script,
+        messages: &[Measured],
+        counted: &Range<Millis>,
+    ) -> Option<Bill> {
+        Some(script.play(self.replaced.as_mut()?, messages, counted))
     }
 
     /// The bare host's bill, and each setup's, for the requests in the `counted` time.

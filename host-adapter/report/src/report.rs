@@ -95,7 +95,7 @@ impl Report {
             skipped: Vec::new(),
             name: request.name,
             is_installed: request.is_installed,
-            has_trial_options: request.has_trial_options,
+            has_trial_options: request.replaced_options.is_some(),
             depth: request.depth,
             scheme: request.scheme.map(|(scheme, _)| scheme),
             rows: request.rows,

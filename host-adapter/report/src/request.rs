@@ -14,8 +14,8 @@ pub struct Request<'a> {
     pub plugins: &'a [Registration],
     /// The user's options for them.
     pub options: &'a Options,
-    /// Whether those were given for this report, in place of the ones in use.
-    pub has_trial_options: bool,
+    /// The options in use, if those above were given in their place for this report.
+    pub replaced_options: Option<&'a Options>,
     /// Whether the host already loads the bundle.
     pub is_installed: bool,
     /// The user's folders and variables, and the host's dialect.

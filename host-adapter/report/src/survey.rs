@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 use crate::examination::{Brief, Examiner};
 use crate::report::Family;
 use crate::selection::{Chosen, choose, distinct, is_project};
-use crate::setups::Setup;
+use crate::setups::{Setup, YOURS};
 use crate::{Archive, Depth, Filter, Listing, Report, Request, Skipped, forks};
 
 /// Each thread holds one whole session, so this bounds the memory.
@@ -27,10 +27,17 @@ pub fn survey(archive: &dyn Archive, request: &Request, progress: &mut dyn FnMut
     let sessions = distinct(listings);
     let chosen = choose(listings, &sessions, &request.filter);
     let copied = forks::copied_until(archive, &sessions, chosen.iter().map(|chosen| chosen.session));
-    let mut brief =
-        Brief { request, zone: TimeZone::system(), setups: Vec::new(), past_savings: HashMap::new() };
+    let mut brief = Brief {
+        request,
+        zone: TimeZone::system(),
+        setups: Vec::new(),
+        replaced: None,
+        past_savings: HashMap::new(),
+    };
     if request.depth == Depth::Content {
         brief.setups = Setup::all(request.plugins, request.options, request.env);
+        let yours = |options| Setup::all(request.plugins, options, request.env).swap_remove(YOURS);
+        brief.replaced = request.replaced_options.map(yours);
         brief.past_savings = past_savings(request, &mut report.skipped);
     }
 

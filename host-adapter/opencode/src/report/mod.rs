@@ -119,15 +119,14 @@ fn is_empty_or_html(file: &Path) -> io::Result<bool> {
 
 fn make(bundle: &Bundle, env: &Environment, arguments: &Arguments) -> Result<Report> {
     let config = HostConfig::scan(env);
-    let options = match &arguments.options {
-        Some(options) => checked_options(bundle, env, options)?,
-        None => config.options_of(bundle),
-    };
+    let in_use = config.options_of(bundle);
+    let trial =
+        arguments.options.as_ref().map(|options| checked_options(bundle, env, options)).transpose()?;
     let request = Request {
         name: bundle.name,
         plugins: &bundle.plugins,
-        options: &options,
-        has_trial_options: arguments.options.is_some(),
+        options: trial.as_ref().unwrap_or(&in_use),
+        replaced_options: trial.is_some().then_some(&in_use),
         is_installed: !config.entries_of(bundle).is_empty(),
         env,
         filter: Filter {

@@ -107,8 +107,9 @@ impl Report {
             "bareInput": amount(preview.bare),
             "settings": settings,
         });
-        if self.has_trial_options {
-            details["sessionsWithoutOptions"] = preview.saved.sessions.into();
+        if let Some(share) = preview.saved.trial_share().filter(|_| self.has_trial_options) {
+            details["options"] =
+                json!({ "share": rounded(share), "saving": amount(preview.saved.trial_gain) });
         }
         details
     }

@@ -233,9 +233,12 @@ fn preview(report: &Report) -> Part {
             money(preview.saved.saving),
         )));
     }
-    if report.has_trial_options && preview.saved.sessions > 0 {
+    if let Some(share) = preview.saved.trial_share().filter(|_| report.has_trial_options) {
+        let gain = preview.saved.trial_gain;
+        let (amount, way) = if gain.weight() < 0.0 { (gain * -1.0, "more") } else { (gain, "less") };
         items.push(Item::Text(format!(
-            "--options was not applied to what ran with {name}: that saving is for the settings of the time."
+            "With --options in place of your settings, that bill would be {share:.2} of what it was: {} {way}.",
+            money(amount),
         )));
     }
     if preview.sessions > 0 {

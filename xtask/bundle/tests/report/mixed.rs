@@ -53,12 +53,17 @@ fn a_resumed_session_ran_with_frugal_only_in_its_last_requests() {
 }
 
 #[test]
-fn it_says_where_options_were_not_applied() {
-    let (home, arguments) = (with_record(&[&tiny()], "ses_tiny", 1), ["exports", "--options", "{}"]);
-    assert!(home.text(&arguments).contains("--options was not applied"));
-    assert_eq!(home.json(&arguments)["preview"]["sessionsWithoutOptions"], 1);
+fn options_are_priced_against_the_settings_in_use_where_frugal_ran() {
+    let (home, trim) =
+        (with_record(&[&eventful()], "ses_eventful", 13), r#"{"headroom": {"currentTurn": "trim"}}"#);
+    let share =
+        |options| number(&home.json(&["exports", "--options", options])["preview"]["options"]["share"]);
+    assert!(share("{}") == 1.0 && share(trim) < 1.0);
+    assert!(home.text(&["exports", "--options", trim]).contains("With --options in place of your settings"));
     assert!(!home.text(&["exports"]).contains("--options"));
-    assert!(!Home::with(&[&tiny()]).text(&arguments).contains("--options"));
+
+    home.write(".config/opencode/opencode.json", format!(r#"{{"plugin": [["opencode-frugal", {trim}]]}}"#));
+    assert!(share("{}") > 1.0 && share(trim) == 1.0);
 }
 
 #[test]
