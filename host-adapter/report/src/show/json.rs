@@ -99,14 +99,19 @@ impl Report {
             let fields = json!({ "share": share, "median": median, "worst": worst, "lookups": lookups, "saving": saving });
             settings.insert(setup.name.into(), fields);
         }
-        json!({
+        let mut details = json!({
             "isEstimate": true,
             "prices": self.scheme.map_or("recorded", Scheme::name),
             "sessions": preview.sessions,
             "requests": preview.requests,
             "bareInput": amount(preview.bare),
             "settings": settings,
-        })
+        });
+        if let Some(share) = preview.saved.trial_share().filter(|_| self.has_trial_options) {
+            details["options"] =
+                json!({ "share": rounded(share), "saving": amount(preview.saved.trial_gain) });
+        }
+        details
     }
 }
 

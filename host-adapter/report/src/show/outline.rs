@@ -197,7 +197,7 @@ fn causes(report: &Report) -> Part {
         let share = portion.amount.share_of(report.total.amount).unwrap_or(0.0);
         let mut figures = vec![abbreviated(portion.tokens), percent(share)];
         figures.extend(has_dollars.then(|| cost(portion.amount)));
-        let mut name = cause.label();
+        let mut name = cause.label(report.name);
         if let Cause::Miss(_) = cause {
             name += &format!(" ×{}", grouped(portion.requests));
         }
@@ -231,6 +231,14 @@ fn preview(report: &Report) -> Part {
              host's.",
             count(preview.saved.sessions, "session"),
             money(preview.saved.saving),
+        )));
+    }
+    if let Some(share) = preview.saved.trial_share().filter(|_| report.has_trial_options) {
+        let gain = preview.saved.trial_gain;
+        let (amount, way) = if gain.weight() < 0.0 { (gain * -1.0, "more") } else { (gain, "less") };
+        items.push(Item::Text(format!(
+            "With --options in place of your settings, that bill would be {share:.2} of what it was: {} {way}.",
+            money(amount),
         )));
     }
     if preview.sessions > 0 {
