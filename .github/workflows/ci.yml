@@ -33,10 +33,10 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - name: Everything
         if: runner.os == 'Linux'
-        run: cargo xtask test
+        run: cargo xtask test --all
       - name: The libraries
         if: runner.os != 'Linux'
-        # The other packages' tests drive real hosts with tools that only Linux has.
+        # The other packages' tests need Unix, and most of them Linux.
         run: >-
           cargo test --locked --workspace --no-fail-fast
           --exclude frugal --exclude measure --exclude probe --exclude rig --exclude spend --exclude xtask

@@ -29,7 +29,7 @@ enum Task {
     /// Build the npm packages and the archives of a release
     Dist(dist::Dist),
     /// Run the lints and every test, those on real OpenCode hosts included (needs npm)
-    Test,
+    Test(test::Test),
     /// Build a release, and run it for each platform that Linux x64 can emulate (slow)
     TestPlatforms(platforms::Platforms),
     /// Play one scripted conversation without and with the bundle (needs npm, but no account)
@@ -63,7 +63,7 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Bundle(bundle) => bundle.run(&sh),
         Task::Dist(dist) => dist.run(&sh),
-        Task::Test => test::run(&sh),
+        Task::Test(test) => test.run(&sh),
         Task::TestPlatforms(platforms) => platforms.run(&sh),
         Task::Demo(options) => measure(&sh, "demo", &options.arguments),
         Task::Bench(options) => measure(&sh, "bench", &options.arguments),

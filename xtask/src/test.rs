@@ -1,6 +1,9 @@
 //! `cargo xtask test`: everything that CI checks.
 
-use anyhow::{Context, Result};
+use std::thread;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
 use xshell::{Shell, cmd};
 
 use crate::CARGO;
@@ -18,10 +21,54 @@ const SHORT_LIVED_HOSTS: [(&str, &str); 4] = [
     ("BUN_JSC_largeHeapSize", "536870912"),
 ];
 
-pub fn run(sh: &Shell) -> Result<()> {
+/// Tests of long sessions and of npm, which together would take the run past a quarter of an hour on two cores.
+const SLOW_TESTS: [&str; 4] = [
+    "the_status_allows_for_the_bare_hosts_compactions",
+    "a_large_session_is_shortened_while_another_works",
+    "the_hosts_own_plugin_commands_install_it",
+    "a_missing_platform_package_is_named_once",
+];
+
+#[derive(Args)]
+pub struct Test {
+    /// Also run the few slowest tests, and the demo
+    #[arg(long)]
+    all: bool,
+}
+
+impl Test {
+    pub fn run(self, sh: &Shell) -> Result<()> {
+        cmd!(sh, "{CARGO} fmt --all --check").run()?;
+        cmd!(sh, "{CARGO} build --locked --workspace --all-targets").run()?;
+        let _tuned = SHORT_LIVED_HOSTS.map(|(name, value)| sh.push_env(name, value));
+        let _strict = sh.push_env("INSTA_UPDATE", "no");
+        let slow = if self.all { &[][..] } else { &SLOW_TESTS };
+        let skips: Vec<_> = slow.iter().flat_map(|name| ["--skip", name]).collect();
+
+        // Neither half keeps all cores busy alone.
+        let (beside, with_demo) = (sh.clone(), self.all);
+        let others = thread::spawn(move || lint(&beside).and_then(|()| rehearse(&beside, with_demo)));
+        let tested = test(sh, &skips);
+        others.join().map_err(|_| anyhow!("the lints panicked"))?.and(tested)?;
+        cmd!(sh, "{CARGO} test --locked --workspace --test bundles -- --ignored {skips...}").run()?;
+        Ok(())
+    }
+}
+
+fn test(sh: &Shell, skips: &[&str]) -> Result<()> {
     // A test of a host spends about half of its time waiting.
-    let threads = (2 * std::thread::available_parallelism()?.get()).to_string();
-    cmd!(sh, "{CARGO} fmt --all --check").run()?;
+    let threads = format!("--test-threads={}", 2 * thread::available_parallelism()?.get());
+    let all = ["--locked", "--workspace", "--no-fail-fast"];
+    // nextest leaves no core idle between test programs.
+    if cmd!(sh, "{CARGO} nextest --version").quiet().ignore_stderr().read().is_ok() {
+        let tested = cmd!(sh, "{CARGO} nextest run {all...} {threads} -- {skips...}").run();
+        cmd!(sh, "{CARGO} test {all...} --doc").run()?;
+        return Ok(tested?);
+    }
+    Ok(cmd!(sh, "{CARGO} test {all...} -- {threads} {skips...}").run()?)
+}
+
+fn lint(sh: &Shell) -> Result<()> {
     check_javascript(sh)?;
     cmd!(sh, "{CARGO} clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     let libraries = LIBRARIES.iter().flat_map(|name| ["--package", name]);
@@ -29,24 +76,19 @@ pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "{CARGO} doc --locked --workspace --no-deps --lib")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
-    let _tuned = SHORT_LIVED_HOSTS.map(|(name, value)| sh.push_env(name, value));
-    cmd!(sh, "{CARGO} test --locked --workspace --no-fail-fast -- --test-threads={threads}")
-        .env("INSTA_UPDATE", "no")
-        .run()?;
-    rehearse(sh)?;
-    cmd!(sh, "{CARGO} test --locked --workspace --test bundles -- --ignored").run()?;
     Ok(())
 }
 
 /// A short soak and a short demo, on the programs that the tests have just built.
-fn rehearse(sh: &Shell) -> Result<()> {
-    cmd!(sh, "{CARGO} build --locked --workspace --all-targets").run()?;
+fn rehearse(sh: &Shell, with_demo: bool) -> Result<()> {
     let programs = std::env::current_exe()?.with_file_name("");
     let folder = sh.create_temp_dir()?;
     let (frugal, measure, bundle) = (programs.join("frugal"), programs.join("measure"), folder.path());
     cmd!(sh, "{frugal} package {bundle}").ignore_stdout().run()?;
     cmd!(sh, "{measure} soak --bundle {bundle}").run()?;
-    cmd!(sh, "{measure} demo --turns 2 --bundle {bundle}").run()?;
+    if with_demo {
+        cmd!(sh, "{measure} demo --turns 2 --bundle {bundle}").run()?;
+    }
     Ok(())
 }
 

@@ -24,6 +24,12 @@ fn store(config: &Config) -> Check {
     if !path.exists() {
         return Check::fine("store", format!("{shown} (not created yet)"));
     }
+    if Store::needs_migration(&config.store_dir).is_ok_and(|needs_it| needs_it) {
+        return Check::fine(
+            "store",
+            format!("{shown} (of an earlier format, which the next session upgrades)"),
+        );
+    }
     match Store::open(&config.store_dir, config.limits).and_then(|store| store.contents()) {
         Ok(contents) => Check::fine(
             "store",

@@ -4,9 +4,9 @@ mod erasure;
 mod eviction;
 pub(crate) mod handle;
 mod hosts;
+mod inspection;
 mod maintenance;
 mod projects;
-mod savings;
 mod search;
 pub(crate) mod sessions;
 mod tombstones;
@@ -21,7 +21,7 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, config::DbConfig, params};
 
 pub(crate) use self::tombstones::Tombstone;
-pub use self::{eviction::Contents, savings::past_savings, search::Hit};
+pub use self::{eviction::Contents, inspection::past_savings, search::Hit};
 use crate::{Config, Hash, Limits, Original, StoreError, files, limits, store_error::STORE_VERSION};
 
 /// What takes a store from each format to the next. An empty file has format 0.

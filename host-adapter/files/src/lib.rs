@@ -8,7 +8,7 @@
 //! let (writer, mut reader) = (Journal::<u32>::at(&path, 1), Journal::<u32>::at(&path, 1));
 //! writer.append(&7)?;
 //! assert_eq!(reader.read_new()?, [7]);
-//! assert_eq!(reader.read_new()?, []);
+//! assert!(reader.read_new()?.is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -66,7 +66,7 @@ impl<'a> Packer<'a> {
     fn new(sh: &'a Shell, out: Option<PathBuf>, debug: bool) -> Result<Self> {
         let out = match out {
             Some(out) => path::absolute(out)?,
-            None => crate::target_folder(sh)?.join("dist"),
+            None => crate::target_folder(sh)?.join(if debug { "dist-debug" } else { "dist" }),
         };
         fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
         Ok(Self { sh, out, debug })
@@ -95,6 +95,14 @@ impl<'a> Packer<'a> {
         cmd!(self.sh, "{writer} package {folder} {kind...}").quiet().run()?;
         let mut manifest: Value = serde_json::from_slice(&fs::read(folder.join("package.json"))?)?;
         manifest["license"] = env!("CARGO_PKG_LICENSE").into();
+        if self.debug {
+            // npm refuses to publish it.
+            manifest["private"] = true.into();
+        }
+        // npm resolves the README's links by it.
+        if let Ok(repository) = self.sh.var("GITHUB_REPOSITORY") {
+            manifest["repository"] = format!("github:{repository}").into();
+        }
         fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?;
         for document in documents {
             self.sh.copy_file(document, folder)?;

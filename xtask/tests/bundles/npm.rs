@@ -115,7 +115,7 @@ fn a_project_loads_it_by_name_and_npx_upgrades_it() {
         );
         assert!(stale.contains("Fix: run `npx opencode-frugal install --project`"), "{stale}");
         let installed = frugal(&host, &["install", "--project"], 0);
-        assert!(installed.ends_with("run: npx opencode-frugal doctor\n"), "{installed}");
+        assert!(installed.ends_with(&format!("run: npx {NAME}@{VERSION} doctor\n")), "{installed}");
         let pinned = format!("{NAME}@{VERSION}");
         for file in ["opencode.json", "tui.json"] {
             assert_eq!(entries(&host, file), json!([[pinned, options]]));

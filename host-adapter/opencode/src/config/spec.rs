@@ -63,6 +63,12 @@ impl Target {
         spec.strip_prefix(name)?.strip_prefix('@').filter(|wanted| !wanted.contains([':', '/']))
     }
 
+    /// Whether it names an exact version that is later than `version`.
+    pub fn is_later_than(&self, version: &str) -> bool {
+        let versions = [self.wanted().unwrap_or_default(), version].map(semver::Version::parse);
+        matches!(versions, [Ok(wanted), Ok(other)] if wanted > other)
+    }
+
     /// Whether the two are one copy of a plugin.
     pub fn is_same(&self, other: &Self) -> bool {
         match other {

@@ -24,6 +24,10 @@ pub(super) fn check(
         return Vec::from_iter(check_folder(bundle, folder, install, install));
     }
     let Some(wanted) = entry.target.wanted() else { return Vec::new() };
+    if entry.target.is_later_than(bundle.version) {
+        let finding = format!("{entry} is a later version than this program, which is {}", bundle.version);
+        return vec![Check::problem(SUBJECT, finding, format!("run `npx {} doctor`", entry.item.spec))];
+    }
     if semver::Version::parse(wanted).is_ok() && wanted != bundle.version {
         let finding = format!("{entry} is another version than this program, which is {}", bundle.version);
         return vec![Check::problem(SUBJECT, finding, install)];

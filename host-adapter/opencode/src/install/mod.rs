@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use host_adapter::{Environment, Registration};
 
 use crate::Bundle;
-use crate::config::{ConfigFile, Host, HostConfig, Scope, cache};
+use crate::config::{ConfigFile, Entry, Host, HostConfig, Scope, cache};
 use crate::doctor::Health;
 use crate::output::print;
 use crate::package::npm;
@@ -35,6 +35,14 @@ pub(crate) fn run(bundle: &Bundle, env: &Environment, project: bool, out: &mut d
         if let Err(cause) = &file.document {
             bail!(refusal(file, cause));
         }
+    }
+    let is_later = |entry: &Entry| entry.file.scope == scope && entry.target.is_later_than(bundle.version);
+    if let Some(entry) = config.entries_of(bundle).into_iter().find(is_later) {
+        bail!(
+            "nothing was changed: {entry} is later than this program, which is {} and may not read its data. To go back \
+             all the same, uninstall first",
+            bundle.version
+        );
     }
     let dropped = register::register(&config, bundle, scope, &source.spec(bundle))?;
     for file in &config.files {

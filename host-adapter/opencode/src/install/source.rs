@@ -44,7 +44,8 @@ impl Source {
     /// What the user types to run the installed program.
     pub fn command(&self, bundle: &Bundle) -> String {
         match self {
-            Self::Npm => npm::command(bundle),
+            // A later version could move the stored data to a format that the installed one cannot read.
+            Self::Npm => format!("npx {}", self.spec(bundle)),
             Self::Folder(folder) => {
                 shell_escape::escape(package::engine_of(bundle, folder).to_string_lossy()).into_owned()
             }

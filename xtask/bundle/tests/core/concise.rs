@@ -50,7 +50,7 @@ fn the_policy_reaches_no_title_and_limits_no_summary(version: Version) {
 
     let before = (other.transcript(), host.provider().all_requests().len());
     other.command("frugal", "!`touch expanded`");
-    assert_eq!(host.wait_for_notice("On: concise").title, concat!("frugal ", env!("CARGO_PKG_VERSION")));
+    assert_eq!(host.wait_for_notice("Loaded: concise").title, concat!("frugal ", env!("CARGO_PKG_VERSION")));
     assert_eq!((other.transcript(), host.provider().all_requests().len()), before);
     assert!(!host.path().join("expanded").exists(), "a command's arguments ran in a shell");
 }

@@ -125,3 +125,13 @@ fn a_replaced_plugin_is_known_by_the_entry_point_of_its_checkout() {
     assert_has(&found, &[r#"is still configured => remove "file:///HOME/checkout/dist/index.js""#]);
     assert!(!found.contains("other.js"), "{found}");
 }
+
+#[test]
+fn a_store_of_an_earlier_format_is_left_as_it_is() {
+    let (home, store) = (Home::new(), ".local/share/frugal/headroom/originals.db");
+    home.succeed("install");
+    home.write(store, "");
+    let report = home.succeed("doctor --all");
+    assert_eq!(report.contains("of an earlier format"), cfg!(feature = "headroom"));
+    assert_eq!(home.read(store), "");
+}

@@ -66,7 +66,7 @@ fn installing_from_npm_and_from_source_replace_each_other_and_keep_the_options()
     npm.run(&["install"], 0);
     assert_eq!([npm.list(GLOBAL), npm.list(TUI)], [json!([[PINNED, {"concise": false}]]), json!([PINNED])]);
     assert_has(&home.read(CLI), &[PINNED]);
-    assert_has(&npm.run(&["doctor"], 0), &["OpenCode V2 has yet to fetch"]);
+    assert_has(&npm.run(&["doctor", "--all"], 0), &["OpenCode V2 has yet to fetch"]);
 
     let ours =
         [".cache/opencode/packages/opencode-frugal@latest/a", ".cache/opencode/npm/opencode-frugal@0.0.1/a"];
@@ -146,4 +146,14 @@ fn another_platforms_program_can_be_packaged() {
     assert_has(&home.fail("package new --program gone --platform linux-x64"), &["gone: No such file"]);
     assert_has(&home.finish(&mut home.command("package new --shims-for ../x"), 2), &["such as linux-x64"]);
     assert!(!home.has("project/src/new"));
+}
+
+#[test]
+fn a_later_version_is_not_replaced() {
+    let home = Home::new();
+    let text = r#"{"plugin": ["opencode-frugal@99.0.0"]}"#;
+    home.write(GLOBAL, text);
+    assert_has(&home.fail("doctor"), &["Fix: run `npx opencode-frugal@99.0.0 doctor`"]);
+    assert_has(&home.fail("install"), &["nothing was changed", "is later than this program"]);
+    assert_eq!(home.read(GLOBAL), text);
 }

@@ -43,7 +43,7 @@ fn an_attached_terminal_cancels(version: Version) {
     tui.paste("some text");
     tui.wait_for(CANCELLED);
     assert_eq!(logged(&host, "is cancelled"), 2);
-    session.abort();
+    tui.press(Key::Enter);
     session.wait_idle();
     tui.wait_until_gone("Type your own answer");
 
