@@ -12,6 +12,10 @@ require() {
     echo "nothing was published: $PWD has no $1-$version.tgz" >&2
     exit 1
   fi
+  if [[ $(tar -xOf "$1-$version.tgz" package/package.json) == *'"debugBuild"'* ]]; then
+    echo "nothing was published: $1-$version.tgz is a debug build" >&2
+    exit 1
+  fi
 }
 
 # OpenCode never completes a copy that it fetched without its engine, so the engines go first, and all of them.

@@ -96,8 +96,8 @@ impl<'a> Packer<'a> {
         let mut manifest: Value = serde_json::from_slice(&fs::read(folder.join("package.json"))?)?;
         manifest["license"] = env!("CARGO_PKG_LICENSE").into();
         if self.debug {
-            // npm refuses to publish it.
-            manifest["private"] = true.into();
+            // The release script refuses it. A test's registry would refuse a private package too.
+            manifest["debugBuild"] = true.into();
         }
         // npm resolves the README's links by it.
         if let Ok(repository) = self.sh.var("GITHUB_REPOSITORY") {
