@@ -21,17 +21,30 @@ const SHORT_LIVED_HOSTS: [(&str, &str); 4] = [
     ("BUN_JSC_largeHeapSize", "536870912"),
 ];
 
-/// Tests of long sessions and of npm, which together would take the run past a quarter of an hour on two cores.
-const SLOW_TESTS: [&str; 4] = [
+/// With these, a first run would take more than a quarter of an hour on two cores. `--all` runs them.
+const SLOW_TESTS: [&str; 13] = [
+    // Long sessions
     "the_status_allows_for_the_bare_hosts_compactions",
     "a_large_session_is_shortened_while_another_works",
+    "one_long_turn_loses_older_results_in_place_of_a_compaction",
+    // Several starts of a host or a terminal
+    "a_fork_outlives_its_source_and_a_deleted_data_folder",
+    "a_standalone_tui_keeps_its_queue_when_it_quits",
+    "followers_survive_whatever_befalls_the_first",
+    "old_reasoning_is_dropped_on_every_wire",
+    "the_hosts_cache_lifetime_is_used",
+    "upgrades_mid_turn",
+    // Installs from a registry
     "the_hosts_own_plugin_commands_install_it",
     "a_missing_platform_package_is_named_once",
+    // The rig's own, which the other tests exercise too
+    "conversations::v",
+    "terminals::v",
 ];
 
 #[derive(Args)]
 pub struct Test {
-    /// Also run the few slowest tests, and the demo
+    /// Also run the slowest tests, and the demo
     #[arg(long)]
     all: bool,
 }
