@@ -1,6 +1,6 @@
 //! The README's picture of the real TUI with the bundle at work.
 
-use rig::{Reply, Version, json};
+use rig::{Gate, Reply, Version, json};
 
 use super::Bench;
 use crate::bill::Prices;
@@ -19,14 +19,18 @@ pub fn draw(bench: &Bench) -> Table {
     let tui = host.tui().size(136, 38).session(session).attach();
 
     let option = |label: &str, description: &str| json!({"label": label, "description": description});
-    let question = json!({"header": "Migration", "question": "How should existing orders be migrated?", "options": [
+    let question = json!({"header": "Old orders", "question": "How should existing orders get a currency?", "options": [
         option("Backfill in batches [SQ:recommended]", "No downtime; takes a few minutes"),
-        option("Migrate on first read", "Nothing to run, but keeps the old code path"),
+        option("Fill in on first read", "Nothing to run, but keeps the old code path"),
     ]});
-    session.script([Reply::call("question", json!({"questions": [question]}))]);
+    // A message that came after the question would cancel its countdown.
+    let gate = Gate::new();
+    session.script([Reply::call("question", json!({"questions": [question]})).after(&gate)]);
     session.send("Add a currency column to the orders table.");
-    session.wait_for_question();
+    gate.wait_until_reached();
     session.submit("Then update the changelog.");
+    session.wait_until_held("Then update the changelog.");
+    gate.open();
     for text in ["Then update the changelog.", "Backfill in batches", "OneShot", "Selecting in 2"] {
         tui.wait_for(text);
     }

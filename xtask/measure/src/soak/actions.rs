@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use rig::{Gate, Host, Kind, Reply, Request, Session, Usage, Version, json, wait_until};
+use sha2::{Digest, Sha256};
 
 use super::audit::Audit;
 use crate::bill::Prices;
@@ -227,12 +228,14 @@ impl Run {
                 break;
             }
         }
-        let (hash, original) = self.random.choice(known).expect("nothing is being shortened");
+        let (hash, first_sent) = self.random.choice(known).expect("nothing is being shortened");
         let request = self.turn(vec![Reply::call("headroom_retrieve", json!({"hash": hash}))]);
+        // A result is first sent without its colour codes, so the digest vouches for the bytes.
+        let retrieved = request.last().text();
+        let is_exact = hex::encode(Sha256::digest(&retrieved)).starts_with(&hash);
         assert!(
-            request.last().text() == original,
-            "{hash} did not give its original, but:\n{}",
-            request.last().text()
+            is_exact && retrieved.lines().next() == first_sent.lines().next(),
+            "{hash} did not give its original, but:\n{retrieved}"
         );
         self.retrieved += 1;
     }

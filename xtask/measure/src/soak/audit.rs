@@ -35,7 +35,7 @@ impl Audit {
         self.shortened.keys().map(|(_, call)| call).collect::<HashSet<_>>().len()
     }
 
-    /// The hash and the original of each short form that a request holds.
+    /// The hash of each short form that a request holds, and its result as that was first sent.
     pub fn retrievable(&self, request: &Request) -> Vec<(String, String)> {
         results(request)
             .filter_map(|(id, text)| Some((hash_in(text)?, self.originals.get(id)?.clone())))
