@@ -47,6 +47,25 @@ test("the shim's engine retrieves what the command stored, after the project was
   })
 })
 
+test("the command reports on an export, and edits an option", () => {
+  const time = { created: Date.now() }
+  const tokens = { input: 9000, output: 10, reasoning: 0, cache: { read: 0, write: 0 } }
+  const reply = { id: "2", role: "assistant", time, tokens, cost: 0.03, providerID: "p", modelID: "m" }
+  const messages = [
+    { info: { id: "1", role: "user", time }, parts: [{ type: "text", text: "Hello." }] },
+    { info: reply, parts: [{ type: "text", text: "Hi." }] },
+  ]
+  const file = join(HOME, "an export.json")
+  fs.writeFileSync(
+    file,
+    JSON.stringify({ info: { id: "ses_1", title: "T", directory: PROJECT, time }, messages }),
+  )
+  assert.match(launcher(["report", file]), /^Spent \$0\.03 in 1 session/)
+  launcher(["config", "set", "concise.level", "balanced"])
+  assert.equal(launcher(["config", "get", "concise.level"]), "balanced\n")
+  launcher(["config", "unset", "concise"])
+})
+
 test("the program alone installs itself, upgrades while it runs, and deletes itself", async () => {
   const { program } = await import(pathToFileURL(join(PACKAGE, "program.js")).href)
   const name = IS_WINDOWS ? "frugal.exe" : "frugal"
@@ -105,7 +124,8 @@ async function withPlugin(folder, directory, work) {
 }
 
 function registered() {
-  return readJson(join(HOME, ".config", "opencode", "opencode.json")).plugin[0]
+  const [entry] = readJson(join(HOME, ".config", "opencode", "opencode.json")).plugin
+  return Array.isArray(entry) ? entry[0] : entry
 }
 
 /** @param {string} path */
