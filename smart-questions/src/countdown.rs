@@ -96,6 +96,18 @@ impl Countdowns {
         }
     }
 
+    /// How many answers in a row each conversation has had, the least recent conversation first.
+    pub fn answers_in_a_row(&self) -> Vec<(String, u32)> {
+        self.consecutive.iter().rev().map(|(conversation, count)| (conversation.clone(), *count)).collect()
+    }
+
+    /// Goes on from an earlier [`Self::answers_in_a_row`].
+    pub fn restore_answers_in_a_row(&mut self, counts: Vec<(String, u32)>) {
+        for (conversation, count) in counts {
+            self.consecutive.put(conversation, count);
+        }
+    }
+
     /// Opens a request and gives its first phase, or `None` if `id` has been seen before.
     pub fn ask(&mut self, id: &str, origin: Origin, selection: Selection, now: Duration) -> Option<Phase> {
         if self.closed.contains(id) || self.get(id).is_some() {

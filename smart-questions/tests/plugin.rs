@@ -140,9 +140,11 @@ fn only_the_user_lifts_the_limit() {
     host.wait(0);
     host.event(&"child".into(), &ended("1", QuestionOutcome::PluginAnswered));
     host.event(&"child".into(), &Event::Prompted);
+    host.restart();
     assert_eq!(ask(&mut host, "2", "Yes (Recommended)"), None);
     assert!(screen(&mut host).contains("AUTO-SELECTION DISABLED (limit of 1 in a row reached)"));
     host.event(&"child".into(), &ended("2", QuestionOutcome::UserAnswered));
+    host.restart();
     assert!(ask(&mut host, "3", "Yes (Recommended)").is_some());
 }
 

@@ -27,6 +27,8 @@ pub struct SmartQuestions {
     /// `None` while auto-selection is off.
     detector: Option<Detector>,
     countdowns: Countdowns,
+    /// The counts of answers in a row that a restarted runtime would get.
+    remembered: Vec<(String, u32)>,
     tickets: HashMap<String, Ticket<QuestionVerdict>>,
     left_to_user: VecDeque<LeftRequest>,
     settings: Settings,
@@ -61,9 +63,12 @@ impl Definition for SmartQuestions {
             _ => None,
         };
         let settings = loaded.value;
-        let countdowns =
+        let mut countdowns =
             Countdowns::new(Duration::from_millis(settings.timeout_ms), settings.max_consecutive);
+        let remembered: Vec<_> = cx.recall().unwrap_or_default();
+        countdowns.restore_answers_in_a_row(remembered.clone());
         Ok(Self {
+            remembered,
             detector,
             countdowns,
             tickets: HashMap::new(),
@@ -148,7 +153,7 @@ impl Plugin for SmartQuestions {
             self.log.write(cx, format_args!("{id:?} is cancelled"));
             cx.pass(ticket);
         }
-        Ok(())
+        self.remember_counts(cx)
     }
 
     fn panels(&mut self, _: &mut Context, session: &SessionId) -> Result<Vec<Panel>> {
@@ -190,11 +195,20 @@ impl Plugin for SmartQuestions {
                 );
             }
         }
-        Ok(())
+        self.remember_counts(cx)
     }
 }
 
 impl SmartQuestions {
+    fn remember_counts(&mut self, cx: &mut Context) -> Result<()> {
+        let counts = self.countdowns.answers_in_a_row();
+        if counts != self.remembered {
+            cx.remember(&counts)?;
+            self.remembered = counts;
+        }
+        Ok(())
+    }
+
     fn settle(&mut self, cx: &mut Context, QuestionEvent { id, root, outcome, .. }: &QuestionEvent) {
         self.log.write(cx, format_args!("{id:?} ended as {outcome:?}"));
         self.left_to_user.retain(|left| left.id != *id);
