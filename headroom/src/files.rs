@@ -65,14 +65,19 @@ pub(crate) fn contains(path: &Path, wanted: &[u8]) -> bool {
     false
 }
 
-/// Puts `bytes` in a private file's place in one step. Another thread waits for the disk.
+/// Puts `bytes` in a private file's place in one step. Except on Windows, another thread waits for the disk.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_private_folder(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     io::Write::write_all(&mut draft, bytes)?;
-    // Not `persist`, which on Windows fails while the last call's thread has the old file open.
     let (file, draft) = draft.into_parts();
+    // Windows may refuse to replace a file that the last call's thread still has open.
+    if cfg!(windows) {
+        file.sync_data()?;
+        drop(file);
+        return fs::rename(&draft, path);
+    }
     fs::rename(&draft, path)?;
     std::thread::spawn(move || file.sync_data());
     Ok(())

@@ -8,9 +8,17 @@ use crate::dist::{Target, Toolchain};
 /// Their tests drive real hosts through Unix tools, and so run only natively.
 const NATIVE_ONLY: [&str; 6] = ["frugal", "measure", "probe", "rig", "spend", "xtask"];
 
-/// They delete a file that is open. Windows 10 frees its name at once, and wine 8 does not.
-const NOT_UNDER_WINE: [&str; 2] =
-    ["a_message_has_one_owner_at_a_time", "drafts_keep_their_order_and_a_removed_one_leaves_no_file"];
+/// They need what Windows 10 does and wine 8 does not.
+const NOT_UNDER_WINE: [&str; 6] = [
+    // Deleting or replacing a file that is open
+    "a_message_has_one_owner_at_a_time",
+    "drafts_keep_their_order_and_a_removed_one_leaves_no_file",
+    "edits_and_moves_outlast_a_restart",
+    "any_moves_are_found_again_in_their_order",
+    "a_message_leaves_the_hosts_inbox_only_once_it_is_stored",
+    // Appending in one step
+    "writers_that_share_a_file_lose_nothing",
+];
 
 /// While this lives, `wine` in the shell runs in our Windows. Dropping it ends what still runs there.
 pub struct Wine<'a> {
