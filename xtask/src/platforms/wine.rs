@@ -32,8 +32,11 @@ impl<'a> Wine<'a> {
         let wine = Self { sh, prefix: sh.create_temp_dir()? };
         sh.set_var("WINEPREFIX", wine.prefix.path());
         sh.set_var("WINEDEBUG", "-all");
-        // Node.js refuses the Windows 7 that wine 8 starts as.
-        cmd!(sh, "wine winecfg -v win10").ignore_stdout().ignore_stderr().run()?;
+        // Node.js refuses the Windows 7 that wine 8 starts as. Each step has to reach the registry before the next.
+        for step in [&["wineboot"][..], &["winecfg", "-v", "win10"]] {
+            cmd!(sh, "wine {step...}").ignore_stdout().ignore_stderr().run()?;
+            cmd!(sh, "wineserver --wait").run()?;
+        }
         let random = wine.prefix.path().join("drive_c/windows/system32/bcryptprimitives.dll");
         if !random.exists() {
             let source = "xtask/src/platforms/bcryptprimitives.c";
