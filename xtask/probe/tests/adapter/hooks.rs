@@ -127,6 +127,8 @@ fn panels_show_text_only(version: Version) {
     let clock = |screen: &str| screen.lines().find(|line| line.contains("Clock")).map(str::to_owned);
     tui.wait_until("the clock to tick", |later| clock(later).is_some() && clock(later) != clock(&screen));
 
+    // The panel appears with the session, which may be before the prompt has arrived.
+    host.wait_for_log(" Idle(");
     let inputs = || host.log().matches(" Input;").count();
     assert_eq!(inputs(), 1, "only the prompt is one so far");
     tui.press(Key::Left);
