@@ -7,6 +7,9 @@ const LIST_ITEM_CHARS: usize = 60;
 /// Any usual path fits, and a script does not.
 const PATH_CHARS: usize = 300;
 
+/// Comes before the hash in every marker.
+pub(crate) const BEFORE_HASH: &str = "hash=";
+
 /// About how many tokens `text` takes. The ledger scales this by what the provider reports.
 pub(crate) fn tokens(text: &str) -> u64 {
     host_adapter_common::estimate_tokens(text) as u64
@@ -31,13 +34,13 @@ pub(crate) fn path(text: &str) -> String {
 
 /// A note that says `what` has become of an original, and how to get it back.
 pub(crate) fn marker(what: &str, hash: Hash) -> String {
-    format!("[[{what}. Retrieve original: hash={hash}]]")
+    format!("[[{what}. Retrieve original: {BEFORE_HASH}{hash}]]")
 }
 
 /// Every hash that `text` gives after `hash=`.
 pub(crate) fn quoted_hashes(text: &str) -> impl Iterator<Item = Hash> {
     let digits = |rest: &str| rest.split(|c: char| !c.is_ascii_hexdigit()).next()?.parse().ok();
-    text.split("hash=").skip(1).filter_map(digits)
+    text.split(BEFORE_HASH).skip(1).filter_map(digits)
 }
 
 /// A count with its noun, such as `1 line` or `2 lines`.

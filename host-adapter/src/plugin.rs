@@ -81,6 +81,12 @@ pub trait Plugin {
         Ok(None)
     }
 
+    /// A text without which [`Self::veto_call`] never objects. The host may then skip calls whose arguments lack it,
+    /// which saves each a wait. Asked once, after loading.
+    fn veto_keyword(&self) -> &'static str {
+        ""
+    }
+
     /// A note for the model that summarises the session.
     fn compaction_note(&mut self, cx: &mut Context, session: &Session) -> Result<Option<String>> {
         Ok(None)

@@ -6,19 +6,21 @@ use rustc_hash::FxHashMap;
 use super::{
     forms::{Form, FormKind},
     originals::Originals,
-    planning::{Planning, is_large, is_storable},
+    planning::{is_large, is_storable},
     records,
     shown::Shown,
     view::View,
 };
 use crate::{
-    BuiltIn, OldEdits, Shortened, Shortener, ToolKind,
-    conversation::{Key, ToolResult},
+    BuiltIn, Config, OldEdits, Role, Shortened, Shortener, ToolKind,
+    conversation::{Conversation, Key, ToolResult},
     names, text,
 };
 
 /// One batch compresses and indexes about this much, which takes some tens of milliseconds.
 pub(crate) const BYTES_PER_BATCH: usize = 512 << 10;
+/// After this many requests, an outline prevents too few lookups in real sessions to pay for its room.
+const FRESH_STEPS: usize = 16;
 /// What may be spent on the names that a form leaves out: a share of the original's tokens, up to a most.
 const NAMES_IN_SHORT_FORM: (f64, u64) = (0.05, 200);
 const NAMES_IN_STUB: (f64, u64) = (0.03, 60);
@@ -36,24 +38,25 @@ pub(crate) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
+    /// Drafts what is not `known` yet for the first `count` results.
     pub(super) fn make(
-        planning: &Planning<'a>,
+        conversation: &'a Conversation,
+        config: &Config,
         view: &View,
+        count: usize,
         known: &Drafts,
         shortener: &mut dyn Shortener,
     ) -> Self {
         let mut batch = Self::default();
-        let (older, stale) = (planning.first_recent_result(view), planning.first_fresh_result());
-        for (at, (result, (shown, _))) in
-            planning.conversation.results[..older].iter().zip(&view.results).enumerate()
+        let stale = first_fresh_result(conversation);
+        for (at, (result, (shown, _))) in conversation.results[..count].iter().zip(&view.results).enumerate()
         {
-            let is_open =
-                |kind| is_large(result, planning.config) && !known.contains_key(&(result.key, kind));
+            let is_open = |kind| is_large(result, config) && !known.contains_key(&(result.key, kind));
             let needs_stub = at < stale && may_become_stub(result, *shown) && is_open(FormKind::Stub);
             let needs_short_form = matches!(shown, Shown::Whole | Shown::Trimmed)
                 && is_open(FormKind::Short)
                 && is_open(FormKind::Stub);
-            let records_calls = planning.config.policy.old_edits == OldEdits::Record && !shown.is_gone();
+            let records_calls = config.policy.old_edits == OldEdits::Record && !shown.is_gone();
             let record_key =
                 result.call_key.filter(|key| records_calls && !known.contains_key(&(*key, FormKind::Record)));
             if batch.bytes >= BYTES_PER_BATCH && (needs_stub || needs_short_form || record_key.is_some()) {
@@ -66,7 +69,7 @@ impl<'a> Batch<'a> {
                 batch.add_short_form(result, shortener);
             }
             if let Some(key) = record_key {
-                batch.add_record(planning, result, key);
+                batch.add_record(conversation.call_transcript(result), result, key, config);
             }
         }
         batch
@@ -92,11 +95,10 @@ impl<'a> Batch<'a> {
         self.drafts.insert((result.key, FormKind::Short), form);
     }
 
-    fn add_record(&mut self, planning: &Planning<'a>, result: &'a ToolResult, key: Key) {
-        let transcript = planning.conversation.call_transcript(result);
+    fn add_record(&mut self, transcript: String, result: &'a ToolResult, key: Key, config: &Config) {
         self.bytes += transcript.len();
-        let form = match is_storable(&transcript, planning.config) {
-            true => records::describe(result, &transcript, planning.config),
+        let form = match is_storable(&transcript, config) {
+            true => records::describe(result, &transcript, config),
             false => None,
         };
         if form.is_some() {
@@ -104,6 +106,14 @@ impl<'a> Batch<'a> {
         }
         self.drafts.insert((key, FormKind::Record), form);
     }
+}
+
+/// The index of the first result that is too new to shrink to a stub.
+fn first_fresh_result(conversation: &Conversation) -> usize {
+    let replies =
+        conversation.entries.iter().enumerate().filter(|(_, entry)| entry.message.role == Role::Assistant);
+    let oldest_fresh = replies.rev().nth(FRESH_STEPS).map_or(0, |(message, _)| message);
+    conversation.results.partition_point(|result| result.message < oldest_fresh)
 }
 
 pub(super) fn built_in_short_form(result: &ToolResult) -> Option<Form> {

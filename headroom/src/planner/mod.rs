@@ -44,7 +44,9 @@ pub(crate) use self::{
     view::View,
 };
 use self::{forms::Forms, ledger::Sent, planning::Planning, view::Sources};
-use crate::{Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds};
+use crate::{
+    BuiltIn, Config, Edit, Hash, Request, Shortener, Usage, conversation::Conversation, folds::Folds,
+};
 
 /// Usage can arrive after the next request has left, but no later.
 const MOST_AWAITED: usize = 2;
@@ -84,7 +86,14 @@ impl Planner {
         shortener: &mut dyn Shortener,
     ) -> Batch<'a> {
         let planning = self.planning(request, conversation, config);
-        Batch::make(&planning, &planning.view(), &self.drafts, shortener)
+        let view = planning.view();
+        Batch::make(conversation, config, &view, planning.first_recent_result(&view), &self.drafts, shortener)
+    }
+
+    /// As [`Self::draft`], but for the running turn too, whose results the next prompt will make old.
+    pub fn draft_ahead<'a>(&'a self, conversation: &'a Conversation, config: &'a Config) -> Batch<'a> {
+        let (view, all) = (self.view(conversation, false), conversation.results.len());
+        Batch::make(conversation, config, &view, all, &self.drafts, &mut BuiltIn)
     }
 
     /// What a turn's request is sent with. With `can_store` off, the decision has nothing that must be stored.

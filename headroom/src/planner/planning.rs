@@ -6,7 +6,7 @@ use super::{
     view::{Sources, View},
 };
 use crate::{
-    Config, CurrentTurn, Hash, Role,
+    Config, CurrentTurn, Hash,
     conversation::{Conversation, ToolResult},
     folds::Folds,
 };
@@ -17,8 +17,6 @@ const NEARLY_FULL: f64 = 0.75;
 const NEAR_COMPACTION: f64 = 0.9;
 /// Below this many characters, a marker takes too much of what a short form would save.
 const DEFAULT_MIN_CHARS: usize = 800;
-/// After this many requests, an outline prevents too few lookups in real sessions to pay for its room.
-const FRESH_STEPS: usize = 16;
 /// A result larger than this fits no model's window, so its request fails before we could help.
 const LARGEST_RESULT: usize = 16 << 20;
 
@@ -74,18 +72,6 @@ impl Planning<'_> {
         }
         let older = conversation.results.len().saturating_sub(policy.keep_recent);
         older.min(before(conversation.unanswered_start())).max(finished)
-    }
-
-    /// The index of the first result that is too new to shrink to a stub.
-    pub fn first_fresh_result(&self) -> usize {
-        let replies = self
-            .conversation
-            .entries
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| entry.message.role == Role::Assistant);
-        let oldest_fresh = replies.rev().nth(FRESH_STEPS).map_or(0, |(message, _)| message);
-        self.conversation.results.partition_point(|result| result.message < oldest_fresh)
     }
 }
 

@@ -17,6 +17,8 @@ mod showing;
 mod tools;
 mod waiting;
 
+use std::collections::VecDeque;
+
 use host_adapter::{
     Answer, CommandCall, CommandOutput, CommandSpec, Context, Environment, Event, History, HistoryRequest,
     Hook, Instruction, Level, Millis, Panel, Plugin, Purpose, Result, Rewrite, Role, Session, SessionId,
@@ -30,11 +32,13 @@ use self::{
     remote::Remote,
     waiting::WaitingRequests,
 };
-use crate::{BuiltIn, Headroom, Plan, Request, Shortener};
+use crate::{BuiltIn, Headroom, Plan, Request, Shortener, text};
 
 const NAME: &str = "headroom";
 /// The forecast for `trim` can take a tenth of a second, so it waits until no queued prompt is likely to follow.
 const FORECAST_DELAY: Millis = 1000;
+/// By then the planned request has left, and a model takes far longer to answer.
+const DRAFTING_DELAY: Millis = 10;
 
 /// The plugin.
 pub struct HeadroomPlugin {
@@ -47,9 +51,16 @@ pub struct HeadroomPlugin {
     deletion_checks: DeletionChecks,
     /// The session that has just ended a turn, and when to store its forecast for the shell's status.
     forecast_due: Option<(SessionId, Millis)>,
+    /// The sessions that have just been planned, and when to draft their new results, soonest first.
+    drafts_due: VecDeque<(SessionId, Millis)>,
 }
 
 impl HeadroomPlugin {
+    /// A proxy is sent only what a request needs, and nobody waits for a rehearsal's requests.
+    fn drafts_ahead(&self) -> bool {
+        self.remote.is_none() && !self.env.is_rehearsal
+    }
+
     fn pass_on_warnings(&mut self, cx: &mut Context) {
         for warning in self.core.take_warnings() {
             cx.notify_once(&warning, Level::Warning, &warning);
@@ -85,6 +96,10 @@ impl Plugin for HeadroomPlugin {
 
     fn veto_call(&mut self, cx: &mut Context, call: &ToolCall) -> Result<Option<String>> {
         Ok(guard::objection(&mut self.core, &self.env, call, now(cx)))
+    }
+
+    fn veto_keyword(&self) -> &'static str {
+        text::BEFORE_HASH
     }
 
     fn compaction_note(&mut self, _: &mut Context, _: &Session) -> Result<Option<String>> {
@@ -123,6 +138,9 @@ impl Plugin for HeadroomPlugin {
         self.pass_on_warnings(cx);
         let Plan::Send(edits) = plan else { return Ok(self.waiting.add(cx, session)) };
         self.waiting.remove(cx, session);
+        if purpose == Purpose::Turn && self.drafts_ahead() {
+            self.drafts_due.push_back((session.clone(), cx.now() + DRAFTING_DELAY));
+        }
         Ok(Rewrite::Edits(edits.into_iter().map(convert::edit).collect()))
     }
 
@@ -162,6 +180,9 @@ impl Plugin for HeadroomPlugin {
                 self.deletion_checks.note_work(cx.now());
                 let is_idle = matches!(event, Event::Idle(_));
                 self.forecast_due = is_idle.then(|| (session.clone(), cx.now() + FORECAST_DELAY));
+                if !is_idle && self.drafts_ahead() {
+                    self.core.expect_turn(id, now(cx));
+                }
             }
             _ => {}
         }
@@ -190,6 +211,7 @@ impl Plugin for HeadroomPlugin {
             .into_iter()
             .chain(self.deletion_checks.deadline())
             .chain(self.forecast_due.as_ref().map(|(_, due)| *due))
+            .chain(self.drafts_due.front().map(|(_, due)| *due))
             .min()
     }
 
@@ -197,6 +219,9 @@ impl Plugin for HeadroomPlugin {
         self.check_for_deletions(cx);
         if let Some((session, _)) = self.forecast_due.take_if(|(_, due)| *due <= cx.now()) {
             self.core.status(session.as_str(), now(cx));
+        }
+        while let Some((session, _)) = self.drafts_due.pop_front_if(|(_, due)| *due <= cx.now()) {
+            self.core.draft_ahead(session.as_str(), now(cx));
         }
         let arrivals = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
         for (call, answer) in arrivals.answered_calls {

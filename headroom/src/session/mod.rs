@@ -13,7 +13,7 @@ use crate::{
     Config, Edit, FoldError, FoldRange, Plan, Request, Shortener, Store, StoreError, ToMessage, Usage,
     conversation::{Conversation, Key},
     folds::FoldFile,
-    planner::{Decision, Planner, State},
+    planner::{Batch, Decision, Drafts, Planner, State},
     store::{Owner, handle::StoreHandle},
 };
 
@@ -53,6 +53,21 @@ fn write(
 ) -> bool {
     let owner = Owner::new(config, session, now);
     store_handle.is_absent() || store_handle.attempt(now, |store| work(store, owner)).is_some()
+}
+
+/// Stores a batch's originals, and returns its drafts and whether more are to be made.
+fn store_batch(
+    session: &str,
+    Batch { drafts, originals, is_unfinished, .. }: Batch,
+    config: &Config,
+    store_handle: &mut StoreHandle,
+    now: SystemTime,
+) -> Option<(Drafts, bool)> {
+    let save = |store: &mut Store, owner: Owner| store.save(owner, &originals.as_list());
+    if !originals.is_empty() && !write(session, config, store_handle, now, save) {
+        return None;
+    }
+    Some((drafts, is_unfinished))
 }
 
 impl Session {
@@ -179,13 +194,23 @@ impl Session {
             return true;
         }
         let batch = self.planner.draft(request, &self.conversation, config, shortener);
-        let save = |store: &mut Store, owner: Owner| store.save(owner, &batch.originals.as_list());
-        if !batch.originals.is_empty() && !write(&self.id, config, store_handle, request.now, save) {
+        let Some((drafts, is_unfinished)) = store_batch(&self.id, batch, config, store_handle, request.now)
+        else {
             return true;
-        }
-        let (drafts, is_unfinished) = (batch.drafts, batch.is_unfinished);
+        };
         self.planner.drafts.extend(drafts);
         !is_unfinished
+    }
+
+    /// Does now what the next prompt would otherwise wait for.
+    pub fn draft_ahead(&mut self, Shared { config, store_handle, .. }: &mut Shared, now: SystemTime) {
+        if self.planner.is_paused || store_handle.is_resting(now) {
+            return;
+        }
+        let batch = self.planner.draft_ahead(&self.conversation, config);
+        if let Some((drafts, _)) = store_batch(&self.id, batch, config, store_handle, now) {
+            self.planner.drafts.extend(drafts);
+        }
     }
 
     /// Folds every range or none, and says what was gained.

@@ -12,6 +12,8 @@ use crate::Limits;
 const SESSION_LIFETIME: Duration = Duration::from_hours(180 * 24);
 /// How long the record of a session that an earlier format deleted waits for a fork.
 const FORK_GRACE: Duration = Duration::from_hours(7 * 24);
+/// Ages are counted in days, so a store that has not grown can wait this long.
+const BETWEEN_SEARCHES: Duration = Duration::from_mins(1);
 /// Rows dropped by one write; a backlog is worked off over several.
 const BATCH: i64 = 256;
 
@@ -26,7 +28,32 @@ pub struct Contents {
     pub bytes: u64,
 }
 
-pub(super) fn enforce(write: &Transaction, limits: &Limits, now: SystemTime) -> rusqlite::Result<()> {
+/// Spares most writes the search for what has to go.
+#[derive(Debug, Default)]
+pub(super) struct Eviction {
+    found_nothing_at: Option<SystemTime>,
+}
+
+impl Eviction {
+    pub fn run_if_due(
+        &mut self,
+        write: &Transaction,
+        limits: &Limits,
+        has_grown: bool,
+        now: SystemTime,
+    ) -> rusqlite::Result<()> {
+        let is_recent = |time| now.duration_since(time).is_ok_and(|since| since < BETWEEN_SEARCHES);
+        if !has_grown && self.found_nothing_at.is_some_and(is_recent) {
+            return Ok(());
+        }
+        let changes = write.total_changes();
+        evict(write, limits, now)?;
+        self.found_nothing_at = (write.total_changes() == changes).then_some(now);
+        Ok(())
+    }
+}
+
+fn evict(write: &Transaction, limits: &Limits, now: SystemTime) -> rusqlite::Result<()> {
     let before = |age: Duration| now.checked_sub(age).map_or(0, seconds);
     write
         .prepare_cached(

@@ -20,6 +20,7 @@ use std::{
 
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, config::DbConfig, params};
 
+use self::eviction::Eviction;
 pub(crate) use self::tombstones::Tombstone;
 pub use self::{eviction::Contents, inspection::past_savings, search::Hit};
 use crate::{Config, Hash, Limits, Original, StoreError, files, limits, store_error::STORE_VERSION};
@@ -64,6 +65,7 @@ pub struct Store {
     limits: Limits,
     /// The host's database that has the sessions which write here.
     host: Option<String>,
+    eviction: Eviction,
 }
 
 /// Who uses a connection.
@@ -93,6 +95,8 @@ impl Store {
         db.busy_timeout(LOCK_WAIT)?;
         db.set_transaction_behavior(TransactionBehavior::Immediate);
         db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        // Otherwise a statement with `LIMIT ?` is compiled anew each time that it runs.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         let is_outdated = version(&db)? < STORE_VERSION;
         // A power cut may lose the last writes, which the host's history restores.
         db.execute_batch(match user {
@@ -105,7 +109,7 @@ impl Store {
         if is_outdated {
             migrate(&mut db, folder, user)?;
         }
-        Ok(Self { db, folder: folder.into(), limits, host: None })
+        Ok(Self { db, folder: folder.into(), limits, host: None, eviction: Eviction::default() })
     }
 
     /// Keeps `originals` for a session: all of them, or none.
@@ -136,7 +140,7 @@ impl Store {
             insert(&write, owner, original)?;
         }
         more(&write)?;
-        eviction::enforce(&write, &self.limits, owner.now)?;
+        self.eviction.run_if_due(&write, &self.limits, !originals.is_empty(), owner.now)?;
         Ok(write.commit()?)
     }
 

@@ -56,3 +56,19 @@ test("each agent keeps its last instructions while the engine is down", async ()
     [["for build"], [], ["for build"]],
   )
 })
+
+test("instructions that were asked for ahead are used only for the same system prompt", async () => {
+  const { context, sent } = withReplies(["first"], ["ahead"], ["outdated"], ["changed"], undefined, [
+    "restarted",
+  ])
+  const session = { id: "s", agent: "build" }
+  const request = (segment) => {
+    context.askAheadForInstructions(session)
+    return context.instructions(session, [segment])
+  }
+  assert.deepEqual(
+    [await request("a"), await request("a"), await request("b"), await request("b")],
+    [["first"], ["ahead"], ["changed"], ["restarted"]],
+  )
+  assert.equal(sent.length, 6)
+})

@@ -24,6 +24,9 @@ export async function runTool(shim, call) {
  * @param {ToolCall} call
  */
 export async function checkCall(shim, call) {
+  const { vetoKeywords } = shim.manifest
+  const input = JSON.stringify(call.input)
+  if (!vetoKeywords.some((keyword) => input.includes(JSON.stringify(keyword).slice(1, -1)))) return
   const reason = await shim.engine.ask("veto", call)
   if (reason) throw new Deliberate(new Error(reason))
 }

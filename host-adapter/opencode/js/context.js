@@ -6,8 +6,6 @@ import { Recent } from "./recent.js"
 /** @import { Shim } from "./shim.js" */
 
 const MAX_SESSIONS = 32
-/** Edits within messages are applied from the last of these kinds to the first. */
-const ORDER = ["omit", "append", "annotate", "output"]
 
 /**
  * A message as the engine will see it, except that tool arguments are serialised only if it is sent.
@@ -23,6 +21,8 @@ const ORDER = ["omit", "append", "annotate", "output"]
  * @property {Edit[]} edits The engine's last edits.
  * @property {number} edited How many leading messages are still those that the edits were made for.
  * @property {Map<string | undefined, Instruction[]>} instructions The last ones, by agent.
+ * @property {{ agent?: string, segments: string[], answer?: Promise<Instruction[] | undefined> }} [system] The last
+ * system prompt, and what the engine says of it for the next request.
  */
 
 export class Context {
@@ -41,14 +41,28 @@ export class Context {
    * @param {string[]} segments
    */
   async instructions(session, segments) {
-    const { instructions } = this.#mirror(session)
-    const fresh = await this.#engine.ask("system", { session, segments })
+    const mirror = this.#mirror(session)
+    const { instructions, system: last } = mirror
+    mirror.system = { agent: session.agent, segments: [...segments] }
+    const isExpected = last && last.agent === session.agent && isSameList(last.segments, segments)
+    const fresh =
+      (isExpected && (await last.answer)) || (await this.#engine.ask("system", { session, segments }))
     if (fresh) instructions.set(session.agent, fresh)
     return instructions.get(session.agent) ?? []
   }
 
   /**
-   * The edits to apply, those that remove messages last and from the end, so that indices stay valid.
+   * Asks about the last system prompt again while the host builds the next one, which is nearly always the same.
+   * @param {Session} session
+   */
+  askAheadForInstructions(session) {
+    const { system } = this.#mirror(session)
+    if (system && system.agent === session.agent)
+      system.answer = this.#engine.ask("system", { session, segments: system.segments })
+  }
+
+  /**
+   * The edits to apply, in order.
    * @param {HistoryRequest} request
    * @param {Draft[]} messages
    */
@@ -80,9 +94,7 @@ export class Context {
     }
     const stillFits = (/** @type {Edit} */ edit) =>
       (edit.type === "replace" ? edit.end : edit.message) < mirror.edited
-    const rank = (/** @type {Edit} */ edit) =>
-      edit.type === "replace" ? edit.start : messages.length + ORDER.indexOf(edit.type)
-    return mirror.edits.filter(stillFits).sort((a, b) => rank(b) - rank(a))
+    return inOrderOfApplying(mirror.edits.filter(stillFits))
   }
 
   /** @param {Session} session */
@@ -92,12 +104,34 @@ export class Context {
   }
 }
 
+/**
+ * Those that remove messages come last and from the end, so that indices stay valid.
+ * @param {Edit[]} edits
+ */
+function inOrderOfApplying(edits) {
+  /** @type {Record<Edit["type"], Edit[]>} */
+  const byType = { output: [], annotate: [], append: [], omit: [], replace: [] }
+  for (const edit of edits) byType[edit.type].push(edit)
+  const startOf = (/** @type {Edit} */ edit) => (edit.type === "replace" ? edit.start : 0)
+  const { output, annotate, append, omit, replace } = byType
+  replace.sort((a, b) => startOf(b) - startOf(a))
+  return output.concat(annotate, append, omit, replace)
+}
+
 /** @param {Draft[]} messages */
 function lengthOf(messages) {
   const texts = messages.flatMap(({ parts }) =>
     parts.map((part) => (part.type === "text" ? part.text : part.type === "tool" ? part.output : "")),
   )
   return texts.reduce((sum, text) => sum + text.length, 0)
+}
+
+/**
+ * @param {string[]} a
+ * @param {string[]} b
+ */
+function isSameList(a, b) {
+  return a.length === b.length && a.every((text, index) => text === b[index])
 }
 
 /**

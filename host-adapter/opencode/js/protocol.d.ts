@@ -64,7 +64,7 @@ export type Level = "info" | "warning" | "error";
 
 export type LogEntry = { service: string, level: Level, message: string, };
 
-export type Manifest = { protocol: string, hooks: Array<Hook>, tools: Array<ToolSpec>, commands: Array<CommandSpec>, hasNotifier: boolean, };
+export type Manifest = { protocol: string, hooks: Array<Hook>, tools: Array<ToolSpec>, commands: Array<CommandSpec>, vetoKeywords: Array<string>, hasNotifier: boolean, };
 
 export type Message = { id: string, role: Role, parts: Array<Part>, };
 

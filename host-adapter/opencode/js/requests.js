@@ -9,7 +9,7 @@ import { Watch } from "./watch.js"
 /** @import { Shim } from "./shim.js" */
 
 /** From this size on, hashing a body would noticeably delay it. */
-const LARGE_BODY = 256 * 1024
+const LARGE_BODY = 64 * 1024
 const MAX_LARGE_SIZES = 2000
 
 /** @typedef {Head & { size?: number, body: () => Promise<Buffer | undefined>, signal?: AbortSignal | null }} Outgoing */

@@ -43,7 +43,14 @@ export class Deliberate {
 
 export class Shim {
   /** @type {Manifest} */
-  manifest = { protocol: bundle.protocol, hooks: [], tools: [], commands: [], hasNotifier: false }
+  manifest = {
+    protocol: bundle.protocol,
+    hooks: [],
+    tools: [],
+    commands: [],
+    vetoKeywords: [],
+    hasNotifier: false,
+  }
   /** Whether a TUI has ever spoken. It may have left since. */
   hasSeenTui = false
   /** @type {Notice[] | undefined} Notices from before anyone was there to see them. */

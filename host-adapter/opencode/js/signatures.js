@@ -7,11 +7,12 @@ const DETAILS = ["reasoning_details", "reasoningDetails"]
 /** Routes repeat reasoning on a step's texts and calls, and OpenAI refuses an item's id without its reasoning. */
 const TIED_TO_REASONING = [...DETAILS, "reasoningOpaque", "itemId"]
 
-/** @param {Metadata} [metadata] */
-const fieldsOf = (metadata) => Object.values(metadata ?? {}).flatMap((fields) => Object.entries(fields ?? {}))
+/** @param {Metadata} metadata */
+const fieldsOf = (metadata) => Object.values(metadata).flatMap((fields) => Object.entries(fields ?? {}))
 
 /** @param {Metadata} [metadata] */
 export function isSignedReasoning(metadata) {
+  if (!metadata) return false
   const isSealed = (/** @type {{ signature?: string, data?: string } | null} */ detail) =>
     detail?.signature || detail?.data
   return fieldsOf(metadata).some(([name, value]) =>
@@ -26,6 +27,7 @@ export function isSignedReasoning(metadata) {
  * @param {Metadata} [metadata]
  */
 export function isSignedCall(metadata) {
+  if (!metadata) return false
   return fieldsOf(metadata).some(([name]) => /signature|reasoning/i.test(name))
 }
 

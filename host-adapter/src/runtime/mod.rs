@@ -120,6 +120,15 @@ impl Runtime {
         self.slots.iter().flat_map(|slot| slot.commands.clone()).collect()
     }
 
+    /// A call whose arguments hold none of these needs no [`Self::veto_call`].
+    pub fn veto_keywords(&self) -> Vec<&'static str> {
+        self.slots
+            .iter()
+            .filter(|slot| declares(Hook::VetoCall)(slot))
+            .map(|slot| slot.veto_keyword)
+            .collect()
+    }
+
     /// What reads the host's tool calls.
     pub fn dialect(&self) -> &'static dyn Dialect {
         self.dialect

@@ -25,6 +25,7 @@ pub(super) struct Slot {
     /// Stands for all that it does to a request's tools.
     pub tools_text: String,
     pub commands: Vec<CommandSpec>,
+    pub veto_keyword: &'static str,
     pub deadline: Option<Millis>,
     plugin: Box<dyn Plugin>,
     /// Its last instruction for each recent session and agent.
@@ -45,7 +46,18 @@ impl Slot {
             let revision =
                 hooks.contains(&Hook::Describe).then(|| env.dialect.descriptions_revision().to_string());
             let tools_text = revision.into_iter().chain(tools.iter().map(ToolSpec::to_json)).collect();
-            Ok(Self { registration, hooks, tools, tools_text, commands, deadline, plugin, instructions })
+            let veto_keyword = plugin.veto_keyword();
+            Ok(Self {
+                registration,
+                hooks,
+                tools,
+                tools_text,
+                commands,
+                veto_keyword,
+                deadline,
+                plugin,
+                instructions,
+            })
         })
     }
 

@@ -53,6 +53,7 @@ export function serveContext(shim) {
       const model = await shim.modelOf(prompt.model?.providerID ?? "", prompt.model?.modelID ?? "")
       const request = /** @type {const} */ ({ session, model, purpose, sparedTokens: sparedIn(session) })
       apply(await context.edits(request, project(messages)), messages, prompt)
+      if (purpose === "turn") context.askAheadForInstructions(session)
     },
   )
 

@@ -7,6 +7,8 @@ import { isMadeUp } from "./notices.js"
 /** @import { Edit, Role, StandIn } from "../protocol.js" */
 /** @import { StoredMessage, StoredPart, ToolPart } from "./host.js" */
 
+/** @typedef {Extract<StoredPart, { type: "text" | "reasoning" | "file" | "tool" }>} ProjectedPart */
+
 /** How V1's reminders of plan mode, and of having left it, begin. */
 const REMINDER = /^<system-reminder>\s*(# Plan Mode|Your operational mode has changed)/
 /** What V1 sends for a result that `compaction.prune` has cleared. */
@@ -20,7 +22,7 @@ export function project(messages) {
   const newestPrompt = messages.findLast(({ info }) => info.role === "user")
   return messages.map((message) => {
     const isSent = isMessageSent(message)
-    const parts = message.parts.flatMap((part) => projectPart(part, isSent) ?? [])
+    const parts = message.parts.filter(isProjected).map((part) => projectPart(part, isSent))
     const last = message === newestPrompt ? message.parts.at(-1) : undefined
     if (last?.type === "text" && last.synthetic && !last.ignored && REMINDER.test(last.text))
       parts[parts.length - 1] = { type: "reminder", text: last.text }
@@ -47,13 +49,24 @@ function roleOf({ info, parts }) {
 }
 
 /**
+ * Whether plugins see a part. The others are V1's own records, such as the start of a step.
  * @param {StoredPart} part
- * @returns {DraftPart | undefined}
+ * @returns {part is ProjectedPart}
  */
-function projectPart(part, isMessageSent = true) {
+function isProjected(part) {
+  if (part.type === "text") return !part.ignored
+  return part.type === "tool" || part.type === "reasoning" || part.type === "file"
+}
+
+/**
+ * @param {ProjectedPart} part
+ * @param {boolean} isMessageSent
+ * @returns {DraftPart}
+ */
+function projectPart(part, isMessageSent) {
   switch (part.type) {
     case "text":
-      return part.ignored ? undefined : { type: "text", text: part.text }
+      return { type: "text", text: part.text }
     case "reasoning":
       return { type: "reasoning", length: part.text.length, signed: isSignedReasoning(part.metadata) }
     case "file":
@@ -75,8 +88,6 @@ function projectPart(part, isMessageSent = true) {
         signed: isSignedCall(part.metadata),
       }
     }
-    default:
-      return undefined
   }
 }
 
@@ -90,11 +101,7 @@ export function apply(edits, messages, prompt) {
   /** @type {Map<number, StoredPart[]>} The parts that edits count, as they were before any was left out. */
   const counted = new Map()
   const partAt = (/** @type {{ message: number, part: number }} */ { message, part }) => {
-    if (!counted.has(message))
-      counted.set(
-        message,
-        messages[message].parts.filter((each) => projectPart(each)),
-      )
+    if (!counted.has(message)) counted.set(message, messages[message].parts.filter(isProjected))
     return counted.get(message)?.[part]
   }
   for (const edit of edits) {

@@ -90,6 +90,8 @@ pub(crate) struct Manifest {
     pub hooks: BTreeSet<Hook>,
     pub tools: Vec<ToolSpec>,
     pub commands: Vec<CommandSpec>,
+    /// A tool call is put to [`Call::Veto`] only if its arguments hold one of these.
+    pub veto_keywords: Vec<&'static str>,
     /// Whether to report [`Asked`].
     pub has_notifier: bool,
 }

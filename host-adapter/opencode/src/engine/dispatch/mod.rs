@@ -254,6 +254,7 @@ impl<'a> Engine<'a> {
             hooks: self.runtime.hooks(),
             tools: self.runtime.tools(),
             commands,
+            veto_keywords: self.runtime.veto_keywords(),
             has_notifier: self.notifier.is_some(),
         }
     }
