@@ -85,6 +85,37 @@ fn diffs_in_other_formats_are_not_taken_for_source() {
 }
 
 #[test]
+fn word_and_context_diffs_show_their_changes_and_count_no_lines() {
+    let same = |prefix: &str| lines(25, |n| format!("{prefix}step {n} of the guide stays as it was before"));
+    let files = |file: &dyn Fn(usize) -> String| (1..=4).map(file).collect::<String>();
+    let words = |prefix: &str| {
+        let same = same(prefix);
+        files(&|n| {
+            let header =
+                format!("diff --git a/{n}.md b/{n}.md\n--- a/{n}.md\n+++ b/{n}.md\n@@ -1,51 +1,51 @@");
+            format!("{header}\n{same}{prefix}wait [-{n}s-]{{+{n}m+}} for it\n{same}")
+        })
+    };
+    let context = files(&|n| {
+        let side = |unit| format!("{}! wait {n}{unit} for it\n", same("  "));
+        format!(
+            "*** a/{n}.md\n--- b/{n}.md\n***************\n*** 1,26 ****\n{}--- 1,26 ----\n{}",
+            side("s"),
+            side("m")
+        )
+    });
+    for prefix in ["", "    ", "- "] {
+        for command in ["git diff --word-diff", "git wdiff"] {
+            let shown = short(command, &words(prefix));
+            assert!(shown.contains("wait [-3s-]{+3m+} for it") && !shown.contains("lines +"), "{shown}");
+        }
+    }
+    assert_snapshot!(
+        [short("git diff --word-diff", &words("")), short("diff -rc a b", &context)].join("\n\n")
+    );
+}
+
+#[test]
 fn source_is_outlined_behind_any_gutter_and_past_macros() {
     let body = "    total += rate;\n".repeat(30);
     let code = format!(

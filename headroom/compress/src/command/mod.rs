@@ -58,6 +58,8 @@ pub(crate) struct Command {
     /// The search gives a count for each file.
     pub counts_matches: bool,
     pub lists_commits: bool,
+    /// Its diff marks words, so the first character of a line is the file's own.
+    pub compares_words: bool,
     /// It runs `frugal headroom`, whose output is an original that was asked for.
     pub is_our_own: bool,
     /// What it echoes between its parts, each up to its first variable, and whether that is all of it.
@@ -126,6 +128,10 @@ impl Command {
         }
         self.does_more |= !QUIET.contains(&name);
         self.lists_commits |= name == "git" && (has("log") || has("reflog"));
+        self.compares_words |= name == "git"
+            && arguments
+                .iter()
+                .any(|word| word.starts_with("--word-diff") || word.starts_with("--color-words"));
         if SEARCHERS.contains(&name) || name == "git" && has("grep") {
             self.searches = true;
             self.counts_matches |=

@@ -1,8 +1,9 @@
 //! Diffs and commit logs: which commits, which files, how much changed, and the smallest changes whole.
 
+mod marked;
 mod read;
 
-use read::{Change, Diff};
+use read::{Change, Diff, File};
 
 use super::{DOCUMENTS, Region, Search, commits::CROP, strays};
 use crate::{
@@ -20,8 +21,6 @@ const MAX_FILES_WITH_GAPS: usize = 8;
 const MAX_CHANGE_BYTES: usize = 2_000;
 /// Room for the few most active authors.
 const AUTHORS_TOKENS: usize = 20;
-/// A diff whose changes cannot be read is known by a header among its first lines.
-const HEADER_REACH: usize = 8;
 /// So many of the first commits are shown even if that overdraws the budget.
 const MAIN_COMMITS: usize = 3;
 /// Wide enough for a file's old and new paths.
@@ -38,8 +37,11 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     let belongs: Vec<_> =
         lines.texts().zip(&whole.belongs).map(|(text, &is)| is || text.starts_with("Only in ")).collect();
     let run = lines.slice(strays::run_with_strays(lines, &belongs));
+    if origin.command.compares_words && !whole.files.is_empty() || marked::is_word_diff(lines, &whole) {
+        return marked::recognise(lines, &whole, marked::has_changed_word);
+    }
     if whole.changes.is_empty() && whole.commits.is_empty() && run.len() * 2 < lines.len() {
-        return headers_only(lines, &whole);
+        return marked::recognise(lines, &whole, marked::is_context_change);
     }
     let diff = if run.len() == lines.len() { whole } else { Diff::read(run) };
     if !search.is_enough(run) || diff.files.is_empty() && diff.commits.is_empty() {
@@ -52,17 +54,6 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     diff.offer_commits(&mut region);
     diff.offer_files(&mut region);
     diff.offer_changes(&mut region);
-    Some(region)
-}
-
-/// For a format whose changes cannot be counted, such as a word or context diff.
-fn headers_only<'a>(lines: Lines<'a>, diff: &Diff<'_>) -> Option<Region<'a>> {
-    if diff.files.first()?.title >= HEADER_REACH || lines.texts().any(strays::is_report) {
-        return None;
-    }
-    let mut region = Region::new(lines, Style::Numbered);
-    region.offer(Class::Summary, Unit::footer(counted(diff.files.len(), "file diff")));
-    region.offer_all(Class::Outline, diff.files.iter().map(|file| Unit::line(file.title, CROP)));
     Some(region)
 }
 
@@ -101,12 +92,20 @@ impl Diff<'_> {
         }
     }
 
+    fn commits_before(&self, file: &File) -> usize {
+        self.commits.partition_point(|commit| commit.line < file.title)
+    }
+
+    /// The line without which a file would seem to belong to the commit before.
+    fn commit_of(&self, file: &File) -> Option<usize> {
+        Some(self.commits[self.commits_before(file).checked_sub(1)?].line)
+    }
+
     fn offer_files(&self, region: &mut Region<'_>) {
         for file in &self.files {
-            // Without its commit, a file would seem to belong to the one before.
-            let commits = self.commits.partition_point(|commit| commit.line < file.title);
-            let commit = commits.checked_sub(1).map(|place| self.commits[place].line);
-            let unit = Unit::line(file.title, TITLE_CROP).with(file.fate, CROP).only_with(commit);
+            let commits = self.commits_before(file);
+            let unit =
+                Unit::line(file.title, TITLE_CROP).with(file.fate, CROP).only_with(self.commit_of(file));
             let is_counted = file.added + file.removed > 0 && !file.is_unnamed;
             let unit =
                 if is_counted { unit.remark(format!("+{} -{}", file.added, file.removed)) } else { unit };
