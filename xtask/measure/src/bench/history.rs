@@ -8,13 +8,14 @@ use crate::samples;
 pub const MESSAGES: usize = 1000;
 const BYTES: usize = 5_000_000;
 const CALLS: usize = 8;
-/// A turn is a prompt, a message for each call, and the reply.
-const TURNS: usize = MESSAGES / (CALLS + 2);
+/// A prompt, a message for each call, and the reply.
+const MESSAGES_PER_TURN: usize = CALLS + 2;
+const TURNS: usize = MESSAGES / MESSAGES_PER_TURN;
 /// Becomes the turn's number, so that no two outputs are equal.
 const NUMBER: &str = "TURN_NUMBER";
 
-/// Sessions with different `serial`s share no output.
-pub fn import(host: &Host, serial: usize) -> Session {
+/// A session of up to [`MESSAGES`] messages. Sessions with different `serial`s share no output.
+pub fn import(host: &Host, serial: usize, messages: usize) -> Session {
     let (seed, size) = (host.session(), BYTES / TURNS / CALLS);
     let long = samples::load().into_iter().filter(|sample| sample.text.len() > size);
     seed.script(long.take(CALLS).zip(0..).map(|(sample, number)| {
@@ -29,7 +30,7 @@ pub fn import(host: &Host, serial: usize) -> Session {
 
     let id = format!("{}0", seed.id());
     let turn = seed.transcript().replace(seed.id(), &id);
-    let messages: Vec<_> = (0..TURNS).flat_map(|number| copy(&turn, number)).collect();
+    let messages: Vec<_> = (0..messages / MESSAGES_PER_TURN).flat_map(|number| copy(&turn, number)).collect();
     let mut export = json!({"info": seed.info(), "messages": messages});
     export["info"]["id"] = id.as_str().into();
     if host.version() == Version::V1 {

@@ -40,7 +40,7 @@ enum Name {
     Time,
     /// The same with a history of 1,000 messages and 5 MB
     TimeLarge,
-    /// Time of each tool, slash command and CLI command, with up to 10,000 originals stored
+    /// Time of each tool, slash command and CLI command, at a usual size and at ten times that
     Calls,
     /// Start-up, resident memory, idle CPU and installed size
     Footprint,
@@ -111,7 +111,7 @@ impl Bench {
             Name::TimeLarge => {
                 ("Milliseconds added to a request: 1,000 messages and 5 MB".into(), timing::large_history)
             }
-            Name::Calls => ("Median milliseconds of a call, by what the store holds".into(), calls::measure),
+            Name::Calls => ("Median milliseconds of a call".into(), calls::measure),
             Name::Report => ("Reporting on a large database".into(), report::measure),
             Name::Picture => return picture::draw(self),
             Name::Footprint => (format!("Footprint after {shape}"), footprint::measure),

@@ -42,7 +42,7 @@ pub fn large_history(bench: &Bench, version: Version) -> Vec<Value> {
     const TURNS: usize = 5;
     let host = with_stopwatch(bench, version).model(Model::new("m").context(10_000_000)).start();
     host.provider().allow_rewrites();
-    let session = history::import(&host, 0);
+    let session = history::import(&host, 0, history::MESSAGES);
     let before = laps(&host).1.len();
     for turn in 1..=TURNS {
         progress(&format!("{version} timed, large history"), turn, TURNS);
@@ -58,7 +58,7 @@ pub fn large_history(bench: &Bench, version: Version) -> Vec<Value> {
     rows
 }
 
-fn total(lap: &Lap) -> f64 {
+pub fn total(lap: &Lap) -> f64 {
     lap.iter().filter(|(hook, _)| *hook != HOST).map(|(_, time)| time).sum()
 }
 

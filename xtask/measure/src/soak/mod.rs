@@ -42,7 +42,10 @@ impl Soak {
         while run.audit.requests < self.requests.max(1) {
             // A kill resets the engine's memory. So kills end after a fifth, and one engine serves the rest.
             let with_kills = run.audit.requests <= self.requests / 5;
-            let mut round: Vec<_> = ACTIONS.iter().chain(KILLS.iter().filter(|_| with_kills)).collect();
+            let mut round = Vec::from_iter(&ACTIONS);
+            if with_kills {
+                round.extend(&KILLS);
+            }
             run.random.shuffle(&mut round);
             for action in round {
                 run.perform(action);
