@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{InboxEvent, ModelRequest, QuestionEvent, SessionId};
+use crate::{InboxEvent, Millis, ModelRequest, QuestionEvent, SessionId};
 
 /// Something that happened in a session. Events can arrive a little after the hooks that followed them.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -28,6 +28,13 @@ pub enum Event {
         /// The plugin that answered it. The usage that follows then says nothing.
         #[serde(skip)]
         answered_by: Option<&'static str>,
+    },
+    /// The provider turned the latest request away, and it is sent again after a wait.
+    #[serde(skip)]
+    #[ts(skip)]
+    Postponed {
+        /// When it is sent again.
+        until: Millis,
     },
     /// A request of a turn was answered.
     StepEnded {

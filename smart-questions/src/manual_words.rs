@@ -62,10 +62,9 @@ fn folded(text: &str) -> String {
 }
 
 fn forms_of(word: &str) -> Vec<String> {
-    let Some(last) =
-        word.chars().next_back().filter(|_| word.is_ascii() && word.ends_with(char::is_alphabetic))
-    else {
-        return vec![word.to_owned()];
+    let last = match word.chars().next_back() {
+        Some(last) if word.is_ascii() && last.is_alphabetic() => last,
+        _ => return vec![word.to_owned()],
     };
     let stem = &word[..word.len() - 1];
     let irregular = match last {

@@ -1,6 +1,6 @@
 //! A call that has an outcome, with what is worked out about it once.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use super::{Call, FileUse, Key, Outcome, Protection, documents};
 use crate::{ChangeKind, Config, Frame, Hash, Output, ToolKind, text};
@@ -69,6 +69,11 @@ impl ToolResult {
         }
         let protection = Protection::of(call, kind, &files, &config.policy);
 
+        let label = text::one_line(&source(
+            call,
+            Output { text, kind, subject: &call.subject, frame: &frame },
+            config,
+        ));
         let hash = Hash::of(text);
         Some(Self {
             message: place.0,
@@ -77,7 +82,7 @@ impl ToolResult {
             text: Arc::clone(text),
             has_failed,
             is_cleared,
-            label: text::one_line(&format!("{} {}", call.tool, call.subject)),
+            label,
             key: Key::of(&format!("{}\0{hash}{}", call.id, if has_failed { "\0failed" } else { "" })),
             call_key: step_changes_files
                 .then(|| Key::of(&format!("{}\0{hash}\0{}\0{}", call.id, call.tool, call.input))),
@@ -97,10 +102,31 @@ impl ToolResult {
         Output { text: &self.text, kind: self.kind, subject: &self.call.subject, frame: &self.frame }
     }
 
+    /// Its label, uncropped.
+    pub fn source(&self, config: &Config) -> String {
+        source(&self.call, self.output(), config)
+    }
+
     /// Whether a short form may stand for its output.
     pub fn may_be_shortened(&self) -> bool {
         !self.has_failed && self.protection == Protection::None
     }
+}
+
+/// The tool and its subject. A command that prints files in another folder gets a `cd`, so that they can be found.
+fn source(call: &Call, output: Output, config: &Config) -> String {
+    if output.kind == ToolKind::Shell
+        && let Some(folder) = config.dialect.working_folder(&call.input)
+        && !output.printed_files().is_empty()
+    {
+        let folder = Path::new(&folder);
+        let within = config.directory.as_ref().and_then(|directory| folder.strip_prefix(directory).ok());
+        let folder = within.unwrap_or(folder);
+        if !folder.as_os_str().is_empty() {
+            return format!("{} cd {} && {}", call.tool, folder.display(), call.subject);
+        }
+    }
+    format!("{} {}", call.tool, call.subject)
 }
 
 pub(super) fn argument_tokens(call: &Call) -> u64 {

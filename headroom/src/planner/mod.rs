@@ -31,6 +31,8 @@ mod shown;
 mod state;
 mod view;
 
+use std::time::SystemTime;
+
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::{
@@ -171,6 +173,18 @@ impl Planner {
     pub fn mark_replayed(&mut self) {
         if let Some(sent) = self.awaiting.last_mut() {
             sent.is_replayed = true;
+        }
+    }
+
+    /// Notes that the latest request reaches the provider only at this time.
+    pub fn mark_postponed(&mut self, until: SystemTime, config: &Config) {
+        let lifetime = self.state.assumed_lifetime(&config.policy);
+        let Some(last) = &mut self.state.last else { return };
+        let delay = until.duration_since(last.time).unwrap_or_default();
+        last.time += delay;
+        if let Some(Sent { idle: Some(idle), was_warm, .. }) = self.awaiting.last_mut() {
+            *idle += delay;
+            *was_warm &= !self.state.cache.has_expired(*idle, lifetime);
         }
     }
 

@@ -102,5 +102,9 @@ pub(super) fn saving(session: &str, Status { net_saving, requests, .. }: Status)
 }
 
 pub(super) fn now(cx: &host::Context) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::from_millis(cx.now())
+    time(cx.now())
+}
+
+pub(super) fn time(millis: host::Millis) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(millis)
 }

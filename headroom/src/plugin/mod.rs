@@ -167,6 +167,7 @@ impl Plugin for HeadroomPlugin {
             }
             Event::Summarised { usage, .. } => self.core.record_summary(id, &convert::usage(usage), now(cx)),
             Event::Requested { answered_by: Some(_), .. } => self.core.mark_replayed(id),
+            Event::Postponed { until } => self.core.mark_postponed(id, convert::time(*until)),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
             Event::Deleted => {
                 self.forecast_due.take_if(|(due, _)| due == session);

@@ -146,6 +146,14 @@ impl Headroom {
         }
     }
 
+    /// Notes that the provider turned the session's latest request away, and gets it again at this time. Its cache
+    /// then lasts from that time.
+    pub fn mark_postponed(&mut self, session: &str, until: SystemTime) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.mark_postponed(until, &self.shared.config);
+        }
+    }
+
     /// Notes that the host has replaced the session's history by a summary.
     pub fn mark_compacted(&mut self, session: &str, now: SystemTime) {
         if let Some(session) = self.sessions.peek_mut(session) {

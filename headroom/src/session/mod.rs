@@ -235,6 +235,12 @@ impl Session {
         }
     }
 
+    pub fn mark_postponed(&mut self, until: SystemTime, config: &Config) {
+        if !self.is_compacting {
+            self.planner.mark_postponed(until, config);
+        }
+    }
+
     /// The news may come after the next request, which has then seen the new first message for itself.
     pub fn note_compaction(&mut self, shared: &mut Shared, now: SystemTime) {
         if std::mem::take(&mut self.is_compacting) {

@@ -4,12 +4,12 @@ use std::{
     io,
     path::Path,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use rusqlite::{OptionalExtension, Transaction, config::DbConfig, params};
 
-use super::{Store, StoreError, Tombstone, version};
+use super::{Store, StoreError, Tombstone, seconds, version};
 use crate::{
     files,
     original::{COMPACTED_LABEL, FOLD_LABEL},
@@ -21,7 +21,7 @@ const STEP: Duration = Duration::from_millis(50);
 const PAUSE: Duration = Duration::from_millis(60);
 /// The index is merged in pieces, so that a step can end on time.
 const PAGES_PER_MERGE: i64 = 64;
-/// Rebuilding the file cannot be done in steps, so only one that takes a moment is rebuilt unasked.
+/// Rebuilding the file cannot be done in steps, so a larger one waits until nobody uses it.
 const LARGEST_REBUILT: u64 = 32 << 20;
 
 impl Store {
@@ -51,13 +51,29 @@ impl Store {
             tombstones.push(tombstone);
         }
         // A reader can keep the log from being emptied for long, and each rebuild would add to it.
-        if !tombstones.is_empty()
-            && self.db.query_row("SELECT has_scraps FROM total", [], |row| row.get(0))?
-        {
-            self.scrub(false)?;
+        if !tombstones.is_empty() && self.has_scraps()? {
+            self.merge_index()?;
+            if self.contents()?.bytes <= LARGEST_REBUILT {
+                self.rebuild()?;
+            }
         }
         self.empty_log()?;
         Ok(tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?)
+    }
+
+    /// Whether the index or the unused parts of pages may still hold deleted text.
+    pub(crate) fn has_scraps(&self) -> Result<bool, StoreError> {
+        Ok(self.db.prepare_cached("SELECT has_scraps FROM total")?.query_row([], |row| row.get(0))?)
+    }
+
+    /// Removes those scraps, whatever the size of the store, unless a session has written to it since `time`.
+    pub(super) fn scrub_if_unused_since(&mut self, time: SystemTime) -> Result<(), StoreError> {
+        let is_used = self.db.prepare("SELECT 1 FROM sessions WHERE used > ?")?.exists([seconds(time)])?;
+        if !is_used && self.has_scraps()? {
+            self.merge_index()?;
+            self.rebuild()?;
+        }
+        Ok(())
     }
 
     /// Deleted sessions whose records no fork waits for any more.
@@ -82,7 +98,8 @@ impl Store {
         blank_forms(&write, None)?;
         write.commit()?;
         self.remove_asides(|_| true)?;
-        self.scrub(true)?;
+        self.merge_index()?;
+        self.rebuild()?;
         self.empty_log()?;
         tombstones.iter().try_for_each(|tombstone| tombstone.remove_from(&self.folder))?;
         Ok(erased as u64)
@@ -95,8 +112,8 @@ impl Store {
         if is_wanted { asides.iter().try_for_each(|file| files::remove(file)) } else { Ok(()) }
     }
 
-    /// Takes deleted text out of the index and the unused parts of pages.
-    fn scrub(&mut self, must_rebuild: bool) -> Result<(), StoreError> {
+    /// Takes deleted text out of the index.
+    fn merge_index(&mut self) -> Result<(), StoreError> {
         // The index only marks a deleted row, until it is merged. A merge that was under way may need a second.
         for _ in 0..2 {
             let mut pages = -PAGES_PER_MERGE;
@@ -107,10 +124,12 @@ impl Store {
                 Ok(write.total_changes() - before > 1)
             })?;
         }
-        if must_rebuild || self.contents()?.bytes <= LARGEST_REBUILT {
-            self.db.execute_batch("VACUUM")?;
-        }
-        Ok(self.db.execute_batch("UPDATE total SET has_scraps = 0")?)
+        Ok(())
+    }
+
+    /// Takes deleted text out of the unused parts of pages, where SQLite leaves copies of the rows that it moves.
+    fn rebuild(&self) -> Result<(), StoreError> {
+        Ok(self.db.execute_batch("VACUUM; UPDATE total SET has_scraps = 0")?)
     }
 
     /// Moves the log into the database. Only the last pass holds up writers, and it has nothing left to wait for.

@@ -163,7 +163,7 @@ impl StoreHandle {
             let opened = Store::open_for(User::Request, folder, self.limits);
             self.opened = files::identity_of(&self.path());
             let store = Store { host: self.host.clone(), ..opened? };
-            if store.has_deletions()? {
+            if store.has_deletions()? || store.has_scraps()? {
                 self.request_maintenance();
             }
             self.store = Some(store);

@@ -4,7 +4,7 @@ use std::{
     path::{Path, PathBuf},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use super::{Limits, Store, StoreError, Tombstone, User};
@@ -12,6 +12,8 @@ use super::{Limits, Store, StoreError, Tombstone, User};
 /// Most locks are brief, so a deletion is soon tried again, and then ever less often.
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
+/// A store that nobody has written to for this long is unlikely to be needed during the seconds of a rebuild.
+const LULL: Duration = Duration::from_mins(2);
 
 /// A call for a round of work, with where to say how it went.
 type Call = Option<Sender<Result<(), String>>>;
@@ -21,7 +23,7 @@ pub(super) struct MaintenanceThread(Sender<Call>);
 impl MaintenanceThread {
     pub fn start(folder: PathBuf, limits: Limits) -> Self {
         let (sender, calls) = mpsc::channel();
-        thread::spawn(move || serve(&calls, &folder, limits));
+        thread::spawn(move || serve(&calls, &folder, limits, LULL));
         Self(sender)
     }
 
@@ -38,27 +40,69 @@ impl MaintenanceThread {
     }
 }
 
-fn serve(calls: &Receiver<Call>, folder: &Path, limits: Limits) {
-    let mut retry: Option<Duration> = None;
+fn serve(calls: &Receiver<Call>, folder: &Path, limits: Limits, lull: Duration) {
+    let (mut retry, mut has_scraps): (Option<Duration>, _) = (None, false);
     loop {
-        let first = match calls.recv_timeout(retry.unwrap_or(Duration::MAX)) {
-            Ok(call) => call,
-            Err(RecvTimeoutError::Timeout) => None,
+        let pause = retry.or(has_scraps.then_some(lull));
+        let (first, is_after_lull) = match calls.recv_timeout(pause.unwrap_or(Duration::MAX)) {
+            Ok(call) => (call, false),
+            Err(RecvTimeoutError::Timeout) => (None, retry.is_none()),
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let waiting: Vec<_> = first.into_iter().chain(calls.try_iter().flatten()).collect();
-        let outcome = tidy(folder, limits).map_err(|error| error.to_string());
+        let outcome = tidy(folder, limits, is_after_lull.then(|| SystemTime::now() - lull));
+        has_scraps = *outcome.as_ref().unwrap_or(&has_scraps);
+        let outcome = outcome.map(drop).map_err(|error| error.to_string());
         let must_retry = outcome.is_err() && !Tombstone::all_in(folder).is_empty();
         retry = must_retry.then(|| retry.map_or(FIRST_RETRY, |last| LONGEST_RETRY.min(last * 2)));
         waiting.iter().for_each(|caller| drop(caller.send(outcome.clone())));
     }
 }
 
-fn tidy(folder: &Path, limits: Limits) -> Result<(), StoreError> {
+/// Returns whether scraps of deleted text are left for a lull.
+fn tidy(folder: &Path, limits: Limits, start_of_lull: Option<SystemTime>) -> Result<bool, StoreError> {
     // A folder that the user has deleted is not made again for this.
     if !Store::path_in(folder).exists() && Tombstone::all_in(folder).is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     // While it holds the write lock, it must not wait for the disk either.
-    Store::open_for(User::Request, folder, limits)?.finish_deletions()
+    let mut store = Store::open_for(User::Request, folder, limits)?;
+    if let Some(time) = start_of_lull {
+        store.scrub_if_unused_since(time)?;
+    }
+    store.finish_deletions()?;
+    store.has_scraps()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Hash, Original, Owner};
+
+    #[test]
+    fn a_large_store_is_rebuilt_only_in_a_lull() {
+        let (folder, limits) = (tempfile::tempdir().unwrap(), Limits::default());
+        let mut store = Store::open(folder.path(), limits).unwrap();
+        let used = SystemTime::now() - LULL;
+        let large = (0..34).map(|number| ("staying", format!("{number}{}", "=".repeat(1 << 20))));
+        for (session, text) in large.chain([("deleted", "secret".into())]) {
+            let original = Original { hash: Hash::of(&text), label: "", text: &text };
+            store.save(Owner { project: "", session, now: used }, &[original]).unwrap();
+        }
+        store.delete_session("deleted").unwrap();
+        assert!(tidy(folder.path(), limits, None).unwrap());
+        assert!(tidy(folder.path(), limits, Some(used - LULL)).unwrap());
+
+        let (sender, calls) = mpsc::channel();
+        let path = folder.path().to_owned();
+        let thread = thread::spawn(move || serve(&calls, &path, limits, Duration::from_millis(1)));
+        sender.send(None).unwrap();
+        let is_clean = |_| {
+            thread::sleep(Duration::from_millis(50));
+            store.has_scraps().is_ok_and(|has_scraps| !has_scraps)
+        };
+        assert!((0..2400).any(is_clean), "the store was never rebuilt");
+        drop(sender);
+        thread.join().unwrap();
+    }
 }

@@ -37,6 +37,8 @@ const FILE_NAME: &str = "originals.db";
 const LOCK_WAIT: Duration = Duration::from_millis(400);
 /// Room for the statements that each request uses, so that they are prepared once.
 const CACHED_STATEMENTS: usize = 32;
+/// Enough for the indexes. SQLite's default would fill with originals, which the system has cached already.
+const PAGE_CACHE_KIB: i64 = 512;
 /// A file lock has no timeout, so it is tried this often.
 const LOCK_POLL: Duration = Duration::from_millis(5);
 
@@ -104,6 +106,7 @@ impl Store {
             User::Request => "PRAGMA synchronous = OFF; PRAGMA wal_autocheckpoint = 0",
         })?;
         db.execute_batch("PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608")?;
+        db.pragma_update(None, "cache_size", -PAGE_CACHE_KIB)?;
         // The last connection to close would move the log into the database, and not wait until that is safe.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, user == User::Request)?;
         if is_outdated {

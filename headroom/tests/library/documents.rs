@@ -183,6 +183,26 @@ fn a_printed_file_is_compared_only_where_the_command_is_understood() {
 }
 
 #[test]
+fn a_printed_file_is_looked_for_in_the_folder_that_its_command_ran_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut chat = Chat::with(NO_CACHE, |config| config.directory = Some(folder.path().into()));
+    let (inner, text) = (folder.path().join("my app"), source("first"));
+    fs::create_dir(&inner).unwrap();
+    fs::write(folder.path().join("a.rs"), format!("// A namesake\n{text}")).unwrap();
+    let arguments = serde_json::json!({ "command": "cat a.rs", "workdir": inner }).to_string();
+    let call = headroom::Call { input: arguments.into(), ..chat.call_part("bash", "cat a.rs", &text) };
+    chat.prompt("Work.");
+    chat.step(vec![headroom::Part::Call(call.into())]);
+    chat.ask("Go on.");
+    for (now, has_changed) in [(text.clone(), false), (format!("{text}more\n"), true)] {
+        fs::write(inner.join("a.rs"), now).unwrap();
+        // The second knows only the stored label.
+        let warned = ["session", "another"].map(|id| chat.headroom.warn_if_outdated(id, &text).is_some());
+        assert_eq!(warned, [has_changed; 2]);
+    }
+}
+
+#[test]
 fn a_plan_stays_beside_a_namesake_and_when_it_is_mostly_commands() {
     let mut chat = Chat::with(NO_CACHE, |config| config.directory = Some("/work".into()));
     let commands: String = (1..200).map(|n| format!("./ops/run.sh --shard={n} /srv/db/{n}\n")).collect();

@@ -41,6 +41,34 @@ fn a_cold_cache_is_rewritten_at_once() {
 }
 
 #[test]
+fn a_cache_lasts_from_the_end_of_an_outage() {
+    let mut chat = waiting(FREE_READS);
+    chat.outage = Some(Duration::from_mins(20));
+    chat.ask("Wait.");
+    chat.ask("Go on.");
+    assert_eq!(chat.provider.rewrites, 0);
+    chat.now += Duration::from_mins(6);
+    chat.ask("Go on.");
+    assert_eq!(chat.provider.rewrites, 1, "the outage must not pass for a long-lived cache");
+}
+
+#[test]
+fn drafting_ahead_changes_no_request_and_spares_a_first_turn() {
+    let [mut plain, mut ahead] = [(); 2].map(|()| Chat::new(BREAKPOINT));
+    for name in ["parser", "lexer", "printer", "linker", "loader"] {
+        for chat in [&mut plain, &mut ahead] {
+            chat.test_turn(name);
+        }
+        ahead.headroom.draft_ahead(&ahead.session, ahead.now);
+        assert_eq!(plain.provider.last, ahead.provider.last);
+        let is_stored =
+            [&mut plain, &mut ahead].map(|chat| !chat.headroom.search(name, 1).unwrap().is_empty());
+        assert_eq!(is_stored, [false, name != "parser"]);
+    }
+    assert!(ahead.sent(MARKER) > 0);
+}
+
+#[test]
 fn a_provider_that_reports_no_cache_is_rewritten_at_once() {
     let mut chat = Chat::new(Tariff { lifetime: Duration::ZERO, ..FREE_READS });
     chat.test_turn("parser");

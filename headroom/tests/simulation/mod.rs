@@ -37,6 +37,8 @@ pub struct Chat {
     pub fill: Option<u64>,
     /// Whether usage arrives only after the next request of the turn has left.
     pub lags: bool,
+    /// For how long the provider turns the next request away.
+    pub outage: Option<Duration>,
     is_bare: bool,
     late_usage: Option<(String, Usage)>,
     unchanged: usize,
@@ -80,6 +82,7 @@ impl Chat {
             now: SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000),
             fill: None,
             lags: false,
+            outage: None,
             is_bare: false,
             late_usage: None,
             unchanged: 0,
@@ -139,6 +142,10 @@ impl Chat {
         self.now += Duration::from_secs(5);
         let sent = self.plan(false);
         self.deliver_usage();
+        if let Some(outage) = self.outage.take() {
+            self.now += outage;
+            self.headroom.mark_postponed(&self.session, self.now);
+        }
         let mut usage = self.provider.answer(sent, self.now);
         if let Some(percent) = self.fill {
             usage =

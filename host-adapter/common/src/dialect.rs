@@ -14,6 +14,11 @@ pub trait Dialect: Debug + Send + Sync {
     /// The command, pattern, path or URL among a call's JSON `arguments`; empty if there is none.
     fn subject(&self, arguments: &str) -> String;
 
+    /// The folder that a command is told to run in, among its call's JSON `arguments`.
+    fn working_folder(&self, _arguments: &str) -> Option<String> {
+        None
+    }
+
     /// What a call does to each file, if its tool is of the kind [`ToolKind::Change`].
     fn changes(&self, tool: &str, arguments: &str) -> Vec<Change>;
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
+import { EventRelay } from "../js/event-relay.js"
 import { Recent } from "../js/recent.js"
 import { Restarts } from "../js/restarts.js"
 import { Sessions } from "../js/sessions.js"
@@ -55,4 +56,29 @@ test("busy and idle alternate, and only a top-level session's failure is told", 
     'child "busy"',
     'child {"idle":"failed"}',
   ])
+})
+
+test("usage is repeated until an engine has heard it, and other events are not", async () => {
+  const sent = []
+  const engine = { isRunning: true, ask: async (_, { session }) => void sent.push(session) }
+  engine.listen = (listener) => Object.assign(engine, listener)
+  const [relay, usage] = [new EventRelay(engine), { stepEnded: {} }]
+  const restart = async (meanwhile) => {
+    engine.isRunning = false
+    engine.stopped()
+    meanwhile()
+    engine.isRunning = true
+    engine.started()
+    await new Promise(setImmediate)
+  }
+  relay.send("heard", usage)
+  await new Promise(setImmediate)
+  relay.send("unanswered", usage)
+  await restart(() => {
+    relay.send("missed", usage)
+    relay.send("idle", { idle: "completed" })
+    relay.send("deleted", "deleted")
+  })
+  await restart(() => {})
+  assert.deepEqual(sent, ["heard", "unanswered", "unanswered", "missed", "deleted"])
 })

@@ -5,6 +5,7 @@ import { Audience } from "./audience.js"
 import bundle from "./bundle.js"
 import { Engine } from "./engine.js"
 import { describeError, kindOf } from "./errors.js"
+import { EventRelay } from "./event-relay.js"
 import { logToFile, logWritten } from "./log.js"
 import { processWide } from "./process-wide.js"
 import { program } from "./program.js"
@@ -78,9 +79,10 @@ export class Shim {
       busy: this.sessions.busy(),
     }))
     this.onDispose(shareValuesWith(this.engine))
+    const events = new EventRelay(this.engine)
     this.sessions.listen((session, event) => {
       if (event === "prompted" || event === "busy") this.showUnseen()
-      this.engine.ask("event", { session, event })
+      events.send(session, event)
     })
     this.engine.listen({
       started: () => this.toTui({ type: "reset" }),

@@ -1,9 +1,6 @@
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use host_adapter::{Definition, Environment, Registration};
-
-use crate::{PackageError, cli, package};
 
 /// The plugins that make up one OpenCode package.
 #[derive(Clone, Debug)]
@@ -24,21 +21,6 @@ impl Bundle {
     pub fn with<P: Definition>(mut self) -> Self {
         self.plugins.push(Registration::of::<P>());
         self
-    }
-
-    /// Runs the command line of this process.
-    pub fn main(self) -> ExitCode {
-        cli::main(&self)
-    }
-
-    /// Writes the OpenCode package, with the running program as its engine.
-    ///
-    /// Files are replaced one by one and atomically, so OpenCode may be using the folder.
-    ///
-    /// # Errors
-    /// If `folder` holds anything but an earlier package, or cannot be written.
-    pub fn write_package(&self, folder: &Path) -> Result<(), PackageError> {
-        package::write(self, folder)
     }
 
     /// The plugin that has this name or alias.

@@ -57,17 +57,20 @@ enum Action {
     Engine,
 }
 
-pub(crate) fn main(bundle: &Bundle) -> ExitCode {
-    let error = match run(bundle, &command(bundle).get_matches()) {
-        Ok(status) => return status,
-        Err(error) => error,
-    };
-    // A reader such as `head` has seen enough.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+impl Bundle {
+    /// Runs the command line of this process.
+    pub fn main(self) -> ExitCode {
+        let error = match run(&self, &command(&self).get_matches()) {
+            Ok(status) => return status,
+            Err(error) => error,
+        };
+        // A reader such as `head` has seen enough.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        writeln!(io::stderr(), "{}: {error:#}", self.name).ok();
+        ExitCode::FAILURE
     }
-    writeln!(io::stderr(), "{}: {error:#}", bundle.name).ok();
-    ExitCode::FAILURE
 }
 
 fn command(bundle: &Bundle) -> Command {

@@ -24,6 +24,7 @@ mod engine;
 mod file_url;
 mod files;
 mod install;
+mod notifier;
 mod output;
 mod package;
 mod protocol;

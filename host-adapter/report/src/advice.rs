@@ -35,7 +35,10 @@ pub(crate) fn advise(report: &Report) -> Vec<Advice> {
 }
 
 fn install(report: &Report) -> Option<Advice> {
-    let share = report.preview.share(YOURS).filter(|_| !report.is_installed)?;
+    if report.is_installed {
+        return None;
+    }
+    let share = report.preview.share(YOURS)?;
     Some(Advice {
         key: "install",
         action: format!("Run `{} install`.", report.name),

@@ -154,7 +154,7 @@ fn joined_at(steps: &[Step], own_from: Millis, requests: u64) -> Millis {
     let own: Vec<_> = steps.iter().filter(is_own).collect();
     let unseen = own.len().saturating_sub(requests as usize);
     let is_whole = unseen <= (own.len() / REQUESTS_PER_UNCOUNTED).max(1);
-    own.get(unseen).filter(|_| !is_whole).map_or(own_from, |step| step.at)
+    if is_whole { own_from } else { own.get(unseen).map_or(own_from, |step| step.at) }
 }
 
 /// Another model would not be sent this one's signatures.

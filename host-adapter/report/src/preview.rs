@@ -98,7 +98,10 @@ impl Preview {
 
     /// The share of requests that needed a lookup.
     pub fn lookups(&self, setup: usize) -> Option<f64> {
-        let forecast = self.forecasts.get(setup).filter(|_| self.requests > 0)?;
+        if self.requests == 0 {
+            return None;
+        }
+        let forecast = self.forecasts.get(setup)?;
         Some(forecast.lookups as f64 / self.requests as f64)
     }
 

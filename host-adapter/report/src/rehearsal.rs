@@ -141,9 +141,9 @@ fn unseen_tokens(prompt: &Prompt, history: &[Measured], scale: f64) -> u64 {
     let summary = newest.iter().rposition(|it| it.recorded.follows_compaction);
     let sizes = newest[summary.unwrap_or(0)..].iter().flat_map(|message| &message.sizes);
     let seen: u64 = sizes.map(|size| size.said + size.result).sum();
-    let kept = if summary.is_some() { prompt.old.get(&Content::Summaries) } else { 0.0 };
-    let explained = prompt.new.total() - prompt.new.get(&Content::Fixed) + kept;
-    let hidden = prompt.new.get(&Content::Unseen) + prompt.new.get(&Content::Reasoning) + kept;
+    let summary_tokens = if summary.is_some() { prompt.old.get(&Content::Summaries) } else { 0.0 };
+    let explained = prompt.new.total() - prompt.new.get(&Content::Fixed) + summary_tokens;
+    let hidden = prompt.new.get(&Content::Unseen) + prompt.new.get(&Content::Reasoning) + summary_tokens;
     ((explained / scale) as u64).saturating_sub(seen).min((hidden / scale) as u64)
 }
 

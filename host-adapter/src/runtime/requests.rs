@@ -62,7 +62,11 @@ impl Runtime {
     /// Calls [`Plugin::refusal`](crate::Plugin::refusal) on every plugin, and returns the first verdict.
     pub fn refusal(&mut self, refusal: &Refusal) -> Option<RefusalVerdict> {
         let acts = self.acts_in(refusal.session.root(), Hook::Retry);
-        self.each(acts, |plugin, cx| plugin.refusal(cx, refusal)).flatten().next()
+        let verdict = self.each(acts, |plugin, cx| plugin.refusal(cx, refusal)).flatten().next();
+        if let Some(RefusalVerdict::Wait(wait)) = verdict {
+            self.event(&refusal.session.id, &Event::Postponed { until: self.now().saturating_add(wait) });
+        }
+        verdict
     }
 
     /// Calls [`Plugin::retry`](crate::Plugin::retry). A ticket counts as no opinion.

@@ -288,7 +288,14 @@ impl Plugin for MessageQueue {
             }
             Host::Failed(failure) => self.turns.note_failure(session, failure.to_string()),
             Host::Idle(outcome) => self.end_run(cx, session, *outcome),
-            Host::Undone => self.turns.abandon(cx, session),
+            Host::Undone => {
+                self.turns.abandon(cx, session);
+                // The host empties its own inbox when the undo becomes final.
+                if cx.host().has_inbox {
+                    self.inboxes.claim(cx, session);
+                    self.inboxes.take_over(session);
+                }
+            }
             Host::Question(question) => self.turns.note_answers(cx, &question.root, &question.answers),
             Host::Inbox(event) => self.inbox_event(cx, session, event),
             Host::Deleted => self.delete(cx, session, true)?,

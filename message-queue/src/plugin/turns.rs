@@ -98,7 +98,10 @@ impl Turns {
     }
 
     pub fn note_answers(&mut self, cx: &mut Context, session: &SessionId, answers: &[(String, String)]) {
-        let Some(turn) = self.running(session).filter(|_| !answers.is_empty()) else { return };
+        if answers.is_empty() {
+            return;
+        }
+        let Some(turn) = self.running(session) else { return };
         let short = |text| format!("{text:.MAX_ANSWER_CHARS$}");
         let answers = answers
             .iter()

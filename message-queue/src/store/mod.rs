@@ -149,7 +149,10 @@ impl Store {
     /// draft its [`content`](Self::content) again. `None` means that it is not here, or is being written.
     pub fn revise(&mut self, session: &str, id: &str, revision: &Revision) -> Option<Draft> {
         let path = self.path(session, id);
-        let mut header = self.owned.get(&path).filter(|_| !self.reserved.contains_key(&path))?.header.clone();
+        if self.reserved.contains_key(&path) {
+            return None;
+        }
+        let mut header = self.owned.get(&path)?.header.clone();
         header.version = VERSION;
         match revision {
             Revision::Text(text) => {

@@ -27,7 +27,7 @@ export async function servePrompts(shim) {
   const link = new InboxLink(shim, orders, act)
   const pending = relayInbox(shim, link)
   /** Resolves once the message that is being held may join the inbox. */
-  let keptAhead = Promise.resolve()
+  let postedAhead = Promise.resolve()
 
   /**
    * @param {SessionId} session
@@ -37,7 +37,7 @@ export async function servePrompts(shim) {
     sessions.note(session)
     if ("discard" in action) return
     if ("keepAhead" in action) {
-      keptAhead = keepAhead(session, action.keepAhead).catch(shim.logFailure("Keeping the queue's order"))
+      postedAhead = keepAhead(session, action.keepAhead).catch(shim.logFailure("Keeping the queue's order"))
       return
     }
     if ("check" in action) return void (await settleDelivered(session, action.check))
@@ -106,7 +106,7 @@ export async function servePrompts(shim) {
     const session = await sessions.describe(sessionID)
     if (!(await link.holds({ session, summary: summarise(id, prompt) }))) return
     event.delivery = "queue"
-    await keptAhead
+    await postedAhead
   })
   await carryOutInterrupts(shim, orders)
 }

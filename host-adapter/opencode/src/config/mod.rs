@@ -124,7 +124,7 @@ impl<'a> HostConfig<'a> {
                     Host::V2 => true,
                 };
                 let hosts =
-                    file.hosts.iter().copied().filter(loads).filter(|_| item.is_well_formed()).collect();
+                    file.hosts.iter().copied().filter(|host| item.is_well_formed() && loads(host)).collect();
                 let target = Target::parse(&self.substitute(&item.spec), file.folder());
                 entries.push(Entry { file, item, target, hosts });
             }

@@ -21,7 +21,9 @@ pub enum Target {
 impl Target {
     /// Reads `spec` as written in a file in `folder`.
     pub fn parse(spec: &str, folder: &Path) -> Self {
-        if let Some(path) = file_url::to_path(spec).filter(|_| !spec.ends_with(".tgz")) {
+        if !spec.ends_with(".tgz")
+            && let Some(path) = file_url::to_path(spec)
+        {
             return Self::Path(path);
         }
         if spec.starts_with('.') || Path::new(spec).is_absolute() {

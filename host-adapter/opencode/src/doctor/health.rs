@@ -7,8 +7,8 @@ use host_adapter::{Check, Environment};
 use serde::Serialize;
 
 use super::registration;
-use crate::Bundle;
 use crate::config::{Host, HostConfig, Role};
+use crate::{Bundle, notifier};
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Health {
@@ -63,6 +63,7 @@ impl Health {
             health.registrations.push(Listing { file, spec, half, hosts: entry.hosts });
         }
         let checks = registration::check(&config, bundle, env, hosts).into_iter();
+        let checks = checks.chain(options.notify_command.first().and_then(|program| missing(program, env)));
         health.notes = health.sort(None, checks.chain(options.problems.iter().map(from_settings)));
 
         for plugin in &bundle.plugins {
@@ -98,6 +99,12 @@ impl Health {
         }
         notes
     }
+}
+
+fn missing(notify_program: &str, env: &Environment) -> Option<Check> {
+    which::which_in(notifier::program_path(notify_program, env), env.variable("PATH"), &env.project).err()?;
+    let finding = format!("{notify_program:?} is not a program that can be run here");
+    Some(Check::problem("notifyCommand", finding, "install it, or give its full path"))
 }
 
 fn from_settings(problem: &settings::Problem) -> Check {

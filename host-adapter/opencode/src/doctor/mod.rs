@@ -124,7 +124,9 @@ impl Report {
                 Value::Null => format!("  {key} is unset  ({source})"),
                 _ => format!("  {key} = {value}  ({source})"),
             }));
-            lines.extend(plugin.notes.iter().filter(|_| all).map(|note| format!("  {note}")));
+            if all {
+                lines.extend(plugin.notes.iter().map(|note| format!("  {note}")));
+            }
         }
         lines
             .extend(self.health.notify_program.iter().map(|program| format!("notifyCommand runs {program}")));

@@ -4,7 +4,6 @@ mod asides;
 mod attempts;
 mod dispatch;
 mod message_ids;
-mod notifier;
 mod own_command;
 mod prompts_for_user;
 mod provider_errors;
@@ -19,12 +18,12 @@ use std::{panic, process, thread};
 use anyhow::{Result, bail};
 use dispatch::Engine;
 use host_adapter::{Millis, Waker};
-use notifier::Notifier;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::Bundle;
+use crate::notifier::Notifier;
 use crate::protocol::{self, Call, CallId, Output};
 
 /// How long plugins have to finish once the host is gone.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::{Platform, at, contents, write, write_files};
+use super::{Platform, at, contents, write_files};
 use crate::{Bundle, file_url};
 
 #[derive(Args)]
@@ -42,7 +42,7 @@ impl Arguments {
             }
             write_files(folder, &contents::whole(bundle, platform, program))?;
         } else {
-            write(bundle, folder)?;
+            bundle.write_package(folder)?;
         }
         let line = json!([file_url::of(&path::absolute(folder)?.components().collect::<PathBuf>())]);
         writeln!(out, "Put this line in opencode.json, and for V1's panels also in tui.json:")?;

@@ -28,10 +28,17 @@ pub enum PackageError {
     Io(PathBuf, io::Error),
 }
 
-/// Writes the whole package, with the running program as its engine.
-pub(crate) fn write(bundle: &Bundle, folder: &Path) -> Result<(), PackageError> {
-    let program = std::env::current_exe().and_then(fs::read).map_err(at(Path::new(bundle.name)))?;
-    write_files(folder, &contents::whole(bundle, &Platform::current(), program))
+impl Bundle {
+    /// Writes the OpenCode package, with the running program as its engine.
+    ///
+    /// Files are replaced one by one and atomically, so OpenCode may be using the folder.
+    ///
+    /// # Errors
+    /// If `folder` holds anything but an earlier package, or cannot be written.
+    pub fn write_package(&self, folder: &Path) -> Result<(), PackageError> {
+        let program = std::env::current_exe().and_then(fs::read).map_err(at(Path::new(self.name)))?;
+        write_files(folder, &contents::whole(self, &Platform::current(), program))
+    }
 }
 
 fn write_files(folder: &Path, contents: &[File]) -> Result<(), PackageError> {

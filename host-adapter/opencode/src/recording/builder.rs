@@ -69,13 +69,13 @@ pub struct Answer<'a> {
 }
 
 #[derive(Default)]
-pub struct Scribe {
+pub struct TranscriptBuilder {
     transcript: Transcript,
     model: Arc<str>,
     agent: Arc<str>,
 }
 
-impl Scribe {
+impl TranscriptBuilder {
     /// Notes a request, before its reply. One that failed or is still running was not billed, and is left out.
     pub fn add_step(&mut self, answer: &Answer) -> Result<(), Damage> {
         let usage = answer.tokens.usage(answer.cost)?;

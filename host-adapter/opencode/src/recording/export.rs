@@ -15,8 +15,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use super::builder::TranscriptBuilder;
 use super::json::{Damage, Time, Tokens, is_title_of_fork, parse, without_half_characters};
-use super::scribe::Scribe;
 use super::{v1, v2};
 
 /// An export is held in memory whole.
@@ -74,7 +74,7 @@ type Found = (Listing, Range<usize>);
 pub struct ExportFile {
     path: PathBuf,
     /// Its text, where reading it again is impossible, as from a pipe, or would be done for each of many exports.
-    kept: Option<String>,
+    cached_text: Option<String>,
 }
 
 impl ExportFile {
@@ -85,8 +85,8 @@ impl ExportFile {
         if sessions.is_empty() && damage.is_none() {
             bail!("it holds no session that OpenCode exported, or one without messages");
         }
-        let must_keep = sessions.len() > 1 || path == STANDARD_INPUT || !path.is_file();
-        Ok((Self { path: path.into(), kept: must_keep.then_some(text) }, sessions, damage))
+        let must_cache = sessions.len() > 1 || path == STANDARD_INPUT || !path.is_file();
+        Ok((Self { path: path.into(), cached_text: must_cache.then_some(text) }, sessions, damage))
     }
 
     pub fn path(&self) -> &Path {
@@ -94,27 +94,27 @@ impl ExportFile {
     }
 
     pub fn read(&self, listing: &Listing, place: Range<usize>, depth: Depth) -> Result<Transcript> {
-        let text = match &self.kept {
+        let text = match &self.cached_text {
             Some(text) => Cow::Borrowed(text.as_str()),
             None => text_of(&self.path)?.into(),
         };
         let Some(json) = text.get(place) else { bail!("it changed while it was read") };
         let export: Export = parse("the export", json)?;
-        let (mut scribe, mut host_prompt) = (Scribe::default(), v1::FIXED_PROMPT);
+        let (mut builder, mut host_prompt) = (TranscriptBuilder::default(), v1::FIXED_PROMPT);
         for json in export.messages.iter().flatten().map(|message| message.get()) {
             match parse("a message", json)? {
-                Stored { info: Some(info), parts, .. } => v1::add_message(&mut scribe, &info, &parts)?,
+                Stored { info: Some(info), parts, .. } => v1::add_message(&mut builder, &info, &parts)?,
                 Stored { kind: Some(kind), .. } => {
                     host_prompt = v2::FIXED_PROMPT;
-                    v2::add_message(&mut scribe, &kind, json, depth)?;
+                    v2::add_message(&mut builder, &kind, json, depth)?;
                 }
                 _ => bail!(Damage::Unknown("a message")),
             }
         }
         if let Info { location: Some(_), tokens: Some(tokens), cost, fork, .. } = export.info()? {
-            scribe.reconcile(tokens.usage(cost)?, if fork.is_some() { listing.created } else { 0 });
+            builder.reconcile(tokens.usage(cost)?, if fork.is_some() { listing.created } else { 0 });
         }
-        Ok(scribe.finish(host_prompt))
+        Ok(builder.finish(host_prompt))
     }
 }
 
@@ -176,7 +176,7 @@ fn list(path: &Path, text: &str) -> (Vec<Found>, Option<Damage>) {
             first.get_or_insert(error);
         }
     }
-    let damage = damage.or(doubt.filter(|_| sessions.is_empty()));
+    let damage = if sessions.is_empty() { damage.or(doubt) } else { damage };
     (sessions, damage)
 }
 

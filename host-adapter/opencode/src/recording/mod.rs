@@ -1,9 +1,9 @@
 //! OpenCode's stored sessions, from its databases or from exports, as the report reads them.
 
+mod builder;
 mod connection;
 mod export;
 mod json;
-mod scribe;
 mod tables;
 mod v1;
 mod v2;

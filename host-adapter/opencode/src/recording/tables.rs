@@ -14,9 +14,9 @@ use host_adapter::{Millis, Usage};
 use host_adapter_report::{Depth, Listing, Transcript};
 use rusqlite::{Connection, OptionalExtension, Row};
 
+use super::builder::TranscriptBuilder;
 use super::connection::Connections;
 use super::json::{Damage, MOST_TOKENS, is_title_of_fork, parse, without_half_characters};
-use super::scribe::Scribe;
 use super::{v1, v2};
 
 /// Which hosts have a session.
@@ -55,18 +55,18 @@ impl Tables {
 
     pub fn read(&self, listing: &Listing, copies: Copies, depth: Depth) -> Result<Transcript, Damage> {
         self.connections.read(|db| {
-            let mut scribe = Scribe::default();
+            let mut builder = TranscriptBuilder::default();
             if copies.v1 {
                 let with_parts = depth == Depth::Content || copies.is_early;
-                scribe = read_v1(db, &listing.id, with_parts)?;
-                if !with_parts && self.v1_input_tokens(db, &listing.id)? > scribe.input_tokens() as f64 {
-                    scribe = read_v1(db, &listing.id, true)?;
+                builder = read_v1(db, &listing.id, with_parts)?;
+                if !with_parts && self.v1_input_tokens(db, &listing.id)? > builder.input_tokens() as f64 {
+                    builder = read_v1(db, &listing.id, true)?;
                 }
             }
             if copies.v2 {
-                read_v2(db, &mut scribe, listing, copies, depth)?;
+                read_v2(db, &mut builder, listing, copies, depth)?;
             }
-            Ok(scribe.finish(if copies.v1 { v1::FIXED_PROMPT } else { v2::FIXED_PROMPT }))
+            Ok(builder.finish(if copies.v1 { v1::FIXED_PROMPT } else { v2::FIXED_PROMPT }))
         })
     }
 
@@ -142,8 +142,8 @@ fn json_at<'a>(row: &'a Row, column: usize) -> Cow<'a, str> {
     without_half_characters(text_at(row, column))
 }
 
-fn read_v1(db: &Connection, id: &str, with_parts: bool) -> Result<Scribe, Damage> {
-    let mut scribe = Scribe::default();
+fn read_v1(db: &Connection, id: &str, with_parts: bool) -> Result<TranscriptBuilder, Damage> {
+    let mut builder = TranscriptBuilder::default();
     let mut select =
         db.prepare_cached("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id")?;
     let mut messages = select.query([id])?;
@@ -151,9 +151,9 @@ fn read_v1(db: &Connection, id: &str, with_parts: bool) -> Result<Scribe, Damage
         let parts = if with_parts { parts_of(db, &text_at(message, 0))? } else { Vec::new() };
         let parts =
             parts.iter().map(|json| parse("a part of a message", json)).collect::<Result<Vec<_>, _>>()?;
-        v1::add_message(&mut scribe, &parse("a message", &json_at(message, 1))?, &parts)?;
+        v1::add_message(&mut builder, &parse("a message", &json_at(message, 1))?, &parts)?;
     }
-    Ok(scribe)
+    Ok(builder)
 }
 
 fn parts_of(db: &Connection, message: &str) -> rusqlite::Result<Vec<String>> {
@@ -163,7 +163,7 @@ fn parts_of(db: &Connection, message: &str) -> rusqlite::Result<Vec<String>> {
 
 fn read_v2(
     db: &Connection,
-    scribe: &mut Scribe,
+    builder: &mut TranscriptBuilder,
     listing: &Listing,
     copies: Copies,
     depth: Depth,
@@ -177,7 +177,7 @@ fn read_v2(
     ))?;
     let mut messages = select.query([&listing.id])?;
     while let Some(message) = messages.next()? {
-        v2::add_message(scribe, &text_at(message, 0), &json_at(message, 1), depth)?;
+        v2::add_message(builder, &text_at(message, 0), &json_at(message, 1), depth)?;
     }
 
     let mut select = db.prepare_cached(
@@ -188,7 +188,7 @@ fn read_v2(
     if let Some((total, is_fork)) =
         select.query_row([&listing.id], |row| Ok((usage_in(row)?, row.get(6)?))).optional()?
     {
-        scribe.reconcile(total, if is_fork { listing.created } else { 0 });
+        builder.reconcile(total, if is_fork { listing.created } else { 0 });
     }
     Ok(())
 }

@@ -10,8 +10,8 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::builder::{self, Answer, Draft, TranscriptBuilder};
 use super::json::{Damage, Time, Tokens, carries_instructions, is_signed};
-use super::scribe::{self, Answer, Draft, Scribe};
 
 /// V1's tools and system text for a scheme's model, in o200k tokens, as the real host sends them.
 pub fn fixed_prompt(scheme: Scheme) -> FixedPrompt {
@@ -84,12 +84,12 @@ impl StoredPart<'_> {
     }
 }
 
-pub fn add_message(scribe: &mut Scribe, info: &Info, parts: &[StoredPart]) -> Result<(), Damage> {
+pub fn add_message(builder: &mut TranscriptBuilder, info: &Info, parts: &[StoredPart]) -> Result<(), Damage> {
     let at = info.time.millis()?;
     if info.role == Speaker::User {
         let is_made_up = |part: &StoredPart| part.synthetic == Some(true) || part.ignored == Some(true);
         let role = if parts.iter().all(is_made_up) { Role::Note } else { Role::User };
-        scribe.add_message(role, at, draft(parts));
+        builder.add_message(role, at, draft(parts));
         return Ok(());
     }
 
@@ -107,20 +107,20 @@ pub fn add_message(scribe: &mut Scribe, info: &Info, parts: &[StoredPart]) -> Re
     let steps = parts.iter().filter(|part| part.ends_step()).count();
     let is_billed_by_part = steps > 1 || steps == 1 && info.tokens.is_none();
     if !is_billed_by_part {
-        scribe.add_step(&answer)?;
+        builder.add_step(&answer)?;
     }
     for step in parts.split_inclusive(StoredPart::ends_step) {
         if let Some(end) = step.last().filter(|end| is_billed_by_part && end.ends_step()) {
             answer =
                 Answer { tokens: end.tokens.unwrap_or_default(), cost: end.cost, finish: Some(""), ..answer };
-            scribe.add_step(&answer)?;
+            builder.add_step(&answer)?;
         }
         if !is_summary {
-            scribe.add_message(Role::Assistant, at, draft(step));
+            builder.add_message(Role::Assistant, at, draft(step));
         }
     }
     if is_summary && info.error.is_none() {
-        scribe.add_message(Role::Summary, at, draft(parts));
+        builder.add_message(Role::Summary, at, draft(parts));
     }
     Ok(())
 }
@@ -142,7 +142,7 @@ fn draft(parts: &[StoredPart]) -> Draft {
                     carries_instructions: carries_instructions(state.metadata),
                     has_attachments: state.attachments.as_ref().is_some_and(|files| !files.is_empty()),
                     signed: is_signed(part.metadata),
-                    ..scribe::call(tool, &state.input, &state.status, &output)
+                    ..builder::call(tool, &state.input, &state.status, &output)
                 });
             }
             _ => {}

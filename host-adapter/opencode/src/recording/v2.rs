@@ -10,8 +10,8 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::builder::{self, Answer, Draft, TranscriptBuilder};
 use super::json::{Damage, Time, Tokens, carries_instructions, is_signed, parse};
-use super::scribe::{self, Answer, Draft, Scribe};
 
 /// V2's tools and system text for Claude, in o200k tokens. Other models' are within a few percent.
 pub const FIXED_PROMPT: FixedPrompt = FixedPrompt { tokens: 4867, spared_tokens: 873 };
@@ -95,15 +95,20 @@ struct Unfamiliar {
 }
 
 /// A kind of message that the model is not sent adds nothing. Nor does a new kind, unless it was billed.
-pub fn add_message(scribe: &mut Scribe, kind: &str, json: &str, depth: Depth) -> Result<(), Damage> {
+pub fn add_message(
+    builder: &mut TranscriptBuilder,
+    kind: &str,
+    json: &str,
+    depth: Depth,
+) -> Result<(), Damage> {
     match (kind, depth) {
         ("assistant" | "compaction", Depth::Usage) => {
-            add_step(scribe, kind, &parse::<Billed<IgnoredAny>>("a message", json)?)
+            add_step(builder, kind, &parse::<Billed<IgnoredAny>>("a message", json)?)
         }
-        ("assistant" | "compaction", Depth::Content) => add_reply(scribe, kind, &parse("a message", json)?),
-        ("user", Depth::Content) => add_said(scribe, Role::User, parse("a message", json)?),
+        ("assistant" | "compaction", Depth::Content) => add_reply(builder, kind, &parse("a message", json)?),
+        ("user", Depth::Content) => add_said(builder, Role::User, parse("a message", json)?),
         ("synthetic" | "system" | "skill" | "shell", Depth::Content) => {
-            add_said(scribe, Role::Note, parse("a message", json)?)
+            add_said(builder, Role::Note, parse("a message", json)?)
         }
         _ => match parse("a message", json)? {
             Unfamiliar { tokens: Some(_) } => Err(Damage::Unknown("a message")),
@@ -112,8 +117,12 @@ pub fn add_message(scribe: &mut Scribe, kind: &str, json: &str, depth: Depth) ->
     }
 }
 
-fn add_step<Content>(scribe: &mut Scribe, kind: &str, billed: &Billed<Content>) -> Result<(), Damage> {
-    scribe.add_step(&Answer {
+fn add_step<Content>(
+    builder: &mut TranscriptBuilder,
+    kind: &str,
+    billed: &Billed<Content>,
+) -> Result<(), Damage> {
+    builder.add_step(&Answer {
         at: billed.time.millis()?,
         model: billed.model.as_ref().map(|model| (&*model.provider, &*model.id)),
         agent: &billed.agent,
@@ -124,14 +133,18 @@ fn add_step<Content>(scribe: &mut Scribe, kind: &str, billed: &Billed<Content>) 
     })
 }
 
-fn add_reply(scribe: &mut Scribe, kind: &str, reply: &Billed<Vec<StoredPart>>) -> Result<(), Damage> {
-    add_step(scribe, kind, reply)?;
+fn add_reply(
+    builder: &mut TranscriptBuilder,
+    kind: &str,
+    reply: &Billed<Vec<StoredPart>>,
+) -> Result<(), Damage> {
+    add_step(builder, kind, reply)?;
     let (at, mut draft) = (reply.time.millis()?, Draft::default());
     if reply.status.as_deref() == Some("completed") {
         // A provider's own compaction leaves no text, and still starts a new history.
         draft
             .add_text(reply.summary.as_deref().filter(|summary| !summary.is_empty()).unwrap_or("Compacted."));
-        scribe.add_message(Role::Summary, at, draft);
+        builder.add_message(Role::Summary, at, draft);
         return Ok(());
     }
     for part in reply.content.iter().flatten() {
@@ -143,7 +156,7 @@ fn add_reply(scribe: &mut Scribe, kind: &str, reply: &Billed<Vec<StoredPart>>) -
             _ => {}
         }
     }
-    scribe.add_message(Role::Assistant, at, draft);
+    builder.add_message(Role::Assistant, at, draft);
     Ok(())
 }
 
@@ -158,17 +171,17 @@ fn call(name: &str, state: &CallState) -> ToolUse {
         more_output: texts.join("\n").into(),
         carries_instructions: carries_instructions(state.metadata),
         has_attachments,
-        ..scribe::call(name, &state.input, &state.status, output)
+        ..builder::call(name, &state.input, &state.status, output)
     }
 }
 
-fn add_said(scribe: &mut Scribe, role: Role, said: Said) -> Result<(), Damage> {
+fn add_said(builder: &mut TranscriptBuilder, role: Role, said: Said) -> Result<(), Damage> {
     let mut draft = Draft::default();
     let skills = said.skills.into_iter().flatten().filter_map(|skill| skill.text);
     for text in skills.chain(said.text).chain(said.output.map(|shell| shell.output)) {
         draft.add_text(&text);
     }
     said.files.iter().flatten().for_each(|_| draft.add_attachment());
-    scribe.add_message(role, said.time.millis()?, draft);
+    builder.add_message(role, said.time.millis()?, draft);
     Ok(())
 }

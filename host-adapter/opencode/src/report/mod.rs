@@ -185,8 +185,9 @@ fn own_databases(env: &Environment) -> Result<Vec<PathBuf>> {
 fn project(env: &Environment, name: &str) -> String {
     let is_from_here =
         matches!(Path::new(name).components().next(), Some(Component::CurDir | Component::ParentDir));
-    let Some(folder) = env.directory.join(name).canonicalize().ok().filter(|_| is_from_here) else {
-        return name.into();
+    let folder = match env.directory.join(name).canonicalize() {
+        Ok(folder) if is_from_here => folder,
+        _ => return name.into(),
     };
     let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
     root.to_string_lossy().into()

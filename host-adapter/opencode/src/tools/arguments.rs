@@ -10,8 +10,16 @@ use serde_json::value::RawValue;
 const SUBJECTS: [&str; 6] = ["command", "pattern", "filePath", "path", "url", "query"];
 
 pub(super) fn subject(arguments: &str) -> String {
-    let arguments: HashMap<String, &RawValue> = serde_json::from_str(arguments).unwrap_or_default();
-    SUBJECTS.iter().find_map(|key| serde_json::from_str(arguments.get(*key)?.get()).ok()).unwrap_or_default()
+    first_text(arguments, &SUBJECTS).unwrap_or_default()
+}
+
+pub(super) fn working_folder(arguments: &str) -> Option<String> {
+    first_text(arguments, &["workdir"])
+}
+
+fn first_text(arguments: &str, keys: &[&str]) -> Option<String> {
+    let arguments: HashMap<String, &RawValue> = serde_json::from_str(arguments).ok()?;
+    keys.iter().find_map(|key| serde_json::from_str(arguments.get(*key)?.get()).ok())
 }
 
 pub(super) fn changes(json: &str) -> Vec<Change> {

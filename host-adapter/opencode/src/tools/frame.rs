@@ -80,8 +80,10 @@ fn file_view(result: &str) -> Option<FileView> {
 /// The number that `text` opens with, if it is written as the read tool writes it.
 fn number_of(text: &str) -> Option<usize> {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let is_prefix = rest.starts_with(FileView::SEPARATOR) && !digits.starts_with('0');
-    digits.parse::<u32>().ok().filter(|_| is_prefix).map(|number| number as usize)
+    if !rest.starts_with(FileView::SEPARATOR) || digits.starts_with('0') {
+        return None;
+    }
+    digits.parse::<u32>().ok().map(|number| number as usize)
 }
 
 fn is_notice(line: &str) -> bool {

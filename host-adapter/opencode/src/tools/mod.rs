@@ -30,6 +30,10 @@ impl Dialect for OpenCode {
         arguments::subject(arguments)
     }
 
+    fn working_folder(&self, arguments: &str) -> Option<String> {
+        arguments::working_folder(arguments)
+    }
+
     fn changes(&self, tool: &str, arguments: &str) -> Vec<Change> {
         if self.kind(tool) == ToolKind::Change { arguments::changes(arguments) } else { Vec::new() }
     }

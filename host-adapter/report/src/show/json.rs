@@ -107,7 +107,9 @@ impl Report {
             "bareInput": amount(preview.bare),
             "settings": settings,
         });
-        if let Some(share) = preview.saved.trial_share().filter(|_| self.has_trial_options) {
+        if self.has_trial_options
+            && let Some(share) = preview.saved.trial_share()
+        {
             details["options"] =
                 json!({ "share": rounded(share), "saving": amount(preview.saved.trial_gain) });
         }

@@ -233,7 +233,9 @@ fn preview(report: &Report) -> Part {
             money(preview.saved.saving),
         )));
     }
-    if let Some(share) = preview.saved.trial_share().filter(|_| report.has_trial_options) {
+    if report.has_trial_options
+        && let Some(share) = preview.saved.trial_share()
+    {
         let gain = preview.saved.trial_gain;
         let (amount, way) = if gain.weight() < 0.0 { (gain * -1.0, "more") } else { (gain, "less") };
         items.push(Item::Text(format!(

@@ -56,6 +56,10 @@ fn each_fault_is_a_problem_with_a_fix() {
         (PROJECT, r#"{"plugin": ["file:///HOME/copy"]}"#),
         (PROJECT, "{"),
         (PROJECT, r#"{"plugin": [["/HOME/.local/share/frugal/opencode-frugal", {"consise": {}}]]}"#),
+        (
+            PROJECT,
+            r#"{"plugin": [["/HOME/.local/share/frugal/opencode-frugal", {"notifyCommand": ["~/ring"]}]]}"#,
+        ),
         (PROJECT, r#"{"plugins": ["opencode-smart-questions@latest", "unrelated"]}"#),
         ("project/.opencode/plugins/opencode-smart-questions.ts", ""),
         ("project/smart-question.json", r#"{"timeoutMs": "soon"}"#),

@@ -1,4 +1,4 @@
-use rig::{Host, Kind, Model, Prompt, Reply, Usage, Version, Wire, json, wait_until};
+use rig::{Gate, Host, Kind, Model, Prompt, Reply, Usage, Version, Wire, json, process, wait_until};
 
 use crate::{alerts, asked, builder, costing, slash, wait_for_alert};
 
@@ -48,6 +48,8 @@ fn a_turn_stops_at_its_budget(version: Version) {
     slash(&host, &session, "queue", "resume");
     assert!(wait_for_alert(&host, session.id(), "queue-finished").ends_with("$0.90."));
 
+    a_step_that_the_engine_missed_counts(&host);
+
     // A model without a price is capped by its steps.
     let local = host.session();
     local.script((0..9).map(step));
@@ -61,12 +63,26 @@ fn a_turn_stops_at_its_budget(version: Version) {
     a_title_counts_and_the_day_covers_other_processes(&host);
 }
 
+fn a_step_that_the_engine_missed_counts(host: &Host) {
+    let (session, gate) = (host.session(), Gate::new());
+    session.script([costing(30, Reply::text("Done.").after(&gate))]);
+    session.send("Work unheard.");
+    gate.wait_until_reached();
+    let engine = host.engine();
+    process::signal(engine, "STOP");
+    gate.open();
+    process::wait_for_exit(engine);
+    wait_until("the step's cost", || {
+        slash(host, &session, "budget", "").contains("session has cost $0.30 of")
+    });
+}
+
 fn a_title_counts_and_the_day_covers_other_processes(host: &Host) {
     let session = host.untitled_session();
     host.provider().respond_aside(|_| Some(costing(50_000, Reply::text("A dear title"))));
     session.ask("Hello.");
     host.provider().wait_for_request(|request| request.kind == Kind::Title);
-    wait_until("the title's cost", || slash(host, &session, "budget", "").contains("Today has cost $502."));
+    wait_until("the title's cost", || slash(host, &session, "budget", "").contains("Today has cost $503."));
 
     let steps = host.provider().requests().len();
     let run = host.run(&["--title", "Late", "One more thing."]);

@@ -1,5 +1,5 @@
 use rig::process::wait_for_exit;
-use rig::{Gate, Key, Reply, Tui, Version, wait_until};
+use rig::{Gate, Host, Key, Reply, Session, Tui, Version, wait_until};
 
 use crate::{assert_steps, hold, holding_host, start_turn, stored};
 
@@ -90,4 +90,22 @@ fn a_narrow_tui_shows_and_controls_the_queue(version: Version) {
     tui.wait_until_gone("Queue: ");
     gate.open();
     assert_steps(&host, &session, &["Work.", "Correction", "Alpha", "Gamma", "Work."]);
+
+    an_undo_loses_no_message(&host, &session, &tui);
+}
+
+fn an_undo_loses_no_message(host: &Host, session: &Session, tui: &Tui) {
+    let before = session.requests().len();
+    let _gate = start_turn(session, Reply::text("Unheard."));
+    hold(host, session, ["Zeta"]);
+    session.abort();
+    tui.wait_for("/queue resume or send a prompt");
+    session.wait_idle();
+    session.undo();
+    if host.version() == Version::V2 {
+        wait_until("V2 to hand it over", || session.inbox().is_empty());
+    }
+    session.submit("Instead.");
+    let requests = session.wait_for_requests(before + 3);
+    assert!(requests[before + 2].prompts().ends_with(&["Instead.".into(), "Zeta".into()]));
 }

@@ -23,7 +23,7 @@ pub use prompt::Prompt;
 pub use session::Session;
 pub use stored::{Question, Totals};
 
-use crate::{Provider, TuiBuilder, Version, lock, process, wait, wait_for};
+use crate::{Provider, Version, lock, process, wait, wait_for};
 use home::read_text;
 
 /// A real OpenCode server in a throwaway home, talking to a scripted [`Provider`].
@@ -180,11 +180,6 @@ impl Host {
             panic!("opencode run did not end:\n{}{}", read_text(stdout.path()), read_text(stderr.path()));
         };
         Run { status, stdout: read_text(stdout.path()), stderr: read_text(stderr.path()) }
-    }
-
-    /// Begins to describe a TUI.
-    pub fn tui(&self) -> TuiBuilder<'_> {
-        TuiBuilder::new(self)
     }
 }
 

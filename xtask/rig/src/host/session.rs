@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Api, Project, Prompt};
 use crate::Version::{V1, V2};
-use crate::{Reply, Request, lock, string, wait_for, wait_until};
+use crate::{Reply, Request, items, lock, string, wait_for, wait_until};
 
 /// A conversation. It stays usable when its host restarts, and its clones may go to other threads.
 #[derive(Clone)]
@@ -14,12 +14,38 @@ pub struct Session {
     agent: Arc<Mutex<Option<String>>>,
 }
 
-/// Driving the conversation.
-impl Session {
-    pub(super) fn new(project: Project, id: String) -> Self {
-        Self { project, id, agent: Arc::default() }
+impl Project {
+    /// A new session with a title, so that the host makes no title request.
+    pub fn session(&self) -> Session {
+        self.create(json!({"title": "Scripted session"}))
     }
 
+    /// A new session whose first prompt also causes a title request.
+    pub fn untitled_session(&self) -> Session {
+        self.create(json!({}))
+    }
+
+    /// An existing session, such as the one named in a [`Request`](crate::Request).
+    pub fn open_session(&self, id: &str) -> Session {
+        Session { project: self.clone(), id: id.into(), agent: Arc::default() }
+    }
+
+    /// The existing sessions, subagents' included.
+    pub fn sessions(&self) -> Vec<Session> {
+        let listed = self.data(self.api.get(self.sessions_path()));
+        items(&listed).iter().map(|session| self.open_session(&string(&session["id"]))).collect()
+    }
+
+    fn create(&self, mut body: Value) -> Session {
+        if self.version == V2 {
+            body["location"] = json!({"directory": self.path()});
+        }
+        self.open_session(&string(&self.data(self.api.post(self.sessions_path(), body))["id"]))
+    }
+}
+
+/// Driving the conversation.
+impl Session {
     /// The host's id for it.
     pub fn id(&self) -> &str {
         &self.id

@@ -1,9 +1,52 @@
 //! Reads the four request formats into one view.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use super::{Message, Part, Role, Wire};
+use super::{Kind, Message, Part, Request, Role, Wire};
 use crate::{items, string};
+
+/// `None` if it is for no model.
+pub fn request(path: &str, headers: BTreeMap<String, String>, body: Value) -> Option<Request> {
+    let wire = Wire::of_path(path)?;
+    let all = messages(wire, &body);
+    let (system_messages, messages): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|message| message.role == Role::System);
+    let in_path = || path.rsplit('/').next()?.split(':').next();
+    Some(Request {
+        session: headers.get("x-opencode-session-id").cloned().unwrap_or_default(),
+        kind: kind(&system_messages, &messages),
+        model: body["model"].as_str().or_else(in_path)?.to_owned(),
+        tools: tools(wire, &body),
+        wire,
+        headers,
+        body,
+        system_messages,
+        messages,
+        home: String::new(),
+        disconnected: Arc::default(),
+    })
+}
+
+/// Neither host labels its requests, so they are told apart by the hosts' own instructions.
+fn kind(system: &[Message], messages: &[Message]) -> Kind {
+    let system = system.first().map(Message::text).unwrap_or_default();
+    let last = messages.last().filter(|last| last.role == Role::User).map(Message::text).unwrap_or_default();
+    if system.starts_with("You are a title generator") || system.starts_with("You name conversations") {
+        Kind::Title
+    } else if system.starts_with("You are a context summarization agent")
+        || last.contains("Return only the structured summary")
+        || last.contains("did not fill in the required summary template")
+    {
+        Kind::Summary
+    } else if last.contains("This is a keep-alive request") {
+        Kind::KeepAlive
+    } else {
+        Kind::Turn
+    }
+}
 
 /// Parses a body. JavaScript writes lone surrogates as escapes, which Rust's strings cannot hold.
 pub fn json(bytes: &[u8]) -> serde_json::Result<Value> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value;
 
-use super::{Wire, decode};
+use super::Wire;
 use crate::string;
 
 /// Why the host made a request.
@@ -99,26 +99,6 @@ pub struct Request {
 }
 
 impl Request {
-    pub(super) fn new(path: &str, headers: BTreeMap<String, String>, body: Value) -> Option<Self> {
-        let wire = Wire::of_path(path)?;
-        let (system_messages, messages): (Vec<_>, Vec<_>) =
-            decode::messages(wire, &body).into_iter().partition(|message| message.role == Role::System);
-        let in_path = || path.rsplit('/').next()?.split(':').next();
-        Some(Self {
-            session: headers.get("x-opencode-session-id").cloned().unwrap_or_default(),
-            kind: kind(&system_messages, &messages),
-            model: body["model"].as_str().or_else(in_path)?.to_owned(),
-            tools: decode::tools(wire, &body),
-            wire,
-            headers,
-            body,
-            system_messages,
-            messages,
-            home: String::new(),
-            disconnected: Arc::default(),
-        })
-    }
-
     /// All system text, joined by newlines.
     pub fn system(&self) -> String {
         self.system_messages.iter().map(Message::text).collect::<Vec<_>>().join("\n")
@@ -214,23 +194,5 @@ impl fmt::Display for Part {
             Self::Result { id, text } => write!(f, "[result {id}]\n{text}"),
             Self::Other(json) => write!(f, "[other] {json}"),
         }
-    }
-}
-
-/// Neither host labels its requests, so they are told apart by the hosts' own instructions.
-fn kind(system: &[Message], messages: &[Message]) -> Kind {
-    let system = system.first().map(Message::text).unwrap_or_default();
-    let last = messages.last().filter(|last| last.role == Role::User).map(Message::text).unwrap_or_default();
-    if system.starts_with("You are a title generator") || system.starts_with("You name conversations") {
-        Kind::Title
-    } else if system.starts_with("You are a context summarization agent")
-        || last.contains("Return only the structured summary")
-        || last.contains("did not fill in the required summary template")
-    {
-        Kind::Summary
-    } else if last.contains("This is a keep-alive request") {
-        Kind::KeepAlive
-    } else {
-        Kind::Turn
     }
 }

@@ -96,7 +96,10 @@ impl History {
         let previous = match request.kind {
             Kind::Title => None,
             // V1's summary has a system text of its own, and no tools.
-            Kind::Summary => self.previous.take().filter(|_| !request.tools.is_empty()),
+            Kind::Summary => {
+                let previous = self.previous.take();
+                if request.tools.is_empty() { None } else { previous }
+            }
             Kind::KeepAlive => self.previous.clone(),
             Kind::Turn => self.previous.replace(request.clone()),
         };

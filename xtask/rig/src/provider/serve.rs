@@ -12,7 +12,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::reply::Ending;
-use super::{Provider, Request, decode};
+use super::{Provider, decode};
 use crate::lock;
 
 /// Dropped while still armed only if the client went away.
@@ -37,7 +37,7 @@ pub async fn answer(State(provider): State<Provider>, uri: Uri, headers: HeaderM
         .iter()
         .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
     let Some(request) =
-        decode::json(&body).ok().and_then(|json| Request::new(uri.path(), headers.collect(), json))
+        decode::json(&body).ok().and_then(|json| decode::request(uri.path(), headers.collect(), json))
     else {
         lock(&provider.record).rules.report(format!("the provider could not read a request to {uri}"));
         return StatusCode::BAD_REQUEST.into_response();

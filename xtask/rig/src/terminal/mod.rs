@@ -32,11 +32,14 @@ pub struct TuiBuilder<'a> {
     arguments: Vec<String>,
 }
 
-impl<'a> TuiBuilder<'a> {
-    pub(crate) fn new(host: &'a Host) -> Self {
-        Self { host, size: size(150, 45), arguments: Vec::new() }
+impl Host {
+    /// Begins to describe a TUI.
+    pub fn tui(&self) -> TuiBuilder<'_> {
+        TuiBuilder { host: self, size: size(150, 45), arguments: Vec::new() }
     }
+}
 
+impl<'a> TuiBuilder<'a> {
     /// Sets the terminal's size. The default, 150 by 45, shows the sidebar; 100 columns hide it.
     pub fn size(self, columns: u16, rows: u16) -> Self {
         Self { size: size(columns, rows), ..self }

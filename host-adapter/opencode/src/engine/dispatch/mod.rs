@@ -17,11 +17,11 @@ use lru::LruCache;
 
 use super::asides::Asides;
 use super::attempts::Attempts;
-use super::notifier::Notifier;
 use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
 use super::{message_ids, own_command};
 use crate::database::Databases;
+use crate::notifier::Notifier;
 use crate::protocol::{self, Call, CallId, Described, Hello, Manifest, Output, SharedValue, Work};
 use crate::{Bundle, OpenCode, config};
 

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::provider::decode;
 
 fn say(role: &str, text: &str) -> Value {
     json!({"role": role, "content": text})
@@ -19,7 +20,7 @@ fn body(system: &str, output: &str) -> Value {
 }
 
 fn request(session: &str, body: Value) -> Request {
-    Request::new("/chat/completions", [("x-opencode-session-id".into(), session.into())].into(), body)
+    decode::request("/chat/completions", [("x-opencode-session-id".into(), session.into())].into(), body)
         .unwrap()
 }
 

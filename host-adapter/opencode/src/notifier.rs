@@ -18,7 +18,7 @@ const MAX_TEXT_CHARS: usize = 500;
 /// More alerts than this at once are a flood, and the rest are dropped.
 const MAX_RUNNING: usize = 16;
 
-pub(super) struct Notifier {
+pub(crate) struct Notifier {
     program: PathBuf,
     arguments: Vec<String>,
     project: PathBuf,
@@ -32,11 +32,7 @@ impl Notifier {
     /// `None` if there is no command.
     pub fn new(command: &[String], env: &Environment, waker: Waker) -> Option<Self> {
         let (program, arguments) = command.split_first()?;
-        let program = match program.strip_prefix("~/") {
-            Some(rest) => env.home.join(rest),
-            None if program.contains(std::path::is_separator) => env.project.join(program),
-            None => program.into(),
-        };
+        let program = program_path(program, env);
         let (report_end, ended) = channel();
         let (arguments, project) = (arguments.into(), env.project.clone());
         Some(Self { program, arguments, project, waker, running: 0, report_end, ended })
@@ -72,6 +68,15 @@ impl Notifier {
     /// `opencode run` ends right after a failure, and the time limit has to hold all the same.
     pub fn wait_for_all(self) {
         self.ended.iter().take(self.running).for_each(drop);
+    }
+}
+
+/// A bare name is left for `PATH`.
+pub(crate) fn program_path(program: &str, env: &Environment) -> PathBuf {
+    match program.strip_prefix("~/") {
+        Some(rest) => env.home.join(rest),
+        None if program.contains(std::path::is_separator) => env.project.join(program),
+        None => program.into(),
     }
 }
 
