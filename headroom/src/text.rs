@@ -1,5 +1,7 @@
 //! Small things that are done to text in several places.
 
+pub(crate) use host_adapter_common::counted;
+
 use crate::Hash;
 
 /// Leaves room on a terminal's line for a hash or a number.
@@ -41,9 +43,4 @@ pub(crate) fn marker(what: &str, hash: Hash) -> String {
 pub(crate) fn quoted_hashes(text: &str) -> impl Iterator<Item = Hash> {
     let digits = |rest: &str| rest.split(|c: char| !c.is_ascii_hexdigit()).next()?.parse().ok();
     text.split(BEFORE_HASH).skip(1).filter_map(digits)
-}
-
-/// A count with its noun, such as `1 line` or `2 lines`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,5 +1,7 @@
 //! Small questions about a piece of text.
 
+pub(crate) use host_adapter_common::counted;
+
 pub(crate) const HALF_PERCENT: usize = 50;
 const TAB_WIDTH: usize = 4;
 /// Git abbreviates to no fewer digits.
@@ -63,9 +65,4 @@ pub(crate) fn is_share(part: usize, whole: usize, percent: usize) -> bool {
 
 pub(crate) fn is_most(part: usize, whole: usize) -> bool {
     part * 2 > whole
-}
-
-/// `1 line` or `2 lines`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -116,6 +116,30 @@ fn word_and_context_diffs_show_their_changes_and_count_no_lines() {
 }
 
 #[test]
+fn a_unified_diff_is_no_word_diff_for_quoting_its_marks() {
+    let removal = |n| {
+        let (same, gone) = (lines(40, |n| format!(" let step_{n} = run({n});")), "-let old = 1;\n");
+        format!("--- a/{n}.rs\n+++ b/{n}.rs\n@@ -1,42 +1,41 @@\n let name = \"[-a-z_.-]\";\n{gone}{same}")
+    };
+    let diff = format!("1a2b3c4 Accept [-v] [--] in usage\n{}", (1..=4).map(removal).collect::<String>());
+    for command in ["git log -p --oneline -1", "git log -p --word-diff=none"] {
+        let shown = short(command, &diff);
+        assert!(shown.contains("-let old = 1;") && shown.contains("lines +0 -4"), "{shown}");
+    }
+}
+
+#[test]
+fn a_list_whose_changes_only_colours_marked_is_not_counted_as_removed() {
+    let items = lines(40, |n| format!("- step {n} of the guide, as it was"));
+    let file =
+        |n| format!("diff --git a/{n}.md b/{n}.md\n--- a/{n}.md\n+++ b/{n}.md\n@@ -1,40 +1,40 @@\n{items}");
+    for (command, files) in [("git wdiff", 3), ("git diff --color-words", 1)] {
+        let shown = short(command, &(1..=files).map(file).collect::<String>());
+        assert!(shown.contains("b/1.md") && !shown.contains("+0 -"), "{shown}");
+    }
+}
+
+#[test]
 fn source_is_outlined_behind_any_gutter_and_past_macros() {
     let body = "    total += rate;\n".repeat(30);
     let code = format!(

@@ -69,7 +69,7 @@ impl ToolResult {
         }
         let protection = Protection::of(call, kind, &files, &config.policy);
 
-        let label = text::one_line(&source(
+        let label = text::one_line(&uncropped_label(
             call,
             Output { text, kind, subject: &call.subject, frame: &frame },
             config,
@@ -102,9 +102,8 @@ impl ToolResult {
         Output { text: &self.text, kind: self.kind, subject: &self.call.subject, frame: &self.frame }
     }
 
-    /// Its label, uncropped.
-    pub fn source(&self, config: &Config) -> String {
-        source(&self.call, self.output(), config)
+    pub fn uncropped_label(&self, config: &Config) -> String {
+        uncropped_label(&self.call, self.output(), config)
     }
 
     /// Whether a short form may stand for its output.
@@ -114,7 +113,7 @@ impl ToolResult {
 }
 
 /// The tool and its subject. A command that prints files in another folder gets a `cd`, so that they can be found.
-fn source(call: &Call, output: Output, config: &Config) -> String {
+fn uncropped_label(call: &Call, output: Output, config: &Config) -> String {
     if output.kind == ToolKind::Shell
         && let Some(folder) = config.dialect.working_folder(&call.input)
         && !output.printed_files().is_empty()

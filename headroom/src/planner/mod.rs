@@ -92,7 +92,7 @@ impl Planner {
         Batch::make(conversation, config, &view, planning.first_recent_result(&view), &self.drafts, shortener)
     }
 
-    /// As [`Self::draft`], but for the running turn too, whose results the next prompt will make old.
+    /// As [`Self::draft`], but for the last turn too, which a new prompt has just made old.
     pub fn draft_ahead<'a>(&'a self, conversation: &'a Conversation, config: &'a Config) -> Batch<'a> {
         let (view, all) = (self.view(conversation, false), conversation.results.len());
         Batch::make(conversation, config, &view, all, &self.drafts, &mut BuiltIn)

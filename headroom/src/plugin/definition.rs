@@ -1,6 +1,6 @@
 //! How the plugin is named, configured and loaded, and what it does outside a session.
 
-use std::{collections::VecDeque, io::Write, path::PathBuf};
+use std::{io::Write, path::PathBuf};
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use headroom_proxy::Autostart;
@@ -60,7 +60,6 @@ impl Definition for HeadroomPlugin {
             shortens_descriptions: settings.value.short_descriptions,
             waiting: WaitingRequests::new(settings.value.timeout_ms.into()),
             forecast_due: None,
-            drafts_due: VecDeque::new(),
             deletion_checks: DeletionChecks::starting(!env.is_rehearsal),
         })
     }

@@ -17,8 +17,6 @@ mod showing;
 mod tools;
 mod waiting;
 
-use std::collections::VecDeque;
-
 use host_adapter::{
     Answer, CommandCall, CommandOutput, CommandSpec, Context, Environment, Event, History, HistoryRequest,
     Hook, Instruction, Level, Millis, Panel, Plugin, Purpose, Result, Rewrite, Role, Session, SessionId,
@@ -37,8 +35,6 @@ use crate::{BuiltIn, Headroom, Plan, Request, Shortener, text};
 const NAME: &str = "headroom";
 /// The forecast for `trim` can take a tenth of a second, so it waits until no queued prompt is likely to follow.
 const FORECAST_DELAY: Millis = 1000;
-/// By then the planned request has left, and a model takes far longer to answer.
-const DRAFTING_DELAY: Millis = 10;
 
 /// The plugin.
 pub struct HeadroomPlugin {
@@ -51,8 +47,6 @@ pub struct HeadroomPlugin {
     deletion_checks: DeletionChecks,
     /// The session that has just ended a turn, and when to store its forecast for the shell's status.
     forecast_due: Option<(SessionId, Millis)>,
-    /// The sessions that have just been planned, and when to draft their new results, soonest first.
-    drafts_due: VecDeque<(SessionId, Millis)>,
 }
 
 impl HeadroomPlugin {
@@ -138,9 +132,6 @@ impl Plugin for HeadroomPlugin {
         self.pass_on_warnings(cx);
         let Plan::Send(edits) = plan else { return Ok(self.waiting.add(cx, session)) };
         self.waiting.remove(cx, session);
-        if purpose == Purpose::Turn && self.drafts_ahead() {
-            self.drafts_due.push_back((session.clone(), cx.now() + DRAFTING_DELAY));
-        }
         Ok(Rewrite::Edits(edits.into_iter().map(convert::edit).collect()))
     }
 
@@ -168,6 +159,7 @@ impl Plugin for HeadroomPlugin {
             Event::Summarised { usage, .. } => self.core.record_summary(id, &convert::usage(usage), now(cx)),
             Event::Requested { answered_by: Some(_), .. } => self.core.mark_replayed(id),
             Event::Postponed { until } => self.core.mark_postponed(id, convert::time(*until)),
+            Event::Undone => self.core.mark_undone(id),
             Event::Compacted => self.core.mark_compacted(id, now(cx)),
             Event::Deleted => {
                 self.forecast_due.take_if(|(due, _)| due == session);
@@ -181,8 +173,8 @@ impl Plugin for HeadroomPlugin {
                 self.deletion_checks.note_work(cx.now());
                 let is_idle = matches!(event, Event::Idle(_));
                 self.forecast_due = is_idle.then(|| (session.clone(), cx.now() + FORECAST_DELAY));
-                if !is_idle && self.drafts_ahead() {
-                    self.core.expect_turn(id, now(cx));
+                if !is_idle && self.drafts_ahead() && !cx.is_off(session) {
+                    self.core.draft_ahead(id, now(cx));
                 }
             }
             _ => {}
@@ -212,7 +204,6 @@ impl Plugin for HeadroomPlugin {
             .into_iter()
             .chain(self.deletion_checks.deadline())
             .chain(self.forecast_due.as_ref().map(|(_, due)| *due))
-            .chain(self.drafts_due.front().map(|(_, due)| *due))
             .min()
     }
 
@@ -220,9 +211,6 @@ impl Plugin for HeadroomPlugin {
         self.check_for_deletions(cx);
         if let Some((session, _)) = self.forecast_due.take_if(|(_, due)| *due <= cx.now()) {
             self.core.status(session.as_str(), now(cx));
-        }
-        while let Some((session, _)) = self.drafts_due.pop_front_if(|(_, due)| *due <= cx.now()) {
-            self.core.draft_ahead(session.as_str(), now(cx));
         }
         let arrivals = self.remote.as_mut().map(Remote::collect).unwrap_or_default();
         for (call, answer) in arrivals.answered_calls {

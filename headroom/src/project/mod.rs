@@ -98,21 +98,18 @@ impl Headroom {
         session.plan(request, history, shortener, shared)
     }
 
-    /// Compresses and stores the running turn's results with the built-in compressor, so that the next prompt need
-    /// not. It changes no plan. Call it while the model works.
+    /// Compresses and stores the last turn's results with the built-in compressor, so that the next plan need not. It
+    /// changes no plan. Call it when a new turn has begun, while the host builds its request.
     pub fn draft_ahead(&mut self, session: &str, now: SystemTime) {
-        // Many sessions have only one turn, whose originals would be stored for nothing.
-        if let Some(session) = self.sessions.peek_mut(session)
-            && !session.conversation.finished_turns().is_empty()
-        {
-            session.draft_ahead(&mut self.shared, now);
-        }
-    }
-
-    /// As [`Self::draft_ahead`], for when a new turn is about to be planned. It also opens the store.
-    pub fn expect_turn(&mut self, session: &str, now: SystemTime) {
         let (session, shared) = self.session(session, now);
         session.draft_ahead(shared, now);
+    }
+
+    /// Notes that the user has taken turns back, so that [`Self::draft_ahead`] stores nothing of them.
+    pub fn mark_undone(&mut self, session: &str) {
+        if let Some(session) = self.sessions.peek_mut(session) {
+            session.is_undone = true;
+        }
     }
 
     /// The edits for a request that only repeats the conversation, such as one that keeps the cache warm.

@@ -96,7 +96,7 @@ impl Headroom {
         let hash = Hash::of(original);
         let results = self.sessions.peek(session).map_or(&[][..], |session| &session.conversation.results);
         let label = match results.iter().rfind(|result| result.hash == hash) {
-            Some(result) => result.source(&self.shared.config),
+            Some(result) => result.uncropped_label(&self.shared.config),
             None => {
                 self.shared.store_handle.run(|store| store.label(hash)).ok().flatten().unwrap_or_default()
             }

@@ -32,6 +32,8 @@ pub(crate) struct Session {
     /// Estimated tokens that are taken off the host's tool definitions.
     pub spared_tokens: u64,
     pub last_used: SystemTime,
+    /// Whether `conversation` may hold turns that the user has since taken back.
+    pub is_undone: bool,
     fold_file: FoldFile,
     synced: Option<sync::Synced>,
     /// How many finished turns the store knows the keys of.
@@ -88,6 +90,7 @@ impl Session {
             conversation: Conversation::default(),
             spared_tokens: 0,
             last_used: now,
+            is_undone: false,
             fold_file,
             synced: None,
             turns_on_record: 0,
@@ -155,6 +158,7 @@ impl Session {
     /// Takes a request's history, and says whether there is anything in it to plan.
     fn read_history(&mut self, request: &Request, history: &[impl ToMessage], shared: &mut Shared) -> bool {
         self.conversation.update(history, request.unchanged, &shared.config);
+        self.is_undone = false;
         if self.conversation.turns.is_empty() {
             return false;
         }
@@ -202,9 +206,9 @@ impl Session {
         !is_unfinished
     }
 
-    /// Does now what the next prompt would otherwise wait for.
+    /// Does now what the next request would otherwise wait for.
     pub fn draft_ahead(&mut self, Shared { config, store_handle, .. }: &mut Shared, now: SystemTime) {
-        if self.planner.is_paused || store_handle.is_resting(now) {
+        if self.is_undone || self.planner.is_paused || store_handle.is_resting(now) {
             return;
         }
         let batch = self.planner.draft_ahead(&self.conversation, config);

@@ -68,12 +68,16 @@ impl Store {
 
     /// Removes those scraps, whatever the size of the store, unless a session has written to it since `time`.
     pub(super) fn scrub_if_unused_since(&mut self, time: SystemTime) -> Result<(), StoreError> {
-        let is_used = self.db.prepare("SELECT 1 FROM sessions WHERE used > ?")?.exists([seconds(time)])?;
-        if !is_used && self.has_scraps()? {
-            self.merge_index()?;
-            self.rebuild()?;
+        if self.is_used_since(time)? || !self.has_scraps()? {
+            return Ok(());
         }
-        Ok(())
+        self.merge_index()?;
+        // The merge can take long enough for someone to return.
+        if self.is_used_since(time)? { Ok(()) } else { self.rebuild() }
+    }
+
+    fn is_used_since(&self, time: SystemTime) -> rusqlite::Result<bool> {
+        self.db.prepare("SELECT 1 FROM sessions WHERE used > ?")?.exists([seconds(time)])
     }
 
     /// Deleted sessions whose records no fork waits for any more.

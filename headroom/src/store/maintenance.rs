@@ -13,7 +13,7 @@ use super::{Limits, Store, StoreError, Tombstone, User};
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
 /// A store that nobody has written to for this long is unlikely to be needed during the seconds of a rebuild.
-const LULL: Duration = Duration::from_mins(2);
+const LULL: Duration = Duration::from_mins(15);
 
 /// A call for a round of work, with where to say how it went.
 type Call = Option<Sender<Result<(), String>>>;
@@ -51,7 +51,8 @@ fn serve(calls: &Receiver<Call>, folder: &Path, limits: Limits, lull: Duration) 
         };
         let waiting: Vec<_> = first.into_iter().chain(calls.try_iter().flatten()).collect();
         let outcome = tidy(folder, limits, is_after_lull.then(|| SystemTime::now() - lull));
-        has_scraps = *outcome.as_ref().unwrap_or(&has_scraps);
+        // A rebuild that fails, as on a full disk, waits for the next call.
+        has_scraps = matches!(outcome, Ok(Leftovers::Scraps));
         let outcome = outcome.map(drop).map_err(|error| error.to_string());
         let must_retry = outcome.is_err() && !Tombstone::all_in(folder).is_empty();
         retry = must_retry.then(|| retry.map_or(FIRST_RETRY, |last| LONGEST_RETRY.min(last * 2)));
@@ -59,19 +60,24 @@ fn serve(calls: &Receiver<Call>, folder: &Path, limits: Limits, lull: Duration) 
     }
 }
 
-/// Returns whether scraps of deleted text are left for a lull.
-fn tidy(folder: &Path, limits: Limits, start_of_lull: Option<SystemTime>) -> Result<bool, StoreError> {
+/// What a round of work leaves for a lull.
+#[derive(Debug, PartialEq, Eq)]
+enum Leftovers {
+    None,
+    Scraps,
+}
+
+fn tidy(folder: &Path, limits: Limits, start_of_lull: Option<SystemTime>) -> Result<Leftovers, StoreError> {
     // A folder that the user has deleted is not made again for this.
     if !Store::path_in(folder).exists() && Tombstone::all_in(folder).is_empty() {
-        return Ok(false);
+        return Ok(Leftovers::None);
     }
     // While it holds the write lock, it must not wait for the disk either.
     let mut store = Store::open_for(User::Request, folder, limits)?;
-    if let Some(time) = start_of_lull {
-        store.scrub_if_unused_since(time)?;
-    }
+    let scrubbed = start_of_lull.map_or(Ok(()), |time| store.scrub_if_unused_since(time));
     store.finish_deletions()?;
-    store.has_scraps()
+    scrubbed?;
+    Ok(if store.has_scraps()? { Leftovers::Scraps } else { Leftovers::None })
 }
 
 #[cfg(test)]
@@ -90,18 +96,19 @@ mod tests {
             store.save(Owner { project: "", session, now: used }, &[original]).unwrap();
         }
         store.delete_session("deleted").unwrap();
-        assert!(tidy(folder.path(), limits, None).unwrap());
-        assert!(tidy(folder.path(), limits, Some(used - LULL)).unwrap());
+        for start_of_lull in [None, Some(used - LULL)] {
+            assert_eq!(tidy(folder.path(), limits, start_of_lull).unwrap(), Leftovers::Scraps);
+        }
 
         let (sender, calls) = mpsc::channel();
         let path = folder.path().to_owned();
         let thread = thread::spawn(move || serve(&calls, &path, limits, Duration::from_millis(1)));
-        sender.send(None).unwrap();
         let is_clean = |_| {
-            thread::sleep(Duration::from_millis(50));
+            sender.send(None).unwrap();
+            thread::sleep(Duration::from_millis(500));
             store.has_scraps().is_ok_and(|has_scraps| !has_scraps)
         };
-        assert!((0..2400).any(is_clean), "the store was never rebuilt");
+        assert!((0..240).any(is_clean), "the store was never rebuilt");
         drop(sender);
         thread.join().unwrap();
     }

@@ -53,17 +53,21 @@ fn a_cache_lasts_from_the_end_of_an_outage() {
 }
 
 #[test]
-fn drafting_ahead_changes_no_request_and_spares_a_first_turn() {
+fn drafting_ahead_changes_no_request_and_stores_nothing_that_was_undone() {
     let [mut plain, mut ahead] = [(); 2].map(|()| Chat::new(BREAKPOINT));
-    for name in ["parser", "lexer", "printer", "linker", "loader"] {
+    for name in ["parser", "lexer", "undone", "linker", "loader"] {
         for chat in [&mut plain, &mut ahead] {
             chat.test_turn(name);
+            if name == "undone" {
+                chat.undo();
+                chat.headroom.mark_undone(&chat.session);
+            }
         }
         ahead.headroom.draft_ahead(&ahead.session, ahead.now);
         assert_eq!(plain.provider.last, ahead.provider.last);
         let is_stored =
             [&mut plain, &mut ahead].map(|chat| !chat.headroom.search(name, 1).unwrap().is_empty());
-        assert_eq!(is_stored, [false, name != "parser"]);
+        assert_eq!(is_stored, [false, name != "undone"]);
     }
     assert!(ahead.sent(MARKER) > 0);
 }

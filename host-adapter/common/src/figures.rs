@@ -11,6 +11,11 @@ pub fn grouped(number: impl Into<i128>) -> String {
     }
 }
 
+/// A count with its noun, such as `1 line` or `2 lines`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A large number in few characters, such as `950`, `8.5k` and `120M`.
 pub fn abbreviated(number: f64) -> String {
     let (mut value, mut unit) = (number, 0);

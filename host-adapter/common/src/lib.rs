@@ -20,7 +20,7 @@ mod tool;
 
 pub use compaction::Compaction;
 pub use dialect::{Dialect, NoDialect};
-pub use figures::{abbreviated, dollars, grouped, percent};
+pub use figures::{abbreviated, counted, dollars, grouped, percent};
 pub use frame::{FileView, Frame, split_lines};
 pub use prompt_cache::{Block, PromptCache, Reading, Tariff};
 pub use tokens::estimate_tokens;

@@ -6,8 +6,10 @@ use std::{
     time::Duration,
 };
 
-use host_adapter::{Environment, HostProcess, SessionId};
+use host_adapter::{Environment, SessionId};
 use rusqlite::{Connection, OpenFlags};
+
+use crate::config::Host;
 
 /// Where OpenCode keeps its data.
 pub(crate) fn folder(env: &Environment) -> PathBuf {
@@ -41,11 +43,11 @@ pub(crate) struct Databases {
 }
 
 impl Databases {
-    pub fn of(env: &Environment, host: &HostProcess) -> Self {
+    pub fn of(env: &Environment, version: Host, process_id: &str) -> Self {
         // V2 copies V1's sessions into a table of its own, and from then on each deletes only its own copy.
-        let (generation, table) = if host.has_inbox { ("v2", "session_v2") } else { ("v1", "session") };
+        let (generation, table) = if version == Host::V2 { ("v2", "session_v2") } else { ("v1", "session") };
         let (name, folder) = match env.variable("OPENCODE_DB") {
-            Some(":memory:") => (format!("{generation} in {}", host.id), None),
+            Some(":memory:") => (format!("{generation} in {process_id}"), None),
             Some(path) => (format!("{generation} at {path}"), None),
             None => (generation.into(), Some(folder(env))),
         };
@@ -82,7 +84,7 @@ mod tests {
         fs::write(folder.join("opencode.db"), "").unwrap();
         let other = Connection::open(folder.join("opencode-local.db")).unwrap();
         other.execute_batch("CREATE TABLE session (id); INSERT INTO session VALUES ('theirs')").unwrap();
-        let databases = Databases::of(&env, &HostProcess::default());
+        let databases = Databases::of(&env, Host::V1, "");
         assert_eq!(databases.name, "v1");
         assert_eq!(["theirs", "gone"].map(|id| databases.may_be_elsewhere(&id.into())), [true, false]);
     }

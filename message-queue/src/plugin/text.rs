@@ -1,6 +1,6 @@
 //! What the user reads.
 
-use host_adapter::{Panel, Place, Row, Tone};
+use host_adapter::{Panel, Place, Row, Tone, counted};
 
 use crate::{Message, Mode, Modes, Pause, Queue};
 
@@ -62,7 +62,7 @@ pub(super) fn paused(pause: Pause, queue: &Queue, failure: Option<String>) -> St
 }
 
 pub(super) fn count(messages: usize) -> String {
-    format!("{messages} {}", if messages == 1 { "message" } else { "messages" })
+    counted(messages, "message")
 }
 
 /// By the composer and not in the sidebar, so that it shows at any width.

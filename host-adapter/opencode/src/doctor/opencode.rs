@@ -12,6 +12,8 @@ use serde::Serialize;
 use crate::config::Host;
 
 const PATIENCE: Duration = Duration::from_secs(20);
+/// Another program of that name may print without end.
+const MOST_VERSION_BYTES: u64 = 4096;
 
 /// The `opencode` that the user's shell would run.
 #[derive(Debug, Serialize)]
@@ -46,7 +48,7 @@ fn ask_version(program: &Path) -> Option<String> {
     let mut child = command.spawn().ok()?;
     let output = child.stdout.take()?;
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(std::io::read_to_string(output.take(4096))));
+    std::thread::spawn(move || sender.send(std::io::read_to_string(output.take(MOST_VERSION_BYTES))));
     let text = receiver.recv_timeout(PATIENCE);
     child.kill().and_then(|()| child.wait()).ok();
     // V1 prints "1.19.5", and V2 "opencode v2.2.5".

@@ -10,6 +10,7 @@ use host_adapter::{
 };
 
 use super::provider_errors;
+use crate::config::Host;
 use crate::protocol::{AttemptStart, Direction, HostRetry, HttpFailure, StepEvent, Work};
 
 /// The hosts' own limits on the retries of one step.
@@ -57,8 +58,8 @@ pub(super) struct Attempts {
 }
 
 impl Attempts {
-    pub fn new(is_v2: bool) -> Self {
-        Self { is_v2, latest: HashMap::new() }
+    pub fn new(version: Host) -> Self {
+        Self { is_v2: version == Host::V2, latest: HashMap::new() }
     }
 
     pub fn is_retry(&self, session: &SessionId) -> bool {

@@ -6,6 +6,8 @@ use rig::{Kind, Part, Request};
 
 use crate::samples::hash_in;
 
+const SCRIPTED_SUMMARY: &str = "Scripted summary";
+
 #[derive(Default)]
 pub struct Audit {
     pub requests: usize,
@@ -57,6 +59,7 @@ impl Audit {
             let left = self.due.get_mut(prompt).filter(|left| **left > 0);
             *left.unwrap_or_else(|| panic!("{prompt} was sent again")) -= 1;
         }
+        let follows_compaction = request.contains(SCRIPTED_SUMMARY);
         for (id, text) in results(request) {
             let original = self.originals.entry(id.clone()).or_insert_with(|| text.clone());
             let key = (request.session.clone(), id.clone());
@@ -64,6 +67,8 @@ impl Audit {
                 let is_stub =
                     text.len() < short.len() && text.contains("all cut") && hash_in(text) == hash_in(short);
                 assert!(short == text || is_stub, "the short form of {id} changed from\n{short}\nto\n{text}");
+            } else if follows_compaction && without_loop_note(text) == without_loop_note(original) {
+                // A compaction that keeps only the end of a loop leaves fewer rounds to count.
             } else if text != original {
                 assert!(hash_in(text).is_some(), "{id} was changed and cannot be retrieved:\n{text}");
                 self.shortened.insert(key, text.clone());
@@ -76,6 +81,10 @@ impl Audit {
         self.due.retain(|_, left| *left > 0);
         assert!(self.due.is_empty(), "these prompts were lost: {:?}", self.due);
     }
+}
+
+fn without_loop_note(result: &str) -> &str {
+    result.split_once("\n[oneshot: ").map_or(result, |(output, _)| output)
 }
 
 fn prompts_in(text: &str) -> impl Iterator<Item = &str> {

@@ -2,6 +2,7 @@
 
 use super::{MAX_CHANGE_BYTES, read::Diff};
 use crate::{
+    command::Command,
     crop::Crop,
     document::Lines,
     recognise::{Region, commits::CROP, strays},
@@ -12,50 +13,57 @@ use crate::{
 
 /// Such a diff is known by a header among its first lines.
 const HEADER_REACH: usize = 8;
-const HUNK_OPENINGS: &[&str] = &["@@ -", "***************"];
+const WORD_HUNK: &str = "@@ -";
+const CONTEXT_HUNK: &str = "***************";
 
-pub(super) fn has_changed_word(text: &str) -> bool {
+/// Whether the hunks fail to read as unified ones, and something says that they mark words instead.
+pub(super) fn is_word_diff(lines: Lines<'_>, diff: &Diff<'_>, command: &Command) -> bool {
+    if command.compares_words && diff.sound_hunks == 0 {
+        return !diff.files.is_empty();
+    }
+    if diff.unsound_hunks <= diff.sound_hunks {
+        return false;
+    }
+    // Where only colours marked the words, an item of a list passes for a removed line, but none for an added one.
+    command.compares_words
+        || diff.files.iter().all(|file| file.added == 0)
+        || lines.texts().skip_while(|text| !text.starts_with(WORD_HUNK)).any(has_changed_word)
+}
+
+fn has_changed_word(text: &str) -> bool {
     let holds = |open, close| text.split_once(open).is_some_and(|(_, rest): (_, &str)| rest.contains(close));
     holds("[-", "-]") || holds("{+", "+}")
 }
 
 /// A changed line of a context diff, or the range that says which side it is on.
-pub(super) fn is_context_change(text: &str) -> bool {
+fn is_context_change(text: &str) -> bool {
     starts_with_any(text, &["! ", "+ ", "- "]) || text.ends_with(" ****") || text.ends_with(" ----")
 }
 
-/// A unified diff may quote such marks, but only within its hunks, and it nearly always adds a line.
-pub(super) fn is_word_diff(lines: Lines<'_>, diff: &Diff<'_>) -> bool {
-    let adds_nothing = diff.files.iter().all(|file| file.added == 0);
-    let is_unexplained =
-        |(text, belongs): (&str, &bool)| (adds_nothing || !belongs) && has_changed_word(text);
-    lines.texts().any(|text| text.starts_with("@@ -")) && lines.texts().zip(&diff.belongs).any(is_unexplained)
-}
-
 /// Offers the files' names, and then each hunk's marked lines together, the smallest first.
-pub(super) fn recognise<'a>(
-    lines: Lines<'a>,
-    diff: &Diff<'_>,
-    is_marked: fn(&str) -> bool,
-) -> Option<Region<'a>> {
+pub(super) fn recognise<'a>(lines: Lines<'a>, diff: &Diff<'_>, command: &Command) -> Option<Region<'a>> {
     let first_header = diff.commits.first().map_or(diff.files.first()?.title, |commit| commit.line);
-    if first_header >= HEADER_REACH || lines.texts().any(strays::is_report) {
+    if first_header >= HEADER_REACH && !command.compares_words || lines.texts().any(strays::is_report) {
         return None;
     }
     let mut region = Region::new(lines, Style::Numbered);
     region.offer(Class::Summary, Unit::footer(counted(diff.files.len(), "file diff")));
     diff.offer_commits(&mut region);
-    let titles = diff.files.iter().map(|file| Unit::line(file.title, CROP).only_with(diff.commit_of(file)));
-    region.offer_all(Class::Outline, titles);
+    region.offer_all(Class::Outline, diff.files.iter().map(|file| diff.title_of(file)));
 
     let ends = diff.files.iter().skip(1).map(|file| file.title).chain([lines.len()]);
     let mut hunks = Vec::new();
     for (file, end) in diff.files.iter().zip(ends) {
         let body = Vec::from_iter(file.title..end);
-        for hunk in body.chunk_by(|_, next| !starts_with_any(lines.text(*next), HUNK_OPENINGS)) {
+        for hunk in body.chunk_by(|_, next| !starts_with_any(lines.text(*next), &[WORD_HUNK, CONTEXT_HUNK])) {
+            let is_marked = match lines.text(hunk[0]) {
+                text if text.starts_with(WORD_HUNK) => has_changed_word,
+                text if text.starts_with(CONTEXT_HUNK) => is_context_change,
+                _ => continue,
+            };
             let marked = Vec::from_iter(hunk.iter().copied().filter(|line| is_marked(lines.text(*line))));
             let bytes: usize = marked.iter().map(|line| lines.text(*line).len()).sum();
-            if starts_with_any(lines.text(hunk[0]), HUNK_OPENINGS) && (1..MAX_CHANGE_BYTES).contains(&bytes) {
+            if (1..MAX_CHANGE_BYTES).contains(&bytes) {
                 hunks.push((
                     bytes,
                     Unit::lines(marked, Crop::Whole).with([hunk[0]], CROP).only_with(file.title),

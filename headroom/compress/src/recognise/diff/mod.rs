@@ -37,11 +37,9 @@ pub(super) fn recognise<'a>(lines: Lines<'a>, search: &Search<'_>) -> Option<Reg
     let belongs: Vec<_> =
         lines.texts().zip(&whole.belongs).map(|(text, &is)| is || text.starts_with("Only in ")).collect();
     let run = lines.slice(strays::run_with_strays(lines, &belongs));
-    if origin.command.compares_words && !whole.files.is_empty() || marked::is_word_diff(lines, &whole) {
-        return marked::recognise(lines, &whole, marked::has_changed_word);
-    }
-    if whole.changes.is_empty() && whole.commits.is_empty() && run.len() * 2 < lines.len() {
-        return marked::recognise(lines, &whole, marked::is_context_change);
+    let is_unreadable = whole.changes.is_empty() && whole.commits.is_empty() && run.len() * 2 < lines.len();
+    if is_unreadable || marked::is_word_diff(lines, &whole, &origin.command) {
+        return marked::recognise(lines, &whole, &origin.command);
     }
     let diff = if run.len() == lines.len() { whole } else { Diff::read(run) };
     if !search.is_enough(run) || diff.files.is_empty() && diff.commits.is_empty() {
@@ -96,16 +94,16 @@ impl Diff<'_> {
         self.commits.partition_point(|commit| commit.line < file.title)
     }
 
-    /// The line without which a file would seem to belong to the commit before.
-    fn commit_of(&self, file: &File) -> Option<usize> {
-        Some(self.commits[self.commits_before(file).checked_sub(1)?].line)
+    /// Its name and fate. Without its commit, it would seem to belong to the one before.
+    fn title_of(&self, file: &File) -> Unit {
+        let commit = self.commits_before(file).checked_sub(1).map(|place| self.commits[place].line);
+        Unit::line(file.title, TITLE_CROP).with(file.fate, CROP).only_with(commit)
     }
 
     fn offer_files(&self, region: &mut Region<'_>) {
         for file in &self.files {
             let commits = self.commits_before(file);
-            let unit =
-                Unit::line(file.title, TITLE_CROP).with(file.fate, CROP).only_with(self.commit_of(file));
+            let unit = self.title_of(file);
             let is_counted = file.added + file.removed > 0 && !file.is_unnamed;
             let unit =
                 if is_counted { unit.remark(format!("+{} -{}", file.added, file.removed)) } else { unit };

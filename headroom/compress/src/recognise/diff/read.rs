@@ -48,6 +48,7 @@ struct Hunk {
     line: usize,
     old: usize,
     new: usize,
+    has_change: bool,
 }
 
 #[derive(Default)]
@@ -67,6 +68,9 @@ pub(super) struct Diff<'a> {
     pub changes: Vec<Change>,
     /// For each line, whether it is part of the diff.
     pub belongs: Vec<bool>,
+    /// How many hunks have a change and the lines that their header announces, and how many do not.
+    pub sound_hunks: usize,
+    pub unsound_hunks: usize,
     place: Place,
 }
 
@@ -100,13 +104,28 @@ impl<'a> Diff<'a> {
     pub fn read(lines: Lines<'a>) -> Self {
         let mut diff = Self::default();
         for line in 0..lines.len() {
-            let belongs = diff.read_hunk_line(lines, line) || diff.read_other_line(lines, line);
+            let is_in_hunk = diff.read_hunk_line(lines, line);
+            if !is_in_hunk {
+                diff.judge_hunk(false);
+            }
+            let belongs = is_in_hunk || diff.read_other_line(lines, line);
             if !belongs {
                 diff.place = Place::Outside;
             }
             diff.belongs.push(belongs);
         }
+        diff.judge_hunk(true);
         diff
+    }
+
+    /// Counts the hunk that has just ended, if any. One that `ends_text` may only have been cut short.
+    fn judge_hunk(&mut self, ends_text: bool) {
+        let Place::Hunk(Hunk { old, new, has_change, .. }) = self.place else { return };
+        if has_change && old == 0 && new == 0 {
+            self.sound_hunks += 1;
+        } else if !has_change || !ends_text {
+            self.unsound_hunks += 1;
+        }
     }
 
     fn read_hunk_line(&mut self, lines: Lines<'_>, line: usize) -> bool {
@@ -134,6 +153,7 @@ impl<'a> Diff<'a> {
         if !(is_added || is_removed || is_divider) {
             return is_unchanged;
         }
+        hunk.has_change = true;
         match self.changes.last_mut() {
             Some(change) if change.lines.end == line && blanks == 0 => change.lines.end += 1,
             _ => self.changes.push(Change {
@@ -160,7 +180,7 @@ impl<'a> Diff<'a> {
             if self.files.is_empty() {
                 self.files.push(File { title: line, is_unnamed: true, ..File::default() });
             }
-            self.place = Place::Hunk(Hunk { line, old, new });
+            self.place = Place::Hunk(Hunk { line, old, new, has_change: false });
         } else if commit.is_some_and(is_hash) {
             self.commits.push(Commit { line, ..Commit::default() });
             self.place = Place::Commit;

@@ -20,6 +20,7 @@ use super::attempts::Attempts;
 use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
 use super::{message_ids, own_command};
+use crate::config::Host;
 use crate::database::Databases;
 use crate::notifier::Notifier;
 use crate::protocol::{self, Call, CallId, Described, Hello, Manifest, Output, SharedValue, Work};
@@ -62,11 +63,13 @@ impl<'a> Engine<'a> {
     pub fn start(bundle: &'a Bundle, id: CallId, hello: Hello, now: Millis, waker: Waker) -> Result<Self> {
         let Hello { directory, options, mut host, restarted, memory, busy, .. } = hello;
         let env = Environment::of_process(directory)?.with_dialect(&OpenCode);
-        let databases = Databases::of(&env, &host);
+        // The shim says what its host can do, and only V2 has an inbox.
+        let version = if host.has_inbox { Host::V2 } else { Host::V1 };
+        let databases = Databases::of(&env, version, &host.id);
         host.database.clone_from(&databases.name);
         let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
         let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
-        let attempts = Attempts::new(host.has_inbox);
+        let attempts = Attempts::new(version);
         let notifier = Notifier::new(&options.notify_command, &env, waker.clone());
         let message_ids = Some(message_ids::generator());
         let startup = Startup { name: bundle.name, now, host, restarted, memory, waker, message_ids };
