@@ -25,6 +25,8 @@ pub trait Definition: Plugin + Sized + 'static {
     const CONFLICTS: &[(&str, &str)] = &[];
     /// Settings that are off by default and may lower the bill. A report prices each on the user's sessions.
     const VARIANTS: &[Variant] = &[];
+    /// Options that protect the user, such as a budget. A project with options of its own still inherits these.
+    const SAFEGUARDS: &[&str] = &[];
 
     /// Its options. Every field needs a default, and their doc comments feed the JSON Schema.
     type Settings: Settings;
@@ -153,6 +155,8 @@ pub struct Registration {
     pub conflicts: &'static [(&'static str, &'static str)],
     /// [`Definition::VARIANTS`].
     pub variants: &'static [Variant],
+    /// [`Definition::SAFEGUARDS`].
+    pub safeguards: &'static [&'static str],
     /// The JSON Schema of its options.
     pub schema: fn() -> Value,
     /// [`Definition::subcommands`].
@@ -181,6 +185,7 @@ impl Registration {
             replaces: P::REPLACES,
             conflicts: P::CONFLICTS,
             variants: P::VARIANTS,
+            safeguards: P::SAFEGUARDS,
             schema: settings::schema_of::<P::Settings>,
             subcommands: P::subcommands,
             run: |matches, env, options, out| P::run(matches, env, settings_of::<P>(env, options), out),

@@ -55,6 +55,7 @@ fn load(files: &[&[u8]], options: Value, variables: &[(&str, &str)]) -> (Setting
     let env =
         variables.iter().fold(Environment::inside("/"), |env, (name, value)| env.with_variable(name, value));
     let options = Layer {
+        inherited: None,
         source: Source::Options("opencode.json".into()),
         values: serde_json::from_value(options).unwrap(),
     };

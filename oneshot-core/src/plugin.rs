@@ -297,6 +297,7 @@ impl Definition for OneShot {
     const NAME: &str = "oneshot";
     const SUMMARY: &str = "makes fewer model requests, waits out outages, and stops at loops and budgets";
     const REPLACES: &[&str] = &["opencode-oneshot"];
+    const SAFEGUARDS: &[&str] = &["maxTurnDollars", "maxSessionDollars", "maxDayDollars", "maxTurnSteps"];
 
     type Settings = Settings;
 

@@ -14,8 +14,8 @@ use crate::{
     Config, Headroom, Hints, MAX_INPUT_BYTES, Output, Reference, Store, files, folds, text::one_line,
 };
 
-/// Originals from the shell belong to no conversation, so only age and size evict them.
-const SESSION: &str = "(shell)";
+/// Originals from the shell belong to no conversation. Each project stores them under a name that starts like this.
+const SHELL_SESSION: &str = "(shell)";
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
@@ -89,11 +89,15 @@ pub(super) fn run(
         Command::Retrieve { hash, lines, pattern } => {
             let selection = tools::selection(&lines.unwrap_or_default(), &pattern.unwrap_or_default())?;
             let reference: Reference = hash.parse()?;
-            let original = core.retrieve(SESSION, &reference, SystemTime::now()).or_else(|miss| {
+            // The user may have piped it in from any folder.
+            let mut referrers = reference.hash().into_iter().flat_map(|hash| core.referrers(hash));
+            let session =
+                referrers.find(|id| id.starts_with(SHELL_SESSION)).unwrap_or(shell_session(&config));
+            let original = core.retrieve(&session, &reference, SystemTime::now()).or_else(|miss| {
                 let proxy = settings::proxy(settings, env).ok().flatten();
                 proxy.and_then(|proxy| proxy.retrieve(reference.as_str()).ok()?).map(Into::into).ok_or(miss)
             })?;
-            core.warn_if_outdated(SESSION, &original)
+            core.warn_if_outdated(&session, &original)
                 .iter()
                 .try_for_each(|text| warn(text.trim_matches(['[', ']'])))?;
             match selection {
@@ -119,6 +123,10 @@ pub(super) fn run(
     }
     core.take_warnings().iter().try_for_each(|warning| warn(warning))?;
     Ok(())
+}
+
+fn shell_session(config: &Config) -> String {
+    format!("{SHELL_SESSION} {}", config.project_key())
 }
 
 fn purge(config: &Config, all: bool, out: &mut dyn Write) -> Result<()> {
@@ -164,7 +172,8 @@ fn shorten(core: &mut Headroom, config: &Config, hints: Hints, out: &mut dyn Wri
         && let Some(short) = short
     {
         let label = one_line(&format!("{} {}", hints.tool, hints.command));
-        match core.keep(SESSION, if label.is_empty() { "stdin" } else { &label }, &text, SystemTime::now()) {
+        let label = if label.is_empty() { "stdin" } else { &label };
+        match core.keep(&shell_session(config), label, &text, SystemTime::now()) {
             Ok(()) => return Ok(writeln!(out, "{}", short.text.trim_end_matches('\n'))?),
             Err(error) => warn(&format!("not shortened, since the store cannot be used: {error}"))?,
         }

@@ -16,6 +16,11 @@ impl Headroom {
                 == Some(true)
     }
 
+    /// The sessions that refer to `hash`, in any project.
+    pub fn referrers(&mut self, hash: Hash) -> Vec<String> {
+        self.shared.store_handle.run(|store| store.referrers(hash)).unwrap_or_default()
+    }
+
     /// Stores `text` for a session, under [`Hash::of`] it.
     pub fn keep(
         &mut self,

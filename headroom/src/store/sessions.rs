@@ -82,6 +82,11 @@ impl Store {
         Ok(select.exists([session, &hash.to_string()])?)
     }
 
+    pub(crate) fn referrers(&self, hash: Hash) -> Result<Vec<String>, StoreError> {
+        let mut select = self.db.prepare_cached("SELECT session FROM refs WHERE hash = ?")?;
+        Ok(select.query_map([hash.to_string()], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     /// The session that made the latest of `requests`, or else shares most of `contents`. V1 does not say
     /// where a fork came from, and by contents alone a sibling can look closer than the source.
     pub(crate) fn find_source(

@@ -59,6 +59,8 @@ pub struct Layer {
     pub source: Source,
     /// The values by key.
     pub values: Map<String, Value>,
+    /// Values from a wider source, which these override.
+    pub inherited: Option<Box<Self>>,
 }
 
 /// A value, key or file that was ignored.
@@ -136,7 +138,9 @@ pub fn load<T: Settings>(sources: &Sources, options: &Layer, env: &Environment) 
             Err(message) => merge.loaded.problems.push(Problem { source, key: None, message }),
         }
     }
-    merge.object(&options.source, "", &options.values, &schema);
+    for layer in options.inherited.as_deref().into_iter().chain([options]) {
+        merge.object(&layer.source, "", &layer.values, &schema);
+    }
     for &(key, name) in sources.variables {
         if let Some(text) = env.variable(name) {
             let field = key.split('.').fold(&schema, |schema, name| &schema["properties"][name]);

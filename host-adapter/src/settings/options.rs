@@ -15,6 +15,8 @@ const NOTIFY_COMMAND: &str = "notifyCommand";
 #[derive(Clone, Debug)]
 pub struct Options {
     enabled: BTreeMap<&'static str, Layer>,
+    /// Whether `notify_command` was given, if only as an empty list.
+    has_notify_command: bool,
     /// The program that is run for each [`Alert`](crate::Alert), and its arguments. Empty if there is none.
     pub notify_command: Vec<String>,
     /// What was ignored at the top level.
@@ -25,7 +27,7 @@ impl Options {
     /// Divides `options`, which were written in the file named `file`.
     pub fn new(plugins: &[Registration], options: &Value, file: &str) -> Self {
         let source = Source::Options(file.into());
-        let empty = Layer { source: source.clone(), values: Map::new() };
+        let empty = Layer { source: source.clone(), ..Layer::default() };
         let mut enabled: BTreeMap<_, _> = plugins.iter().map(|plugin| (plugin.name, empty.clone())).collect();
         let (mut problems, mut unknown) = (Vec::new(), UnknownKeys::default());
         let mut notify_command = Vec::new();
@@ -61,7 +63,27 @@ impl Options {
             }
         }
         unknown.finish(&mut problems);
-        Self { enabled, notify_command, problems }
+        let has_notify_command = options.get(NOTIFY_COMMAND).is_some();
+        Self { enabled, has_notify_command, notify_command, problems }
+    }
+
+    /// Takes each [safeguard](crate::Definition::SAFEGUARDS) that these lack, and `notifyCommand`, from the user's
+    /// options for all projects.
+    #[must_use]
+    pub fn with_safeguards_of(mut self, global: &Self, plugins: &[Registration]) -> Self {
+        if !self.has_notify_command {
+            self.notify_command.clone_from(&global.notify_command);
+        }
+        for plugin in plugins {
+            if let (Some(own), Some(wider)) = (self.enabled.get_mut(plugin.name), global.of(plugin)) {
+                let mut inherited = wider.clone();
+                inherited
+                    .values
+                    .retain(|key, _| plugin.safeguards.contains(&&**key) && !own.values.contains_key(key));
+                own.inherited = Some(inherited.into());
+            }
+        }
+        self
     }
 
     /// A plugin's options, or `None` if it is switched off.

@@ -154,8 +154,35 @@ impl<'a> HostConfig<'a> {
         let entries = self.entries_of(bundle);
         let entry = effective(&entries);
         let options = entry.map(|entry| self.options_in(entry)).unwrap_or_default();
-        let file = entry.map(|entry| entry.file.path.display().to_string()).unwrap_or_default();
-        Options::new(&bundle.plugins, &options, &file)
+        self.read_options(bundle, &options, &entries, entry)
+    }
+
+    /// The options that OpenCode has handed over, which it does without naming their file.
+    pub fn options_from_host(&self, bundle: &Bundle, options: &Value) -> Options {
+        let entries = self.entries_of(bundle);
+        let holds_them =
+            |entry: &&Entry| entry.file.role == Role::Server && self.options_in(entry) == *options;
+        self.read_options(bundle, options, &entries, entries.iter().rfind(holds_them).or(effective(&entries)))
+    }
+
+    fn read_options(
+        &self,
+        bundle: &Bundle,
+        options: &Value,
+        entries: &[Entry],
+        source: Option<&Entry>,
+    ) -> Options {
+        let read = |options: &Value, entry: Option<&Entry>| {
+            let file = entry.map_or("opencode.json".into(), |entry| entry.file.path.to_string_lossy());
+            Options::new(&bundle.plugins, options, &file)
+        };
+        let global =
+            Vec::from_iter(entries.iter().filter(|entry| entry.file.scope == Scope::Global).cloned());
+        match effective(&global) {
+            Some(global) => read(options, source)
+                .with_safeguards_of(&read(&self.options_in(global), Some(global)), &bundle.plugins),
+            None => read(options, source),
+        }
     }
 
     /// The file whose `plugin` list V1 takes in place of this one's: among its global files, only the last counts.
@@ -237,14 +264,6 @@ impl<'a> HostConfig<'a> {
 /// Of one package's entries, the one whose options apply: they replace all earlier ones whole.
 pub fn effective<'e, 'a>(entries: &'e [Entry<'a>]) -> Option<&'e Entry<'a>> {
     entries.iter().rfind(|entry| entry.file.role == Role::Server && !entry.hosts.is_empty())
-}
-
-/// The file in which the user wrote `options`, which OpenCode hands over without their source.
-pub fn options_file(bundle: &Bundle, env: &Environment, options: &Value) -> Option<PathBuf> {
-    let config = HostConfig::scan(env);
-    let entries = config.entries_of(bundle);
-    let holds_them = |entry: &&Entry| entry.file.role == Role::Server && config.options_in(entry) == *options;
-    entries.iter().rfind(holds_them).or(effective(&entries)).map(|entry| entry.file.path.clone())
 }
 
 impl std::fmt::Display for Entry<'_> {

@@ -46,6 +46,16 @@ impl<'a> Key<'a> {
         self.plugin.is_some() && self.path.len() == 1
     }
 
+    /// Whether a project with options of its own inherits it. The only key without a plugin is `notifyCommand`.
+    pub fn is_safeguard(&self) -> bool {
+        self.plugin.is_none_or(|plugin| plugin.safeguards.contains(&&*self.setting()))
+    }
+
+    /// Its value in `options`.
+    pub fn value_in<'v>(&self, options: &'v Value) -> Option<&'v Value> {
+        self.path.iter().try_fold(options, |value, name| value.get(name))
+    }
+
     /// Its name among its plugin's settings.
     pub fn setting(&self) -> String {
         self.path[1..].join(".")

@@ -99,11 +99,15 @@ fn get(key: &Key, options: &Options, env: &Environment) -> Vec<String> {
     if key.is_switch() && options.of(plugin).is_none() {
         return vec!["false".into()];
     }
+    let line = |Effective { key, value, .. }: &Effective| match value {
+        Value::Null => format!("{}.{key} is unset", plugin.name),
+        _ => format!("{}.{key} = {value}", plugin.name),
+    };
     let mut lines: Vec<_> = match &settings_under(key, options, env)[..] {
         [Effective { value: Value::Null, .. }] if !key.is_switch() => vec!["unset".into()],
         [Effective { value: Value::String(text), .. }] if !key.is_switch() => vec![text.clone()],
         [only] if !key.is_switch() => vec![only.value.to_string()],
-        all => all.iter().map(|it| format!("{}.{} = {}", plugin.name, it.key, it.value)).collect(),
+        all => all.iter().map(line).collect(),
     };
     if options.of(plugin).is_none() {
         lines.push(format!("That is the default. {} is off.", plugin.name));
@@ -171,7 +175,7 @@ fn provide_entry(config: &mut HostConfig, bundle: &Bundle, scope: Scope) -> Resu
         document.append(&inherited.item.spec, inherited.item.options_text().as_deref());
     }
     let line = format!(
-        "This project now has options of its own, which start as a copy of those in {}. Check them before you commit the file.",
+        "This project now has options of its own, which start as a copy of those in {}. Check them, and the entry's path, before you commit the file.",
         inherited.file.path.display()
     );
     config.parse_again();
@@ -244,7 +248,15 @@ fn overridden(
     key: &Key,
 ) -> Option<String> {
     let entries = config.entries_of(bundle);
-    if let Some(entry) = effective(&entries).filter(|entry| entry.file.scope != scope) {
+    let inherits_it = |entry: &Entry| {
+        let options = entry.item.options().unwrap_or_default();
+        scope == Scope::Global
+            && key.is_safeguard()
+            && key.value_in(&options).is_none()
+            && options[key.path[0]] != false
+    };
+    if let Some(entry) = effective(&entries).filter(|entry| entry.file.scope != scope && !inherits_it(entry))
+    {
         return Some(format!("In this folder, the options in {} apply instead.", entry.file.path.display()));
     }
     let settings = settings_under(key, &config.options_of(bundle), env);

@@ -75,7 +75,7 @@ pub(super) fn check(config: &HostConfig, bundle: &Bundle, env: &Environment, hos
             let (loser, winner) = (entry.file.path.display(), winner.file.path.display());
             Check::fine(
                 "options",
-                format!("those in {loser} do not apply here: the entry in {winner} replaces them"),
+                format!("those in {loser} do not apply here, apart from safeguards such as budgets: the entry in {winner} replaces them"),
             )
         }));
     }

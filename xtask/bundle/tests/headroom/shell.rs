@@ -40,7 +40,8 @@ fn what_the_shell_compresses_it_can_retrieve_and_find() {
         assert!(text(&excerpt).ends_with(&format!("150: {}\n", cut_line("parser"))));
     }
     let hit = format!("hash={hash} (bash cargo test) line 150: {}\n", cut_line("parser"));
-    assert_eq!(text(&run("a", &["search", "case_150"], "").stdout), hit);
+    run("c", &["compress"], &test_log("lexer"));
+    assert_eq!(text(&run("a", &["search", "case_150"], "").stdout), hit, "another project took it over");
     assert_eq!(text(&run("b", &["search", "--json", "case_150"], "").stdout), "[]\n");
 
     assert!(text(&run("a", &["search", "=>"], "").stdout).contains("only in the newest 2 MiB"));

@@ -90,6 +90,24 @@ fn a_file_that_an_editor_on_windows_saved_keeps_its_form() {
 }
 
 #[test]
+fn a_project_inherits_only_the_safeguards_that_it_does_not_set() {
+    let home = Home::new();
+    home.write(GLOBAL, COMMENTED);
+    for change in [
+        "--project maxTurnDollars 0",
+        "maxTurnDollars 3",
+        "maxDayDollars 20",
+        "maxRetries 4",
+        r#"notifyCommand ["say"]"#,
+    ] {
+        home.succeed(&format!("config set {change}"));
+    }
+    let values = ["maxTurnDollars", "maxDayDollars", "maxRetries", "notifyCommand"]
+        .map(|key| home.succeed(&format!("config get {key}")));
+    assert_eq!(values.concat(), "0.0\n20.0\n1\n[\"say\"]\n");
+}
+
+#[test]
 fn a_misspelt_key_can_be_removed() {
     let home = Home::new();
     home.write(GLOBAL, &COMMENTED.replace("timeoutMs", "timeout"));
@@ -105,9 +123,16 @@ fn the_host_loads_what_was_set(version: Version) {
     let host = Host::builder(version).plugin(rig::Bundle::from_binary(FRUGAL), json!({})).start();
     host.stop();
     rig::process::succeed(host.command(FRUGAL).args(["config", "set", "concise", "false", "--project"]));
+    // A budget that is set later, for all projects, holds here too.
+    let frugal = |line: &str| rig::process::succeed(host.command(FRUGAL).args(line.split(' ')));
+    frugal("install");
+    frugal("install --project");
+    assert!(!frugal("config set oneshot.maxTurnSteps 1").contains("apply instead"));
     host.start();
     let session = host.session();
+    session.script([rig::Reply::shell("echo first step")]);
     session.ask("Hello.");
+    assert_eq!(session.requests().len(), 1);
     let system = session.last_request().system();
     assert!(!system.contains("[concise-communication]") && system.contains("[SQ:recommended]"), "{system}");
 }

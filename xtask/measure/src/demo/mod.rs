@@ -50,6 +50,9 @@ impl Demo {
         ];
         let (read, write) = prices.read_and_write();
         println!("\n{}", Table::new(format!("== headroom: {shape} =="), rows));
+        println!(
+            "This made-up conversation is mostly large old output. Real ones save less: see `frugal report`."
+        );
         println!("OpenCode is real. The model is scripted and never retrieves, and the cache is simulated:");
         println!(
             "${INPUT_PRICE} per million input tokens, with cache reads at {read} and writes at {write} of that.\n"
@@ -58,10 +61,10 @@ impl Demo {
     }
 }
 
-/// Shows the shortened result of median size, so that the example is a typical one.
+/// Shows the shortened English result of median size, so that the example is typical and readable.
 fn show_short_form(bare: &Request, frugal: &Request) {
     let mut pairs: Vec<_> = bare.results().into_iter().zip(frugal.results()).collect();
-    pairs.retain(|(_, sent)| samples::hash_in(sent).is_some());
+    pairs.retain(|(original, sent)| samples::hash_in(sent).is_some() && original.is_ascii());
     pairs.sort_by_key(|(original, _)| original.len());
     let Some((original, short)) = pairs.get(pairs.len() / 2) else {
         return println!(

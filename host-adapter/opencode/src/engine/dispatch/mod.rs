@@ -7,7 +7,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use host_adapter::settings::Options;
 use host_adapter::{
     Alert, Answer, CommandOutput, Edit, Environment, Event, HistoryRequest, Level, LogEntry, Millis,
     ModelRequest, Notice, QuestionRequest, RequestKind, RequestVerdict, Runtime, SessionId, Startup,
@@ -20,11 +19,11 @@ use super::attempts::Attempts;
 use super::prompts_for_user::PromptsForUser;
 use super::screens::Screens;
 use super::{message_ids, own_command};
-use crate::config::Host;
+use crate::config::{Host, HostConfig};
 use crate::database::Databases;
 use crate::notifier::Notifier;
 use crate::protocol::{self, Call, CallId, Described, Hello, Manifest, Output, SharedValue, Work};
-use crate::{Bundle, OpenCode, config};
+use crate::{Bundle, OpenCode};
 
 const MAX_EDITED_SESSIONS: NonZeroUsize = NonZeroUsize::new(32).expect("not zero");
 
@@ -67,8 +66,7 @@ impl<'a> Engine<'a> {
         let version = if host.has_inbox { Host::V2 } else { Host::V1 };
         let databases = Databases::of(&env, version, &host.id);
         host.database.clone_from(&databases.name);
-        let file = config::options_file(bundle, &env, &options).unwrap_or_else(|| "opencode.json".into());
-        let options = Options::new(&bundle.plugins, &options, &file.to_string_lossy());
+        let options = HostConfig::scan(&env).options_from_host(bundle, &options);
         let attempts = Attempts::new(version);
         let notifier = Notifier::new(&options.notify_command, &env, waker.clone());
         let message_ids = Some(message_ids::generator());
