@@ -3,6 +3,7 @@ import { test } from "node:test"
 import { setImmediate } from "node:timers/promises"
 import { modelFinder } from "../js/accounting.js"
 import { digestOf } from "../js/digest.js"
+import { repeatingIfReset } from "../js/v1/resets.js"
 import { Watch } from "../js/watch.js"
 
 function digest(session, { key = "one", url = "http://provider.invalid/v1", prompt = "Hello" } = {}) {
@@ -73,4 +74,19 @@ test("a model is looked up until the host answers, and only its prices and limit
   assert.deepEqual(model.prices, [{ input: 3, output: 0, cacheRead: 0.3, cacheWrite: 0, aboveTokens: 0 }])
   assert.equal(model.cacheTtlMs, 3_600_000)
   assert.doesNotMatch(JSON.stringify(model), /secret/)
+})
+
+test("a call of V1's client is made once more after a reset, and after no other failure", async () => {
+  const session = {
+    failures: ["ECONNRESET", undefined, "ECONNRESET", "ECONNRESET", "ECONNREFUSED"],
+    async get(id) {
+      const code = this.failures.shift()
+      if (code) throw { code }
+      return id
+    },
+  }
+  const client = repeatingIfReset({ session })
+  assert.equal(await client.session.get("s"), "s")
+  await assert.rejects(client.session.get("s"), { code: "ECONNRESET" })
+  await assert.rejects(client.session.get("s"), { code: "ECONNREFUSED" })
 })

@@ -1,4 +1,5 @@
 import { asCommand, COMMAND_EVENT, fromCommand } from "../channel.js"
+import { repeatIfReset } from "../v1/resets.js"
 import { createView } from "./view.js"
 
 /**
@@ -21,7 +22,7 @@ export async function showInV1(api) {
   const shownSession = () => api.route.current.params?.sessionID
   const view = createView({
     shownSession,
-    send: (message) => api.client.tui.publish({ body: asCommand("server", message) }),
+    send: (message) => repeatIfReset(() => api.client.tui.publish({ body: asCommand("server", message) })),
     colours() {
       const { text, textMuted, success, warning } = api.theme.current
       return { plain: text, muted: textMuted, good: success, warning }

@@ -9,7 +9,7 @@ import { watchNotices } from "./notices.js"
 
 /** @import { Delivery, InboxAction, SessionId } from "../protocol.js" */
 /** @import { Draft } from "./drafts.js" */
-/** @import { Result, StoredMessage } from "./host.js" */
+/** @import { Client, Result, StoredMessage } from "./host.js" */
 /** @import { ShimV1 } from "./shim.js" */
 
 const MAX_ON_THEIR_WAY = 64
@@ -26,7 +26,7 @@ const MAX_ON_THEIR_WAY = 64
 /** @param {ShimV1} shim */
 export function servePrompts(shim) {
   const inbox = new Inbox(shim)
-  const isNotice = watchNotices(shim.client)
+  const isNotice = watchNotices(shim.sharedClient)
 
   shim.hook("chat.message", async (/** @type {unknown} */ _, /** @type {Draft} */ draft) => {
     if (!inbox.completeResend(draft) && !isNotice(draft.message.sessionID, draft.parts))
@@ -35,6 +35,11 @@ export function servePrompts(shim) {
   shim.on("message.updated", (/** @type {Pick<StoredMessage, "info">} */ { info }) => {
     if (info.role === "user") inbox.noteStored(info.sessionID, info.id)
   })
+}
+
+/** @param {Client} client */
+function sessionCalls(client) {
+  return /** @type {SessionCalls} */ (/** @type {unknown} */ (client.session))
 }
 
 class Inbox {
@@ -51,7 +56,7 @@ class Inbox {
   /** @param {ShimV1} shim */
   constructor(shim) {
     this.#shim = shim
-    this.#calls = /** @type {SessionCalls} */ (/** @type {unknown} */ (shim.client.session))
+    this.#calls = sessionCalls(shim.client)
     this.#link = new InboxLink(shim, new Map(), (session, action) => this.#act(session, action))
 
     shim.sessions.onRunEnd((session, how) => {
@@ -154,7 +159,8 @@ class Inbox {
     const { agent, model, tools } = draft.message
     const body = { messageID: id, agent, model, variant: model?.variant, tools, parts: [] }
     this.#resent.set(id, draft)
-    await this.#calls.promptAsync({ path, body })
+    // Only the queue may repeat this, after it has looked in the transcript.
+    await sessionCalls(this.#shim.sharedClient).promptAsync({ path, body })
   }
 
   /**

@@ -4,6 +4,7 @@ import { asCommand } from "../channel.js"
 import { Shim } from "../shim.js"
 import { toastDuration } from "../toasts.js"
 import { modelsOf } from "./models.js"
+import { repeatingIfReset } from "./resets.js"
 
 /** @import { Draft } from "./drafts.js" */
 /** @import { Input } from "./host.js" */
@@ -22,7 +23,10 @@ export class ShimV1 extends Shim {
    * @param {Input} input
    * @param {unknown} options
    */
-  constructor({ client, directory }, options) {
+  constructor({ client: sharedClient, directory }, options) {
+    const client = repeatingIfReset(sharedClient)
+    /** @type {Promise<unknown>} A message that is repeated must not arrive after a newer one. */
+    let published = Promise.resolve()
     super({
       directory,
       options,
@@ -32,7 +36,11 @@ export class ShimV1 extends Shim {
         const isGone = /** @type {{ name?: string } | undefined} */ (error)?.name === "NotFoundError"
         return isGone ? false : data && true
       },
-      toTui: async (message) => client.tui.publish({ body: asCommand("tui", message) }),
+      toTui(message) {
+        const publish = () => client.tui.publish({ body: asCommand("tui", message) })
+        published = published.then(publish, publish)
+        return published
+      },
       log: async ({ level, ...entry }) =>
         client.app.log({ body: { ...entry, level: level.replace("warning", "warn") } }),
       show: async (notice) => {
@@ -45,6 +53,8 @@ export class ShimV1 extends Shim {
       },
     })
     this.client = client
+    /** The one that all plugins get, which repeats nothing. */
+    this.sharedClient = sharedClient
     this.modelOf = modelsOf(this)
     this.hooks.event = async (/** @type {{ event: { type: string, properties: unknown } }} */ { event }) =>
       this.deliver(event, event.properties)
