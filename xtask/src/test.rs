@@ -74,7 +74,8 @@ fn test(sh: &Shell, skips: &[&str]) -> Result<()> {
     let all = ["--locked", "--workspace", "--no-fail-fast"];
     // nextest leaves no core idle between test programs.
     if cmd!(sh, "{CARGO} nextest --version").quiet().ignore_stderr().read().is_ok() {
-        let tested = cmd!(sh, "{CARGO} nextest run {all...} {threads} -- {skips...}").run();
+        let config = "--config-file=xtask/nextest.toml";
+        let tested = cmd!(sh, "{CARGO} nextest run {config} {all...} {threads} -- {skips...}").run();
         cmd!(sh, "{CARGO} test {all...} --doc").run()?;
         return Ok(tested?);
     }

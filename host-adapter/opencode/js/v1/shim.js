@@ -1,15 +1,19 @@
 // The shim with V1's client, and the table of hooks that V1 is handed.
 
 import { asCommand } from "../channel.js"
+import { Recent } from "../recent.js"
 import { Shim } from "../shim.js"
 import { toastDuration } from "../toasts.js"
 import { modelsOf } from "./models.js"
-import { repeatingIfReset } from "./resets.js"
+import { repeatIfReset, repeatingIfReset } from "./resets.js"
 
+/** @import { ToTui } from "../channel-messages.js" */
 /** @import { Draft } from "./drafts.js" */
-/** @import { Input } from "./host.js" */
+/** @import { Client, Input } from "./host.js" */
 
 const LONG_TOAST_MS = 30_000
+/** More than the engine draws panels for. */
+const MAX_SHOWN_SESSIONS = 64
 
 /** @typedef {(...args: never[]) => unknown} Handler */
 
@@ -25,8 +29,6 @@ export class ShimV1 extends Shim {
    */
   constructor({ client: sharedClient, directory }, options) {
     const client = repeatingIfReset(sharedClient)
-    /** @type {Promise<unknown>} A message that is repeated must not arrive after a newer one. */
-    let published = Promise.resolve()
     super({
       directory,
       options,
@@ -36,11 +38,7 @@ export class ShimV1 extends Shim {
         const isGone = /** @type {{ name?: string } | undefined} */ (error)?.name === "NotFoundError"
         return isGone ? false : data && true
       },
-      toTui(message) {
-        const publish = () => client.tui.publish({ body: asCommand("tui", message) })
-        published = published.then(publish, publish)
-        return published
-      },
+      toTui: publisherOf(sharedClient),
       log: async ({ level, ...entry }) =>
         client.app.log({ body: { ...entry, level: level.replace("warning", "warn") } }),
       show: async (notice) => {
@@ -72,5 +70,21 @@ export class ShimV1 extends Shim {
       await earlier?.(...args)
       await guarded(...args)
     }
+  }
+}
+
+/**
+ * A reset can take seconds to come, so panels that have been redrawn meanwhile are not repeated.
+ * @param {Client} client
+ */
+function publisherOf(client) {
+  /** @type {Recent<{ newest?: ToTui }>} */
+  const panels = new Recent(MAX_SHOWN_SESSIONS)
+  return (/** @type {ToTui} */ message) => {
+    const shown = message.type === "panels" ? panels.use(message.session, () => ({})) : {}
+    shown.newest = message
+    return repeatIfReset(async () => {
+      if (shown.newest === message) await client.tui.publish({ body: asCommand("tui", message) })
+    })
   }
 }
